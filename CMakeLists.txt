@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.24)
+
+# FindHDF5 needs the C language.
+project(Selvage VERSION 0.1.0 DESCRIPTION "Halo exchange for sharded arrays" LANGUAGES C CXX)
+
+option(SELVAGE_BUILD_APPS "Build the selvage command, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(SELVAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  add_compile_options(-Wall -Wextra -Wshadow)
+  find_program(SELVAGE_CCACHE ccache)
+  if(SELVAGE_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${SELVAGE_CCACHE}")
+  endif()
+endif()
+
+include(GNUInstallDirs)
+set(MPI_CXX_SKIP_MPICXX ON)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial; set HDF5_ROOT to one built with MPI")
+endif()
+find_package(Kokkos REQUIRED)
+find_package(fmt REQUIRED)
+include(config/cmake/SelvageKokkos.cmake)
+
+add_subdirectory(src)
+include(config/cmake/SelvageInstall.cmake)
+
+if(SELVAGE_BUILD_APPS)
+  add_subdirectory(apps)
+endif()
+if(SELVAGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

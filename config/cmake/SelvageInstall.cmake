@@ -1,0 +1,13 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Selvage")
+install(TARGETS selvage EXPORT SelvageTargets)
+install(DIRECTORY include/selvage DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT SelvageTargets NAMESPACE selvage:: DESTINATION "${package_dir}")
+
+configure_package_config_file(config/cmake/SelvageConfig.cmake.in SelvageConfig.cmake
+                              INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(SelvageConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/SelvageConfig.cmake" "${PROJECT_BINARY_DIR}/SelvageConfigVersion.cmake"
+              config/cmake/SelvageKokkos.cmake
+        DESTINATION "${package_dir}")

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <selvage/array/any_array.hpp>
+#include <selvage/geometry/boundary.hpp>
+#include <selvage/geometry/range.hpp>
+#include <span>
+#include <vector>
+
+namespace selvage::detail {
+
+/// The arguments of an eager operation on one array. Each kind reads the members that its function takes.
+struct Movement {
+  enum class Kind { copy, rotate, multi_rotate, shift, slice, multi_slice };
+
+  Kind kind = Kind::copy;
+  Index axis = 0;
+  Index amount = 0;
+  Index left = 0;
+  Index right = 0;
+  const Ranges* ranges = nullptr;
+  const Boundaries* boundaries = nullptr;
+
+  /// The numbers of the results of a multi-op that are wanted, or none for all. The others cost nothing.
+  std::span<const Index> keep = {};
+};
+
+/// A caller's contiguous arrays of any one type.
+class ArrayList {
+ public:
+  template <class Item>
+  ArrayList(const Item* items, std::size_t size)
+      : items_(items), size_(size), at_([](const void* list, std::size_t i) -> const AnyArray& {
+          return static_cast<const Item*>(list)[i];
+        }) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  const AnyArray& operator[](std::size_t i) const { return at_(items_, i); }
+
+ private:
+  const void* items_;
+  std::size_t size_;
+  const AnyArray& (*at_)(const void*, std::size_t);
+};
+
+/// Collective. Runs the operation, in one exchange, into new arrays.
+[[nodiscard]] std::vector<AnyArray> run(const Movement& movement, const AnyArray& x);
+
+/// Collective. Runs it into existing arrays on any grids. A repeated call allocates nothing.
+void run(const Movement& movement, const AnyArray& x, ArrayList results);
+
+/// Collective.
+[[nodiscard]] AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges);
+
+}  // namespace selvage::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace selvage {
+
+/// Every error that Selvage reports. A collective call that is given bad arguments throws on every rank.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace selvage

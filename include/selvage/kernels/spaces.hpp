@@ -1,0 +1,45 @@
+// The one header that includes Kokkos, and so the place for differences between its versions.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <selvage/geometry/indices.hpp>
+
+namespace selvage {
+
+/// Where arrays lie, and where the kernels on them run.
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+namespace detail {
+
+template <class T>
+concept Executor = Kokkos::is_execution_space<T>::value;
+
+template <class T>
+concept KokkosView = Kokkos::is_view<T>::value;
+
+/// Whether kernels of that space run on the host's cores.
+template <class Space>
+inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+
+template <class Space>
+using IndexRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
+
+/// `T` with `Axes` stars, as a View's data type.
+template <class T, int Axes>
+struct Starred {
+  using type = typename Starred<T, Axes - 1>::type*;
+};
+
+template <class T>
+struct Starred<T, 0> {
+  using type = T;
+};
+
+}  // namespace detail
+
+/// A dense, row-major view of one rank's cells.
+template <class T, int Axes>
+using View = Kokkos::View<typename detail::Starred<T, Axes>::type, Kokkos::LayoutRight, MemorySpace>;
+
+}  // namespace selvage

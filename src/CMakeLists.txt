@@ -1,0 +1,19 @@
+add_library(selvage)
+add_library(selvage::selvage ALIAS selvage)
+target_compile_features(selvage PUBLIC cxx_std_20)
+target_include_directories(selvage
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(selvage PUBLIC MPI::MPI_CXX selvage::kokkos PRIVATE fmt::fmt)
+set_target_properties(selvage PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# What the project's own apps and tests link to reach the headers under src/.
+add_library(selvage_internal INTERFACE)
+target_include_directories(selvage_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
+
+# The layers. Each uses only those before it.
+foreach(layer geometry schedule transport kernels exchange array io)
+  add_subdirectory(${layer})
+endforeach()

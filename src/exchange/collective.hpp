@@ -1,0 +1,21 @@
+// How an error on one rank becomes an error on all.
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <string>
+
+namespace selvage::detail {
+
+/// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws an Error
+/// with the text of the lowest such rank.
+void collectively(MPI_Comm comm, const std::function<void()>& work);
+
+/// Collective. The `text` of rank `root`, on every rank.
+[[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
+
+/// Collective. Throws an error in `call` on every rank, quoting two that differ, unless all give one `text`.
+void require_agreement(MPI_Comm comm, const char* call, const std::string& text);
+
+}  // namespace selvage::detail

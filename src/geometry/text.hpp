@@ -1,0 +1,37 @@
+// The pieces of error messages.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <selvage/geometry/box.hpp>
+#include <selvage/geometry/error.hpp>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace selvage::detail {
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
+  throw Error(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// "32x48", or "()" with no axes.
+[[nodiscard]] std::string shape_text(std::span<const Index> shape);
+
+/// "(3, -1)"
+[[nodiscard]] std::string point_text(std::span<const Index> point);
+
+/// "[0:4, 2:6]"
+[[nodiscard]] std::string box_text(const Box& box);
+
+/// "512 B", "1.5 MiB"
+[[nodiscard]] std::string bytes_text(double bytes);
+
+/// "1 axis", "3 axes"
+[[nodiscard]] std::string axes_text(Index axes);
+
+/// `axis` counted from the first. Throws an error in `call` if there is no such axis.
+[[nodiscard]] int checked_axis(const char* call, Index axis, int axes);
+
+}  // namespace selvage::detail

@@ -1,0 +1,60 @@
+find_package(GTest REQUIRED)
+
+# Lets Open MPI run as root and on more ranks than cores, and skips its slow search for network hardware.
+set(SELVAGE_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_PROC_BIND=false
+    OMP_WAIT_POLICY=passive)
+
+add_library(selvage_test_support INTERFACE)
+target_include_directories(selvage_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(selvage_test_support INTERFACE selvage_internal GTest::gmock)
+# Optimising test bodies costs more time than it saves.
+target_compile_options(selvage_test_support INTERFACE $<$<CONFIG:Release>:-O1>)
+
+add_library(selvage_mpi_main OBJECT support/mpi_main.cpp)
+target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)
+
+# selvage_mpi_run(<name> RANKS <n>... COMMAND <program> <argument>... [ENVIRONMENT <name=value>...])
+# Adds one test per rank count.
+function(selvage_mpi_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "RANKS;COMMAND;ENVIRONMENT")
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${name}.np${ranks}
+             COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS} ${arg_COMMAND})
+    set_tests_properties(${name}.np${ranks} PROPERTIES
+      TIMEOUT 300 PROCESSORS ${ranks} LABELS mpi
+      ENVIRONMENT "${SELVAGE_TEST_ENVIRONMENT};MPIEXEC_TIMEOUT=280;${arg_ENVIRONMENT}")
+  endforeach()
+endfunction()
+
+# selvage_mpi_test(<name> SOURCES <file>... [TRANSPORTS <transport>...])
+# Builds test-<name> from GoogleTest sources and runs it on 1 to 5 ranks with each transport.
+function(selvage_mpi_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;TRANSPORTS")
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE selvage_mpi_main)
+  if(NOT arg_TRANSPORTS)
+    set(arg_TRANSPORTS auto)
+  endif()
+  foreach(transport IN LISTS arg_TRANSPORTS)
+    selvage_mpi_run(${name}.${transport} RANKS 1 2 3 4 5 COMMAND $<TARGET_FILE:test-${name}>
+                    ENVIRONMENT SELVAGE_TRANSPORT=${transport})
+  endforeach()
+endfunction()
+
+# selvage_serial_test(<name> <file>...)
+# Builds and runs test-<name>, which starts neither MPI nor Kokkos.
+function(selvage_serial_test name)
+  add_executable(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE selvage_test_support GTest::gtest_main)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS serial)
+endfunction()
+
+foreach(layer geometry schedule transport kernels exchange array io)
+  add_subdirectory(${layer})
+endforeach()
+if(SELVAGE_BUILD_APPS)
+  add_subdirectory(command)
+endif()
