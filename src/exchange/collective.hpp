@@ -12,6 +12,12 @@ namespace selvage::detail {
 /// with the text of the lowest such rank.
 void collectively(MPI_Comm comm, const std::function<void()>& work);
 
+/// Collective. Copies `bytes` at `data` from rank `root` to every rank.
+void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes);
+
+/// Waits for a request while pending exchanges go on, which a blocking MPI call would hold up.
+void wait_for(MPI_Request& request);
+
 /// Collective. The `text` of rank `root`, on every rank.
 [[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 

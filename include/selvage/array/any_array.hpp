@@ -79,7 +79,10 @@ class AnyArray {
 /// the memory of a node.
 void require_memory(const char* call, const Grid& grid, CellType type, Index count);
 
-/// Copies this rank's cells out of `count` row-major values of the whole array.
+/// Throws an error in `call` unless the array has that many axes.
+void require_axes(const char* call, const AnyArray& x, int axes);
+
+/// Collective. Copies this rank's cells out of `count` row-major values of the whole array.
 void scatter(const AnyArray& x, const void* values, std::size_t count);
 
 /// Collective. Calls `allocate` for room for the whole array, and fills it row-major on every rank.

@@ -41,8 +41,6 @@ auto last_axes(const Cells& cells, std::integer_sequence<int, A...> /*axes*/) {
   return Kokkos::subview(cells, whole_or_first<(A >= max_axes - Axes)>()...);
 }
 
-void require_axes(const char* call, const AnyArray& x, int axes);
-
 }  // namespace detail
 
 /// An array sharded over a grid. It is a shared handle, as a Kokkos::View is, and its storage never moves.
@@ -85,7 +83,7 @@ template <int Axes, class T>
   return detail::last_axes<Axes>(cells, std::make_integer_sequence<int, max_axes>());
 }
 
-/// The array with the given row-major values, which every rank holds.
+/// Collective. The array with the given row-major values, which every rank holds.
 template <class T>
 [[nodiscard]] Array<T> scatter(const Grid& grid, const std::vector<T>& values) {
   auto x = Array<T>::uninitialized(grid);

@@ -73,6 +73,7 @@ class Indices {
   SELVAGE_HOST_DEVICE constexpr Index& operator[](Index axis) { return values_[axis]; }
   SELVAGE_HOST_DEVICE constexpr const Index& operator[](Index axis) const { return values_[axis]; }
   [[nodiscard]] SELVAGE_HOST_DEVICE constexpr const Index* data() const { return values_; }
+  SELVAGE_HOST_DEVICE constexpr Index* data() { return values_; }
   SELVAGE_HOST_DEVICE constexpr Index* begin() { return values_; }
   SELVAGE_HOST_DEVICE constexpr Index* end() { return values_ + size_; }
   [[nodiscard]] SELVAGE_HOST_DEVICE constexpr const Index* begin() const { return values_; }

@@ -22,6 +22,23 @@ concept KokkosView = Kokkos::is_view<T>::value;
 template <class Space>
 inline constexpr bool runs_on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
+/// Whether a kernel of that space is done when its launch returns, so that no fence is needed.
+template <class Space>
+inline constexpr bool finishes_at_once = runs_on_host<Space>
+#ifdef KOKKOS_ENABLE_HPX
+                                         && !std::is_same_v<Space, Kokkos::Experimental::HPX>
+#endif
+    ;
+
+/// Kokkos before 3.7 cannot tell.
+inline bool kokkos_finalized() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
 template <class Space>
 using IndexRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
 

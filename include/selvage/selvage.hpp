@@ -1,0 +1,11 @@
+// All of Selvage.
+#pragma once
+
+#include <selvage/array/array.hpp>
+#include <selvage/array/generate.hpp>
+#include <selvage/array/operations.hpp>
+#include <selvage/exchange/grid.hpp>
+#include <selvage/exchange/runtime.hpp>
+#include <selvage/geometry/error.hpp>
+#include <selvage/io/file.hpp>
+#include <selvage/transport/traffic.hpp>

@@ -1,0 +1,74 @@
+// Between a sharded array and a whole copy of it on every rank.
+#include <algorithm>
+#include <selvage/array/any_array.hpp>
+#include <vector>
+
+#include "exchange/collective.hpp"
+#include "exchange/grid_state.hpp"
+#include "exchange/transfer.hpp"
+#include "geometry/box_set.hpp"
+#include "geometry/text.hpp"
+#include "kernels/host_task.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// Copies the cells of `box` between two dense arrays that both hold it.
+void copy_box(std::byte* to, const Box& to_box, const std::byte* from, const Box& from_box, const Box& box,
+              CellType type) {
+  if (box.empty()) return;
+  Placement target = Placement::dense(0, to_box, type.size);
+  Placement source = Placement::dense(1, from_box, type.size);
+  std::vector<Loop> loops;
+  for (int a = 0; a < box.axes(); ++a) {
+    target.address.offset += (box.lo[a] - to_box.lo[a]) * target.strides[a];
+    source.address.offset += (box.lo[a] - from_box.lo[a]) * source.strides[a];
+    loops.push_back({box.extent(a), target.strides[a], source.strides[a]});
+  }
+  std::byte* const slots[] = {to, const_cast<std::byte*>(from)};
+  HostTask(make_copy(target.address, source.address, loops, type), false).run(slots);
+}
+
+}  // namespace
+
+void scatter(const AnyArray& x, const void* values, std::size_t count) {
+  const GridState& grid = x.grid().state();
+  collectively(grid.context->comm(), [&] {
+    if (count != static_cast<std::size_t>(x.grid().size())) {
+      fail("scatter: there are {} values, but the {} grid has {} cells; every rank must hold them all", count,
+           shape_text(x.shape()), x.grid().size());
+    }
+  });
+  x.write_on_host([&](std::byte* cells) {
+    copy_box(cells, grid.owned, static_cast<const std::byte*>(values), box_of(x.shape()), grid.owned, x.type());
+  });
+}
+
+void gather(const AnyArray& x, const std::function<void*(std::size_t cells)>& allocate) {
+  const GridState& grid = x.grid().state();
+  const Context& context = *grid.context;
+  context.require_open("gather");
+  const std::size_t cell_size = x.type().size;
+  const double bytes = static_cast<double>(x.grid().size()) * static_cast<double>(cell_size);
+  if (bytes * context.node_ranks() > context.node_memory()) {
+    fail("gather: the {} array takes {} on each of the {} ranks of a node, which has {}; gather a slice of it",
+         shape_text(x.shape()), bytes_text(bytes), context.node_ranks(), bytes_text(context.node_memory()));
+  }
+  std::byte* whole = nullptr;
+  std::vector<std::byte> incoming;
+  collectively(context.comm(), [&] {
+    whole = static_cast<std::byte*>(allocate(x.grid().size()));
+    if (context.size() > 1) incoming.resize(grid.decomposition.largest_shard() * cell_size);
+  });
+  x.read_on_host([&](const std::byte* mine) {
+    for (int rank = 0; rank < (x.axes() == 0 ? 1 : context.size()); ++rank) {
+      const Box shard = grid.decomposition.shard(rank);
+      std::byte* cells = rank == context.rank() ? const_cast<std::byte*>(mine) : incoming.data();
+      broadcast(context.comm(), rank, cells, shard.size() * cell_size);
+      copy_box(whole, box_of(x.shape()), cells, shard, shard, x.type());
+    }
+  });
+}
+
+}  // namespace selvage::detail

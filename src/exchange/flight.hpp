@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "exchange/route.hpp"
+
+namespace selvage::detail {
+
+/// One run of a route: pack and send, copy within the rank while the messages travel, then unpack.
+///
+/// A route keeps its finished flights for reuse, so only its first run allocates.
+class Flight {
+ public:
+  /// Gives a flight back to its route. It must not be under way.
+  struct Recycle {
+    void operator()(Flight* flight) const;
+  };
+  using Handle = std::unique_ptr<Flight, Recycle>;
+
+  /// A flight on the execution-space instance at `instance`, or the default one. Bind it, then start it.
+  [[nodiscard]] static Handle of(const std::shared_ptr<Route>& route, const void* instance = nullptr);
+
+  explicit Flight(const Route& route);
+
+  void bind(int slot, const void* base) { slots_[slot] = static_cast<std::byte*>(const_cast<void*>(base)); }
+
+  /// Where to write a transfer's constants: one cell for each side of each axis.
+  [[nodiscard]] std::byte* constants(int transfer) { return constants_.data() + route_->constants_[transfer]; }
+
+  void start();
+
+  /// In place of `start`, for a rank that cannot use its arguments: touches no cell, but takes its part in the
+  /// exchange, so that its peers throw and do not hang. Returns when that is done.
+  void refuse();
+
+  /// Advances every flight. True once this one is done.
+  [[nodiscard]] bool test();
+
+  /// Waits until it is done. Throws if a peer refused, or sent the message of another exchange.
+  void finish();
+
+  void run() {
+    start();
+    finish();
+  }
+
+  /// Lets every flight that is under way make the progress that it can without waiting.
+  static void advance_all();
+
+ private:
+  enum class State { idle, starting, travelling, unpacked };
+
+  void post(bool refusing);
+  void stage_out();
+  void advance();
+  void check_stamps();
+  void unpack();
+  void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
+  [[nodiscard]] double* timer(double Times::* phase) const;
+  static void finish_all(Context& context);
+
+  std::shared_ptr<Route> route_;  ///< null while the route keeps it
+  Queue queue_;
+  std::vector<std::byte*> slots_;
+  std::vector<std::byte> constants_;
+  std::vector<Parcel> sends_;
+  std::vector<Parcel> receives_;
+  DeviceBuffer staging_;
+  DeviceBuffer device_slots_;
+  State state_ = State::idle;
+  std::size_t sent_ = 0;
+  std::vector<Parcel*> awaited_;
+  std::string error_;
+  Flight* next_ = nullptr;  ///< among those under way
+};
+
+/// Makes a loop that waits for other ranks advance all flights, and give up the core when that helps.
+class Waiter {
+ public:
+  /// With no context it does not spin, and the loop must call MPI itself.
+  explicit Waiter(const Context* context);
+
+  /// Call it each time that what is waited for has not come.
+  void pause();
+
+ private:
+  MPI_Comm comm_;
+  int spins_left_;
+};
+
+}  // namespace selvage::detail

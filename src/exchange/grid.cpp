@@ -1,0 +1,82 @@
+#include <selvage/exchange/grid.hpp>
+
+#include "exchange/collective.hpp"
+#include "exchange/grid_state.hpp"
+#include "geometry/arithmetic.hpp"
+#include "geometry/box_set.hpp"
+#include "transport/mpi_check.hpp"
+
+namespace selvage {
+
+namespace detail {
+
+GridState::GridState(std::shared_ptr<Context> shared_context, Decomposition split)
+    : context(std::move(shared_context)), decomposition(std::move(split)), owned(decomposition.shard(context->rank())) {
+  static Index made = 0;
+  id = ++made;
+}
+
+void require_same_context(const char* call, const GridState& a, const GridState& b) {
+  if (a.context != b.context) {
+    fail("{}: the grids of shapes {} and {} were made on different communicators; make both on the same one", call,
+         shape_text(a.decomposition.shape()), shape_text(b.decomposition.shape()));
+  }
+}
+
+}  // namespace detail
+
+Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
+  auto context = detail::Context::of("Grid", comm);
+  std::string request = "the shape " + detail::shape_text(shape);
+  if (!options.ranks.empty()) request += " on ranks " + detail::shape_text(options.ranks);
+  if (!options.sizes.empty()) request += " with sizes";
+  for (const auto& sizes : options.sizes) request += fmt::format(" {}", detail::point_text(sizes));
+  detail::require_agreement(context->comm(), "Grid", request);
+  state_ = std::make_shared<detail::GridState>(context, detail::Decomposition::choose(context->size(), shape, options));
+}
+
+Grid Grid::adopt(MPI_Comm comm, const Box& owned) {
+  auto context = detail::Context::of("Grid::adopt", comm);
+  static_assert(std::is_trivially_copyable_v<Box>);
+  std::vector<Box> boxes(context->size());
+  MPI_Request request = MPI_REQUEST_NULL;
+  detail::check_mpi("MPI_Iallgather", MPI_Iallgather(&owned, sizeof(Box), MPI_BYTE, boxes.data(), sizeof(Box), MPI_BYTE,
+                                                     context->comm(), &request));
+  detail::wait_for(request);
+  auto state = std::make_shared<detail::GridState>(context, detail::Decomposition::adopt(boxes));
+  state->owned = owned;  // an empty box keeps the extents that the caller's arrays have
+  return Grid(std::move(state));
+}
+
+const Shape& Grid::shape() const { return state_->decomposition.shape(); }
+Index Grid::size() const { return detail::product(shape()); }
+Shape Grid::ranks() const { return state_->decomposition.blocks(); }
+Box Grid::owned() const { return state_->owned; }
+int Grid::rank() const { return state_->context->rank(); }
+
+MPI_Comm Grid::comm() const {
+  state_->context->require_open("grid.comm");
+  return state_->context->user();
+}
+
+Box Grid::owned(int rank) const {
+  const int ranks = state_->decomposition.ranks();
+  if (rank < 0 || rank >= ranks) detail::fail("grid.owned: there is no rank {}; give one from 0 to {}", rank, ranks - 1);
+  return rank == this->rank() ? state_->owned : state_->decomposition.shard(rank);
+}
+
+int Grid::owner(const Point& cell) const {
+  if (cell.axes() != axes() || !detail::box_of(shape()).contains(cell)) {
+    detail::fail("grid.owner: {} is not a cell of the {} grid", detail::point_text(cell), detail::shape_text(shape()));
+  }
+  Point block;
+  for (int a = 0; a < axes(); ++a) block.push_back(state_->decomposition.cuts(a).block_of(cell[a]));
+  return state_->decomposition.rank_at(block);
+}
+
+bool Grid::operator==(const Grid& other) const {
+  return state_ == other.state_ ||
+         (state_->context == other.state_->context && state_->decomposition == other.state_->decomposition);
+}
+
+}  // namespace selvage

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <selvage/exchange/grid.hpp>
+
+#include "exchange/recent.hpp"
+#include "geometry/decomposition.hpp"
+#include "transport/context.hpp"
+
+namespace selvage::detail {
+
+class Route;
+
+/// What the handles to one grid share.
+struct GridState {
+  /// An operation that has run on this grid's arrays.
+  struct Prepared {
+    std::shared_ptr<Route> route;
+    std::shared_ptr<GridState> home;  ///< where new results lie; null for this grid
+  };
+
+  /// Not collective.
+  GridState(std::shared_ptr<Context> shared_context, Decomposition split);
+
+  std::shared_ptr<Context> context;
+  Decomposition decomposition;
+  Box owned;
+  Index id;  ///< never given to another grid of this process
+  Recent<Prepared> prepared;
+};
+
+/// Throws an error in `call` unless both grids were made on one communicator.
+void require_same_context(const char* call, const GridState& a, const GridState& b);
+
+}  // namespace selvage::detail

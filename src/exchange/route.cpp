@@ -1,0 +1,134 @@
+#include "exchange/route.hpp"
+
+#include <map>
+
+#include "exchange/flight.hpp"
+#include "geometry/arithmetic.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// Every segment starts where a cell of any type may.
+constexpr Index segment_alignment = 16;
+
+Route::Copies prepared(const char* label, const std::array<std::vector<Copy>, 2>& copies, bool may_stream) {
+  return {CopyList(label, copies[0], Space::host, may_stream), CopyList(label, copies[1], Space::device)};
+}
+
+std::vector<Copy>& list_for(const Transfer& transfer, std::array<std::vector<Copy>, 2>& copies) {
+  return copies[transfer.space == Space::device ? 1 : 0];
+}
+
+}  // namespace
+
+Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
+             std::uint64_t signature, Action action)
+    : call_(call),
+      context_(std::move(context)),
+      transfers_(std::move(transfers)),
+      caller_slots_(caller_slots),
+      signature_(signature),
+      action_(action),
+      constants_{0} {
+  for (Transfer& transfer : transfers_) {
+    if (context_->settings().stage_all) transfer.space = Space::device;
+    on_device_ = on_device_ || transfer.space == Space::device;
+    constants_.push_back(round_up(constants_.back() + transfer.constant_bytes(), segment_alignment));
+  }
+  staging_bytes_ = constants_.back();
+  sends_ = make_legs(true);
+  receives_ = make_legs(false);
+  pack_ = message_copies(true);
+  local_ = local_copies();
+  unpack_ = message_copies(false);
+
+  traffic_.exchanges = sends_.empty() && receives_.empty() ? 0 : 1;
+  traffic_.messages = static_cast<std::int64_t>(sends_.size());
+  for (const Leg& leg : sends_) {
+    for (const Segment& segment : leg.segments) traffic_.bytes += segment.bytes;
+  }
+}
+
+Route::~Route() = default;
+
+std::vector<Route::Leg> Route::make_legs(bool sending) {
+  std::uint64_t orders = 0;
+  std::map<int, Leg> by_peer;
+  for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
+    const Transfer& transfer = transfers_[t];
+    if (t < 64 && transfer.column_major) orders |= std::uint64_t{1} << t;
+    const Schedule& schedule = *transfer.schedule;
+    for (const Message& message : sending == (action_ == Action::assign) ? schedule.sends : schedule.receives) {
+      const Index bytes = transfer.bytes_of(message);
+      if (bytes == 0) continue;
+      Leg& leg = by_peer[message.peer];
+      leg.segments.push_back({t, &message, leg.bytes, bytes, staging_bytes_});
+      leg.bytes += round_up(bytes, segment_alignment);
+      if (transfer.space == Space::device) staging_bytes_ += round_up(bytes, segment_alignment);
+    }
+  }
+  std::vector<Leg> legs;
+  for (auto& [peer, leg] : by_peer) {
+    leg.peer = peer;
+    leg.link = &context_->link(peer);
+    leg.orders = orders;
+    leg.stamp = stamp_of(leg, orders);
+    legs.push_back(std::move(leg));
+  }
+  return legs;
+}
+
+std::uint32_t Route::stamp_of(const Leg& leg, std::uint64_t orders) const {
+  std::uint64_t mixed = digest(Point{orders}, signature_);
+  for (const Segment& segment : leg.segments) mixed = digest(Point{segment.transfer, segment.bytes}, mixed);
+  constexpr std::uint32_t first = refusal_stamp + 1;
+  return first + mixed % ((1U << stamp_bits) - first);
+}
+
+Lowering Route::lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const {
+  const Transfer& chosen = transfers_[transfer];
+  const int slot = chosen.space == Space::device ? staging_slot() : constants_slot();
+  return {chosen, action_, {slot, constants_[transfer]}, list_for(chosen, copies)};
+}
+
+Route::Copies Route::message_copies(bool sending) const {
+  std::array<std::vector<Copy>, 2> copies;
+  const std::vector<Leg>& legs = sending ? sends_ : receives_;
+  for (std::size_t i = 0; i < legs.size(); ++i) {
+    for (const Segment& segment : legs[i].segments) {
+      const Address buffer = transfers_[segment.transfer].space == Space::device
+                                 ? Address{staging_slot(), segment.staged}
+                                 : Address{sending ? send_slot(i) : receive_slot(i), segment.offset};
+      const bool column_major = (legs[i].orders >> segment.transfer % 64 & 1) != 0;
+      if (sending == (action_ == Action::assign)) {
+        lowering(segment.transfer, copies).source_side(*segment.message, buffer, column_major);
+      } else {
+        lowering(segment.transfer, copies).target_side(*segment.message, buffer, column_major);
+      }
+    }
+  }
+  return prepared(sending ? "selvage::pack" : "selvage::unpack", copies, !sending);
+}
+
+Route::Copies Route::local_copies() const {
+  std::array<std::vector<Copy>, 2> copies;
+  for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
+    if (product(transfers_[t].extra) == 0) continue;
+    std::vector<Copy>& list = list_for(transfers_[t], copies);
+    const std::size_t first = list.size();
+    lowering(t, copies).local();
+    if (transfers_[t].ordered && first < list.size()) list[first].ordered = true;
+  }
+  return prepared("selvage::local", copies, true);
+}
+
+bool Route::adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders) {
+  if (stamp != stamp_of(receives_[leg], orders)) return false;
+  receives_[leg].orders = orders;
+  receives_[leg].stamp = stamp;
+  unpack_ = message_copies(false);
+  return true;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "exchange/transfer.hpp"
+#include "kernels/copy_list.hpp"
+#include "transport/context.hpp"
+
+namespace selvage::detail {
+
+class Flight;
+
+/// An exchange made ready to run: any number of transfers, with one message per peer. It depends on shapes
+/// and strides, but on no address.
+class Route {
+ public:
+  /// One transfer's part of a message.
+  struct Segment {
+    int transfer;
+    const Message* message;
+    Index offset;
+    Index bytes;
+    Index staged;  ///< its place in the staging buffer, if its cells lie on a device
+  };
+
+  /// A message holds its segments and then, in 8 bytes, its sender's `orders`.
+  struct Leg {
+    int peer = 0;
+    Link* link = nullptr;
+    std::vector<Segment> segments = {};
+    Index bytes = 0;  ///< of the segments, with their padding
+
+    /// Bit `t % 64` is set if transfer t is packed column-major. Each rank packs in the order that suits its own
+    /// memory, and a receiver assumes its own until a message says otherwise.
+    std::uint64_t orders = 0;
+    std::uint32_t stamp = 0;
+  };
+
+  /// The copies on the host, and those on the device.
+  using Copies = std::array<CopyList, 2>;
+
+  /// The stamp of a message from a rank that could not use its arguments.
+  static constexpr std::uint32_t refusal_stamp = misfit_stamp + 1;
+
+  /// The transfers' slots are below `caller_slots`. `signature` is the same on every rank that means the same
+  /// exchange. With an `action` other than `assign` the transfers run backwards.
+  Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
+        std::uint64_t signature, Action action = Action::assign);
+  Route(const Route&) = delete;
+  Route& operator=(const Route&) = delete;
+  ~Route();
+
+  [[nodiscard]] const std::vector<Transfer>& transfers() const { return transfers_; }
+
+  /// What this rank sends in one run.
+  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+
+ private:
+  friend class Flight;
+
+  // The slots after the caller's.
+  [[nodiscard]] int constants_slot() const { return caller_slots_; }
+  [[nodiscard]] int staging_slot() const { return caller_slots_ + 1; }
+  [[nodiscard]] int send_slot(std::size_t leg) const { return caller_slots_ + 2 + static_cast<int>(leg); }
+  [[nodiscard]] int receive_slot(std::size_t leg) const { return send_slot(sends_.size() + leg); }
+
+  [[nodiscard]] std::vector<Leg> make_legs(bool sending);
+  [[nodiscard]] std::uint32_t stamp_of(const Leg& leg, std::uint64_t orders) const;
+  [[nodiscard]] Lowering lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const;
+  [[nodiscard]] Copies message_copies(bool sending) const;
+  [[nodiscard]] Copies local_copies() const;
+
+  /// Makes `unpack_` fit a message packed in other orders. False if its stamp does not bear that out.
+  [[nodiscard]] bool adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders);
+
+  const char* call_;
+  std::shared_ptr<Context> context_;
+  std::vector<Transfer> transfers_;
+  int caller_slots_;
+  std::uint64_t signature_;
+  Action action_;
+  bool on_device_ = false;
+  std::vector<Index> constants_;  ///< where each transfer's start, and last where they end
+  Index staging_bytes_ = 0;       ///< the constants come first
+  std::vector<Leg> sends_;
+  std::vector<Leg> receives_;
+  Copies pack_;
+  Copies local_;
+  Copies unpack_;
+  Traffic traffic_;
+  std::vector<std::unique_ptr<Flight>> idle_;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,73 @@
+#include <mpi.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <selvage/exchange/runtime.hpp>
+#include <thread>
+
+#include "exchange/flight.hpp"
+#include "kernels/memory.hpp"
+#include "transport/mpi_check.hpp"
+
+namespace selvage {
+
+namespace {
+
+/// Where the ranks meet before MPI_Finalize. It is private, so that meeting cannot match a caller's collective.
+MPI_Comm meeting_place = MPI_COMM_NULL;
+
+/// Whether all ranks have come. A rank that is `failing` gives the others only so long.
+bool meet(bool failing) {
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(meeting_place, &request);
+  for (detail::Waiter waiter(nullptr);; waiter.pause()) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return true;
+    const auto waited = Clock::now() - start;
+    if (failing && waited > std::chrono::seconds(2)) return false;
+    if (waited > std::chrono::milliseconds(10)) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime() : Runtime(nullptr, nullptr) {}
+
+Runtime::Runtime(int& argc, char**& argv) : Runtime(&argc, &argv) {}
+
+Runtime::Runtime(int* argc, char*** argv) {
+  int flag = 0;
+  MPI_Finalized(&flag);
+  if (flag != 0) detail::fail("Runtime: MPI has been finalized, and cannot start again; make one Runtime, in main");
+  MPI_Initialized(&flag);
+  if (flag == 0) {
+    // With data sieving, Open MPI before 4.1.7 and 5.0.6 can corrupt collective reads and writes.
+    setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", 0);
+    setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0);
+    int provided = 0;
+    detail::check_mpi("MPI_Init_thread", MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided));
+    MPI_Comm_dup(MPI_COMM_WORLD, &meeting_place);
+    started_mpi_ = true;
+  }
+  if (!detail::kokkos_running()) {
+    detail::start_kokkos(argc, argv != nullptr ? *argv : nullptr);
+    started_kokkos_ = true;
+  }
+}
+
+Runtime::~Runtime() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  const bool stops_mpi = started_mpi_ && finalized == 0 && meet(std::uncaught_exceptions() > 0);
+  if (started_kokkos_ && detail::kokkos_running()) detail::stop_kokkos();
+  if (stops_mpi) {
+    MPI_Comm_free(&meeting_place);
+    MPI_Finalize();
+  }
+}
+
+}  // namespace selvage

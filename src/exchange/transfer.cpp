@@ -1,0 +1,97 @@
+#include "exchange/transfer.hpp"
+
+#include "geometry/arithmetic.hpp"
+
+namespace selvage::detail {
+
+Placement Placement::dense(int slot, const Box& box, std::size_t cell_size) {
+  Placement placement{{slot, 0}, box.lo, ViewIndices::filled(box.axes(), static_cast<Index>(cell_size))};
+  for (int a = box.axes() - 1; a > 0; --a) placement.strides[a - 1] = placement.strides[a] * box.extent(a);
+  return placement;
+}
+
+Index Transfer::bytes_of(const Message& message) const {
+  return message.cells() * product(extra) * static_cast<Index>(type.size);
+}
+
+std::vector<Placement> Lowering::place(const Message& message, Address buffer, bool column_major) const {
+  const int axes = transfer_.source.origin.axes();
+  const int all_axes = axes + transfer_.extra.axes();
+  std::vector<Placement> placements;
+  for (const Region& region : message.regions) {
+    Placement& placement = placements.emplace_back(buffer, Point::filled(axes, 0), ViewIndices::filled(all_axes, 0));
+    auto bytes = static_cast<Index>(transfer_.type.size);
+    for (int i = 0; i < all_axes; ++i) {
+      const int position = column_major ? i : all_axes - 1 - i;
+      const Index a = transfer_.order.empty() ? position : transfer_.order[position];
+      placement.strides[a] = bytes;
+      bytes *= a < axes ? region[a].count : transfer_.extra[a - axes];
+    }
+    buffer.offset += bytes;
+  }
+  return placements;
+}
+
+void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+  const bool backwards = action_ != Action::assign;
+  Address target = to.address;
+  Address source = from.address;
+  std::vector<Loop> loops;
+  for (int a = 0; a < runs.axes(); ++a) {
+    const Run& run = runs[a];
+    if (backwards && run.from_step == 0 && run.count > 1) {
+      // Backwards, these would all land on one cell at once.
+      PerAxis<Run> layer = runs;
+      for (layer[a].count = 1; layer[a].to < run.to + run.count; ++layer[a].to) add(to, from, layer, negate);
+      return;
+    }
+    target.offset += (run.to - to.origin[a]) * to.strides[a];
+    source.offset += (run.from - from.origin[a]) * from.strides[a];
+    loops.push_back({run.count, run.to_step * to.strides[a], run.from_step * from.strides[a]});
+  }
+  for (int e = 0; e < transfer_.extra.axes(); ++e) {
+    loops.push_back({transfer_.extra[e], to.strides[runs.axes() + e], from.strides[runs.axes() + e]});
+  }
+  if (backwards) {
+    std::swap(target, source);
+    for (Loop& loop : loops) std::swap(loop.to_stride, loop.from_stride);
+  }
+  copies_.emplace_back(make_copy(target, source, loops, transfer_.type, action_, negate)).ordered = backwards;
+}
+
+void Lowering::local() {
+  for (const Piece& piece : transfer_.schedule->local) {
+    const Placement& target = transfer_.targets[piece.need];
+    if (piece.constant < 0) {
+      add(target, transfer_.source, piece.runs, piece.negate);
+    } else if (action_ == Action::assign) {
+      const Address constant{constants_.slot, constants_.offset + piece.constant * static_cast<Index>(transfer_.type.size)};
+      add(target, {constant, target.origin, ViewIndices::filled(target.strides.axes(), 0)}, piece.runs, piece.negate);
+    }
+  }
+}
+
+void Lowering::source_side(const Message& message, Address buffer, bool column_major) {
+  const std::vector<Placement> placements = place(message, buffer, column_major);
+  for (std::size_t r = 0; r < placements.size(); ++r) {
+    PerAxis<Run> runs;
+    for (const Stride& axis : message.regions[r]) {
+      runs.push_back({.from = axis.start, .count = axis.count, .from_step = axis.step});
+    }
+    add(placements[r], transfer_.source, runs, false);
+  }
+}
+
+void Lowering::target_side(const Message& message, Address buffer, bool column_major) {
+  if (action_ != Action::assign) {
+    const auto size = static_cast<Index>(transfer_.type.size);
+    const Loop cells[] = {{transfer_.bytes_of(message) / size, size, 0}};
+    copies_.push_back(make_copy(buffer, constants_, cells, transfer_.type));
+  }
+  const std::vector<Placement> placements = place(message, buffer, column_major);
+  for (const Piece& piece : message.pieces) {
+    add(transfer_.targets[piece.need], placements[piece.region], piece.runs, piece.negate);
+  }
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,79 @@
+// From a schedule's pieces, in global indices, to copies between places in memory.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/copy.hpp"
+#include "kernels/memory.hpp"
+#include "schedule/schedule.hpp"
+
+namespace selvage::detail {
+
+/// One integer for each axis of the grid, and then for each further axis of a view.
+using ViewIndices = Indices<max_view_axes>;
+
+/// Where cells lie in memory.
+struct Placement {
+  Address address;      ///< of the cell at `origin`
+  Point origin;         ///< a global index
+  ViewIndices strides;  ///< in bytes
+
+  /// The cells of `box`, dense and row-major.
+  [[nodiscard]] static Placement dense(int slot, const Box& box, std::size_t cell_size);
+};
+
+/// A schedule, applied to cells in memory.
+struct Transfer {
+  std::shared_ptr<const Schedule> schedule;
+  CellType type;
+  Space space = Space::host;
+  Placement source;
+  std::vector<Placement> targets;  ///< one per need
+
+  /// The extents of the axes beyond the grid's, which travel whole.
+  ViewIndices extra = {};
+
+  /// The axes in the order that the caller's view has them, if that is not the order of the strides.
+  ViewIndices order = {};
+
+  /// Whether this rank would rather pack that order backwards.
+  bool column_major = false;
+
+  /// Its targets overlap those of earlier transfers, and it must be written after them.
+  bool ordered = false;
+
+  /// The size of a message's cells.
+  [[nodiscard]] Index bytes_of(const Message& message) const;
+
+  /// The room for a constant on each side of each axis.
+  [[nodiscard]] Index constant_bytes() const { return 2 * max_axes * static_cast<Index>(type.size); }
+};
+
+/// Makes a transfer's copies. With an action other than `assign` they run backwards, and combine each target
+/// with the source cell that it is filled from.
+class Lowering {
+ public:
+  /// The transfer's constants lie at `constants`. Running backwards, the first is the action's identity.
+  Lowering(const Transfer& transfer, Action action, Address constants, std::vector<Copy>& copies)
+      : transfer_(transfer), action_(action), constants_(constants), copies_(copies) {}
+
+  void local();
+
+  /// Between the source and a message that the schedule sends, whose cells lie at `buffer`.
+  void source_side(const Message& message, Address buffer, bool column_major);
+
+  /// Between a message that the schedule receives and the targets.
+  void target_side(const Message& message, Address buffer, bool column_major);
+
+ private:
+  [[nodiscard]] std::vector<Placement> place(const Message& message, Address buffer, bool column_major) const;
+  void add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
+
+  const Transfer& transfer_;
+  Action action_;
+  Address constants_;
+  std::vector<Copy>& copies_;
+};
+
+}  // namespace selvage::detail

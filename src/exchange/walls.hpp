@@ -1,0 +1,18 @@
+// What an exchange needs of its boundaries. Their kinds shape the route; their constants are read at each run,
+// so they may change from step to step at no cost.
+#pragma once
+
+#include <selvage/geometry/boundary.hpp>
+
+namespace selvage::detail {
+
+/// The kinds and signs of all sides, as one number.
+[[nodiscard]] Index code_of(const Boundaries& boundaries, int axes);
+
+/// Throws an error in `call` if the boundary flips signs that cells of `type` do not have.
+void require_negatable(const char* call, const Boundary& boundary, CellType type);
+
+/// Writes the constants of one axis among a transfer's.
+void write_constants(const char* call, const Boundary& boundary, int axis, CellType type, std::byte* constants);
+
+}  // namespace selvage::detail

@@ -1,0 +1,68 @@
+#include "geometry/cuts.hpp"
+
+#include <algorithm>
+
+#include "geometry/arithmetic.hpp"
+
+namespace selvage::detail {
+
+Index Stride::below(Index index) const { return std::clamp<Index>(ceil_div(index - start, step), 0, count); }
+
+Cuts Cuts::even(Index extent, Index blocks) { return {extent, blocks}; }
+
+Cuts Cuts::given(std::vector<Index> positions) {
+  Cuts cuts(positions.back(), static_cast<Index>(positions.size()) - 1);
+  cuts.positions_ = std::make_shared<const std::vector<Index>>(std::move(positions));
+  return cuts;
+}
+
+Cuts Cuts::sliced(const Stride& slice) const {
+  Cuts cuts = *this;
+  // The step of a single cell means nothing, and dropping it keeps products of steps below the extent.
+  cuts.slice_ = {slice.count > 0 ? slice_.start + slice.start * slice_.step : 0,
+                 slice.count > 1 ? slice_.step * slice.step : 1, slice.count};
+  return cuts;
+}
+
+Cuts Cuts::with_last_face() const {
+  Cuts cuts = *this;
+  cuts.last_face_ = slice_.count > 0;
+  return cuts;
+}
+
+Index Cuts::at(Index block) const {
+  const Index position =
+      positions_ ? (*positions_)[block] : block * (whole_ / blocks_) + std::min(block, whole_ % blocks_);
+  const Index start = slice_.below(position);
+  return last_face_ && start == slice_.count ? start + 1 : start;
+}
+
+Index Cuts::block_of(Index index) const {
+  Index low = 0;  // at(low) <= index < at(high)
+  for (Index high = blocks_; high - low > 1;) {
+    const Index middle = low + (high - low) / 2;
+    (at(middle) <= index ? low : high) = middle;
+  }
+  return low;
+}
+
+Index Cuts::longest() const {
+  if (!positions_) return std::min(slice_.count, ceil_div(ceil_div(whole_, blocks_), slice_.step)) + last_face_;
+  Index length = 0;
+  for (Index block = 0; block < blocks_; ++block) length = std::max(length, at(block + 1) - at(block));
+  return length;
+}
+
+bool Cuts::operator==(const Cuts& other) const {
+  if (blocks_ != other.blocks_) return false;
+  if (whole_ == other.whole_ && positions_ == other.positions_ && slice_ == other.slice_ &&
+      last_face_ == other.last_face_) {
+    return true;
+  }
+  for (Index block = blocks_; block > 0; --block) {
+    if (at(block) != other.at(block)) return false;
+  }
+  return true;
+}
+
+}  // namespace selvage::detail

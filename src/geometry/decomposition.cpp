@@ -1,0 +1,109 @@
+#include "geometry/decomposition.hpp"
+
+#include <algorithm>
+
+#include "geometry/arithmetic.hpp"
+#include "geometry/text.hpp"
+
+namespace selvage::detail {
+
+void require_shape(const char* call, const Shape& shape) {
+  Index cells = 1;
+  for (const Index extent : shape) {
+    if (extent < 0) fail("{}: the shape {} has a negative extent", call, shape_text(shape));
+    if (extent > max_cells / cells) {
+      fail("{}: the shape {} is too large; the limit is 2^58 cells", call, shape_text(shape));
+    }
+    cells *= std::max<Index>(extent, 1);
+  }
+}
+
+Decomposition::Decomposition(int ranks, std::vector<Cuts> cuts)
+    : ranks_(ranks), cuts_(std::move(cuts)), strides_(Point::filled(static_cast<int>(cuts_.size()), 1)) {
+  for (const Cuts& axis : cuts_) shape_.push_back(axis.extent());
+  for (int a = axes() - 1; a > 0; --a) strides_[a - 1] = strides_[a] * cuts_[a].blocks();
+}
+
+Decomposition::Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int> order)
+    : Decomposition(ranks, std::move(cuts)) {
+  std::vector<int> place_of(ranks, -1);
+  for (std::size_t place = 0; place < order.size(); ++place) place_of[order[place]] = static_cast<int>(place);
+  order_ = std::make_shared<const Order>(Order{std::move(order), std::move(place_of)});
+}
+
+Shape Decomposition::blocks() const {
+  Shape result;
+  for (const Cuts& axis : cuts_) result.push_back(axis.blocks());
+  return result;
+}
+
+std::optional<Point> Decomposition::block_of(int rank) const {
+  if (axes() == 0) return Point{};
+  const Index place = order_ ? order_->place_of[rank] : rank;
+  if (place < 0 || place >= product(blocks())) return std::nullopt;
+  Point block;
+  for (int a = 0; a < axes(); ++a) block.push_back(place / strides_[a] % cuts_[a].blocks());
+  return block;
+}
+
+int Decomposition::rank_at(const Point& block) const {
+  Index place = 0;
+  for (int a = 0; a < axes(); ++a) place += block[a] * strides_[a];
+  return order_ ? order_->rank_at[place] : static_cast<int>(place);
+}
+
+Box Decomposition::shard(int rank) const {
+  Box box{Point::filled(axes(), 0), Point::filled(axes(), 0)};
+  if (const auto block = block_of(rank)) {
+    for (int a = 0; a < axes(); ++a) {
+      box.lo[a] = cuts_[a].at((*block)[a]);
+      box.hi[a] = cuts_[a].at((*block)[a] + 1);
+    }
+  }
+  return box;
+}
+
+Index Decomposition::largest_shard() const {
+  Index cells = 1;
+  for (const Cuts& axis : cuts_) cells *= axis.longest();
+  return cells;
+}
+
+Decomposition Decomposition::with_cuts(int axis, const Cuts& cuts) const {
+  Decomposition result = *this;
+  result.cuts_[axis] = cuts;
+  result.shape_[axis] = cuts.extent();
+  return result;
+}
+
+Decomposition Decomposition::rearranged(std::span<const Axis> axes) const {
+  Decomposition result = *this;
+  result.cuts_.clear();
+  result.shape_ = result.strides_ = {};
+  for (const Axis& axis : axes) {
+    result.cuts_.push_back(axis.old < 0 ? Cuts::even(axis.extent, 1) : cuts_[axis.old]);
+    result.shape_.push_back(result.cuts_.back().extent());
+    result.strides_.push_back(axis.old < 0 ? 1 : strides_[axis.old]);
+  }
+  return result;
+}
+
+std::uint64_t Decomposition::digest(std::uint64_t seed) const {
+  for (const Cuts& axis : cuts_) {
+    seed = detail::digest(Point{axis.extent(), axis.blocks(), axis.at(1), axis.at(axis.blocks() / 2)}, seed);
+  }
+  return seed;
+}
+
+bool Decomposition::operator==(const Decomposition& other) const {
+  if (ranks_ != other.ranks_ || shape_ != other.shape_) return false;
+  if (order_ == other.order_ && strides_ == other.strides_ && cuts_ == other.cuts_) return true;
+  for (int rank = 0; rank < ranks_; ++rank) {
+    const Box mine = shard(rank);
+    const Box theirs = other.shard(rank);
+    if (mine != theirs && !(mine.empty() && theirs.empty())) return false;
+  }
+  return true;
+}
+
+}  // namespace selvage::detail

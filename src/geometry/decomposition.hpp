@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <selvage/geometry/box.hpp>
+#include <selvage/geometry/grid_options.hpp>
+#include <span>
+#include <vector>
+
+#include "geometry/cuts.hpp"
+
+namespace selvage::detail {
+
+/// Who owns what: each axis is cut into blocks, and each combination of blocks is one rank's shard. A rank
+/// without a combination owns nothing. With no axes, every rank holds the one cell.
+class Decomposition {
+ public:
+  /// An axis of a rearranged decomposition: an old axis, or a new, undivided one of some extent.
+  struct Axis {
+    int old = -1;
+    Index extent = 0;
+  };
+
+  /// Ranks are numbered row-major.
+  Decomposition(int ranks, std::vector<Cuts> cuts);
+
+  /// `order` lists the rank of each combination of blocks, row-major.
+  Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int> order);
+
+  /// The decomposition that `options` asks for, completed by choice.
+  [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {});
+
+  /// The decomposition in which rank r owns `boxes[r]`.
+  [[nodiscard]] static Decomposition adopt(std::span<const Box> boxes);
+
+  [[nodiscard]] int ranks() const { return ranks_; }
+  [[nodiscard]] int axes() const { return shape_.axes(); }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Cuts& cuts(int axis) const { return cuts_[axis]; }
+
+  /// The number of blocks on each axis.
+  [[nodiscard]] Shape blocks() const;
+
+  /// A rank's block on each axis.
+  [[nodiscard]] std::optional<Point> block_of(int rank) const;
+
+  [[nodiscard]] int rank_at(const Point& block) const;
+  [[nodiscard]] Box shard(int rank) const;
+
+  /// No shard has more cells than this.
+  [[nodiscard]] Index largest_shard() const;
+
+  /// The same ranks, with other cuts into as many blocks on one axis.
+  [[nodiscard]] Decomposition with_cuts(int axis, const Cuts& cuts) const;
+
+  /// The same shards, with the axes reordered and undivided ones added. Every old axis appears once.
+  [[nodiscard]] Decomposition rearranged(std::span<const Axis> axes) const;
+
+  /// A digest of the shape, the rank layout and a few of the cuts, mixed into `seed`.
+  [[nodiscard]] std::uint64_t digest(std::uint64_t seed) const;
+
+  /// Whether both give every cell to the same rank.
+  [[nodiscard]] bool operator==(const Decomposition& other) const;
+
+ private:
+  struct Order {
+    std::vector<int> rank_at;
+    std::vector<int> place_of;  ///< -1 for a rank that has none
+  };
+
+  int ranks_;
+  std::vector<Cuts> cuts_;
+  Shape shape_;
+  Point strides_;                       ///< a combination's place is the sum of block times stride
+  std::shared_ptr<const Order> order_;  ///< none if a place is its rank
+};
+
+/// Throws an error in `call` for a negative extent, or for more cells than a grid can have.
+void require_shape(const char* call, const Shape& shape);
+
+}  // namespace selvage::detail

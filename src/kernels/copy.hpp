@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <selvage/geometry/cell_type.hpp>
+#include <selvage/geometry/indices.hpp>
+#include <span>
+
+namespace selvage::detail {
+
+/// What a copy does with a cell and the one that it lands on.
+enum class Action : std::uint8_t { assign, add, minimum, maximum };
+
+/// The types that kernels compute with. A complex cell is two of them.
+enum class Number : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 };
+
+/// None for opaque cells and long doubles. A bool counts as a byte.
+[[nodiscard]] std::optional<Number> number_of(CellType type);
+
+/// Whether kernels can flip the sign of such cells.
+[[nodiscard]] bool can_negate(CellType type);
+
+/// Strides are in bytes.
+struct Loop {
+  Index count = 1;
+  Index to_stride = 0;
+  Index from_stride = 0;
+};
+
+/// A place in memory: an offset from one of the base addresses that are given when the copy runs.
+struct Address {
+  int slot = 0;
+  Index offset = 0;
+};
+
+/// A box of cells going from one strided place to another, as nested loops around a contiguous row.
+struct Copy {
+  Address to;
+  Address from;
+  Index row_bytes = 0;
+  int depth = 0;
+  Loop loops[max_view_axes];  ///< innermost first; those past `depth` run once
+  Action action = Action::assign;
+  bool negate = false;
+  Number number = Number::u8;
+
+  /// It overlaps copies that come before it in its list, and must run after them.
+  bool ordered = false;
+
+  [[nodiscard]] Index rows() const;
+  [[nodiscard]] Index bytes() const { return rows() * row_bytes; }
+  [[nodiscard]] SELVAGE_HOST_DEVICE bool computes() const { return negate || action != Action::assign; }
+};
+
+/// The copy with one loop per axis, none of them empty, in the order and with the longest rows that memory allows.
+[[nodiscard]] Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType type,
+                             Action action = Action::assign, bool negate = false);
+
+}  // namespace selvage::detail

@@ -1,0 +1,42 @@
+// The innermost loops of copies on the host.
+#pragma once
+
+#include "kernels/copy.hpp"
+
+namespace selvage::detail {
+
+/// Two loops around a row.
+struct Rows {
+  Index bytes = 0;
+  Loop inner;
+  Loop outer;
+};
+
+using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& rows);
+
+/// The fastest kernel that this processor has for rows of `bytes`. With `streaming`, long rows are written
+/// past the cache, which saves reading the lines that they replace.
+[[nodiscard]] RowKernel moving_kernel(Index bytes, bool streaming);
+
+/// A row this long, or any part of one, can be moved by the kernel for this length.
+inline constexpr Index any_length = Index{1} << 14;
+
+/// For rows of any whole number of `number`.
+[[nodiscard]] RowKernel computing_kernel(Number number, Action action, bool negate);
+
+/// Calls `row(to, from)` for each of the rows.
+template <class Row>
+[[gnu::always_inline]] inline void for_each_row(std::byte* to, const std::byte* from, const Rows& rows,
+                                                const Row& row) {
+  const Loop inner = rows.inner;
+  const Loop outer = rows.outer;
+  for (Index i = 0; i < outer.count; ++i) {
+    Index to_offset = i * outer.to_stride;
+    Index from_offset = i * outer.from_stride;
+    for (Index j = 0; j < inner.count; ++j, to_offset += inner.to_stride, from_offset += inner.from_stride) {
+      row(to + to_offset, from + from_offset);
+    }
+  }
+}
+
+}  // namespace selvage::detail

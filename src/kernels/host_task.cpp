@@ -1,0 +1,60 @@
+#include "kernels/host_task.hpp"
+
+#include <algorithm>
+
+namespace selvage::detail {
+
+namespace {
+
+/// Long rows are divided at multiples of this, which every number's size divides too.
+constexpr Index grain = 4096;
+
+/// `total * part / parts`, without overflow.
+Index share(Index total, Index part, Index parts) { return total / parts * part + total % parts * part / parts; }
+
+}  // namespace
+
+HostTask::HostTask(const Copy& copy, bool streaming)
+    : kernel_(copy.computes() ? computing_kernel(copy.number, copy.action, copy.negate)
+                              : moving_kernel(copy.row_bytes, streaming)),
+      whole_{copy.row_bytes, copy.loops[0], copy.loops[1]},
+      rows_(copy.rows()),
+      copy_(copy) {}
+
+void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index end) const {
+  const Loop& inner = copy_.loops[0];
+  const Loop& outer = copy_.loops[1];
+  while (first < past) {
+    Index to = copy_.to.offset + start;
+    Index from = copy_.from.offset + start;
+    Index at[max_view_axes] = {};
+    Index rest = first;
+    for (int i = 0; i < copy_.depth && rest > 0; rest /= copy_.loops[i++].count) {
+      at[i] = rest % copy_.loops[i].count;
+      to += at[i] * copy_.loops[i].to_stride;
+      from += at[i] * copy_.loops[i].from_stride;
+    }
+    Rows rows{end - start, inner, outer};
+    rows.inner.count = std::min(inner.count - at[0], past - first);
+    rows.outer.count = rows.inner.count < inner.count ? 1 : std::min(outer.count - at[1], (past - first) / inner.count);
+    kernel_(slots[copy_.to.slot] + to, slots[copy_.from.slot] + from, rows);
+    first += rows.inner.count * rows.outer.count;
+  }
+}
+
+void HostTask::run_part(Slots slots, Index part, Index parts) const {
+  const Index bytes = copy_.row_bytes;
+  if (bytes < any_length || rows_ >= 4 * parts) {
+    return run_rows(slots, share(rows_, part, parts), share(rows_, part + 1, parts), 0, bytes);
+  }
+  const Index grains = (bytes + grain - 1) / grain;
+  const Index past = share(rows_ * grains, part + 1, parts);
+  for (Index first = share(rows_ * grains, part, parts); first < past;) {
+    const Index row = first / grains;
+    const Index stop = std::min(past, (row + 1) * grains);
+    run_rows(slots, row, row + 1, (first - row * grains) * grain, std::min(bytes, (stop - row * grains) * grain));
+    first = stop;
+  }
+}
+
+}  // namespace selvage::detail

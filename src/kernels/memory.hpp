@@ -1,0 +1,44 @@
+// Kokkos's lifetime and memory, for files that do not include it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace selvage::detail {
+
+/// Where cells lie, and so which kernels may touch them.
+enum class Space : bool { host, device };
+
+/// Where Kokkos's default execution space keeps its memory.
+[[nodiscard]] Space default_space();
+
+[[nodiscard]] bool kokkos_running();
+
+/// Whether Kokkos is known to have run and ended, so that it cannot start again.
+[[nodiscard]] bool kokkos_stopped();
+
+/// Starts Kokkos, with the program's arguments if there are any.
+void start_kokkos(int* argc, char** argv);
+void stop_kokkos();
+
+/// Asks the system to back a large host allocation with huge pages, which saves page faults and TLB misses.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+/// Bytes in the default memory space. If Kokkos has been stopped by the time they go, they are not freed.
+class DeviceBuffer {
+ public:
+  /// Makes room for `bytes`. If it has to grow, the contents are lost.
+  void reserve(std::size_t bytes);
+
+  [[nodiscard]] std::byte* data() const { return memory_.get(); }
+
+ private:
+  struct Free {
+    void operator()(std::byte* memory) const;
+  };
+
+  std::unique_ptr<std::byte, Free> memory_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,86 @@
+#include "kernels/queue.hpp"
+
+#include <optional>
+#include <selvage/kernels/spaces.hpp>
+
+namespace selvage::detail {
+
+namespace {
+
+template <class Byte, class Memory>
+using Bytes = Kokkos::View<Byte*, Kokkos::LayoutRight, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+template <class ToMemory, class FromMemory>
+void copy_bytes(const ExecutionSpace& space, std::byte* to, const std::byte* from, std::size_t bytes) {
+  Kokkos::deep_copy(space, Bytes<char, ToMemory>(reinterpret_cast<char*>(to), bytes),
+                    Bytes<const char, FromMemory>(reinterpret_cast<const char*>(from), bytes));
+}
+
+template <class Space>
+auto host_part_of(const Space& space) {
+  if constexpr (runs_on_host<Space>) {
+    return space;
+  } else {
+    return Kokkos::DefaultHostExecutionSpace();
+  }
+}
+
+}  // namespace
+
+struct Queue::Instance {
+  std::optional<ExecutionSpace> given;
+
+  [[nodiscard]] ExecutionSpace get() const { return given ? *given : ExecutionSpace(); }
+};
+
+Queue::Queue() : instance_(std::make_unique<Instance>()) {}
+Queue::~Queue() = default;
+
+void Queue::bind(const void* instance) {
+  if (instance != nullptr) {
+    instance_->given = *static_cast<const ExecutionSpace*>(instance);
+  } else {
+    instance_->given.reset();
+  }
+}
+
+const void* Queue::instance() const { return instance_->given ? &*instance_->given : nullptr; }
+
+void Queue::fence() const { instance_->get().fence(); }
+
+int Queue::host_threads() const { return Kokkos::is_initialized() ? host_part_of(instance_->get()).concurrency() : 1; }
+
+void Queue::launch(const std::string& label, Index first, Index past, const void* body,
+                   void (*call)(const void*, Index)) const {
+  if (!Kokkos::is_initialized()) {
+    for (Index i = first; i < past; ++i) call(body, i);
+    return;
+  }
+  auto host = host_part_of(instance_->get());
+  Kokkos::parallel_for(label, IndexRange<decltype(host)>(host, first, past), [=](Index i) { call(body, i); });
+  if constexpr (!finishes_at_once<decltype(host)>) host.fence();
+}
+
+void Queue::upload(std::byte* device, const std::byte* host, std::size_t bytes) const {
+  copy_bytes<MemorySpace, Kokkos::HostSpace>(instance_->get(), device, host, bytes);
+}
+
+void Queue::download(std::byte* host, const std::byte* device, std::size_t bytes) const {
+  copy_bytes<Kokkos::HostSpace, MemorySpace>(instance_->get(), host, device, bytes);
+}
+
+void Queue::zero(std::byte* device, std::size_t bytes) const {
+  Kokkos::deep_copy(instance_->get(), Bytes<char, MemorySpace>(reinterpret_cast<char*>(device), bytes), char{0});
+}
+
+bool tools_listening() { return Kokkos::Profiling::profileLibraryLoaded(); }
+
+ToolRegion::ToolRegion(const char* name) : pushed_(tools_listening()) {
+  if (pushed_) Kokkos::Profiling::pushRegion(std::string("selvage::") + name);
+}
+
+ToolRegion::~ToolRegion() {
+  if (pushed_) Kokkos::Profiling::popRegion();
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <selvage/geometry/indices.hpp>
+#include <string>
+
+namespace selvage::detail {
+
+/// An instance of Kokkos's default execution space, for files that do not include Kokkos.
+class Queue {
+ public:
+  /// The default instance.
+  Queue();
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  /// From now on, a copy of `*instance`, which is an `ExecutionSpace`; or the default one, for null.
+  void bind(const void* instance);
+
+  /// Null for the default instance.
+  [[nodiscard]] const void* instance() const;
+
+  void fence() const;
+
+  /// The number of threads that `on_host` uses.
+  [[nodiscard]] int host_threads() const;
+
+  /// Calls `body(i)` for `first <= i < past` in one Kokkos kernel on the host, and waits for it. Without a
+  /// running Kokkos, it is a plain loop.
+  template <class Body>
+  void on_host(const std::string& label, Index first, Index past, const Body& body) const {
+    launch(label, first, past, &body, [](const void* stored, Index i) { (*static_cast<const Body*>(stored))(i); });
+  }
+
+  /// These are ordered on the instance, and may return before they are done.
+  void upload(std::byte* device, const std::byte* host, std::size_t bytes) const;
+  void download(std::byte* host, const std::byte* device, std::size_t bytes) const;
+  void zero(std::byte* device, std::size_t bytes) const;
+
+ private:
+  struct Instance;
+
+  void launch(const std::string& label, Index first, Index past, const void* body,
+              void (*call)(const void*, Index)) const;
+
+  std::unique_ptr<Instance> instance_;
+};
+
+/// Whether a Kokkos tool is loaded. If one is, even the smallest copies run as labelled kernels.
+[[nodiscard]] bool tools_listening();
+
+/// A region for Kokkos tools.
+class ToolRegion {
+ public:
+  explicit ToolRegion(const char* name);
+  ToolRegion(const ToolRegion&) = delete;
+  ToolRegion& operator=(const ToolRegion&) = delete;
+  ~ToolRegion();
+
+ private:
+  bool pushed_;
+};
+
+}  // namespace selvage::detail

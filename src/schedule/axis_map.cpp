@@ -1,0 +1,114 @@
+#include "schedule/axis_map.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "geometry/arithmetic.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+using Kind = Wall::Kind;
+
+constexpr Index endless = std::numeric_limits<Index>::max();
+
+/// How often the cells past a wall repeat, signs included.
+Index period_of(Kind kind, Index extent) {
+  switch (kind) {
+    case Kind::periodic: return extent;
+    case Kind::symmetric: return 2 * extent;
+    case Kind::reflect: return std::max<Index>(2 * extent - 2, 1);
+    default: return 1;
+  }
+}
+
+}  // namespace
+
+Run Run::reading(Index lo, Index hi) const {
+  Index first = 0;
+  Index past = count;
+  if (from_step > 0) {
+    first = ceil_div(lo - from, from_step);
+    past = ceil_div(hi - from, from_step);
+  } else if (from_step < 0) {
+    first = from - hi + 1;
+    past = from - lo + 1;
+  } else if (from < lo || from >= hi) {
+    past = 0;
+  }
+  first = std::clamp<Index>(first, 0, count);
+  Run part = *this;
+  part.to += first * to_step;
+  part.from += first * from_step;
+  part.count = std::clamp(past, first, count) - first;
+  return part;
+}
+
+AxisMap AxisMap::into(const Stride& slice) {
+  AxisMap map(slice);
+  map.into_ = true;
+  return map;
+}
+
+AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
+  AxisMap map;
+  map.extent_ = extent;
+  map.sides_ = {Side{boundary.wall(0).kind, boundary.wall(0).negated},
+                Side{boundary.wall(1).kind, boundary.wall(1).negated}};
+  // From `extent` on, every target reads past one wall, so whole periods of that wall make no difference.
+  if (extent > 0 && amount > extent) {
+    amount = extent + (amount - extent) % period_of(boundary.wall(1).kind, extent);
+  } else if (extent > 0 && amount < -extent) {
+    amount = -extent + (amount + extent) % period_of(boundary.wall(0).kind, extent);
+  }
+  map.stride_.start = extent > 0 ? amount : 0;
+  return map;
+}
+
+Run AxisMap::outside(Index index, int side) const {
+  const auto [kind, negated] = (*sides_)[side];
+  const Index n = extent_;
+  if (kind == Kind::constant || kind == Kind::open) return {.count = endless, .from_step = 0, .constant = side};
+  if (kind == Kind::edge || (n == 1 && !(kind == Kind::symmetric && negated))) {
+    return {.from = side == 0 ? 0 : n - 1, .count = endless, .from_step = 0, .negate = negated};
+  }
+  if (kind == Kind::periodic) return {.from = modulo(index, n), .count = n - modulo(index, n)};
+
+  // Each image of the axis is `length` cells. With reflect, the cell on a mirror ends the image before it.
+  const Index skip = kind == Kind::reflect ? 1 : 0;
+  const Index length = n - skip;
+  const Index start = side == 1 ? skip : 0;
+  const Index within = modulo(index - start, length);
+  const bool mirrored = modulo(floor_div(index - start, length), 2) == 1;
+  return {.from = mirrored ? n - 1 - start - within : start + within,
+          .count = length - within,
+          .from_step = mirrored ? -1 : 1,
+          .negate = negated && mirrored};
+}
+
+std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
+  if (into_) {
+    const Index first = stride_.below(lo);
+    const Index count = stride_.below(hi) - first;
+    if (count <= 0) return {};
+    return {{.to = stride_.start + first * stride_.step, .from = first, .count = count, .to_step = stride_.step}};
+  }
+  if (hi <= lo) return {};
+  if (!sides_) {
+    return {{.to = lo, .from = stride_.start + lo * source_step(), .count = hi - lo, .from_step = source_step()}};
+  }
+  std::vector<Run> result;
+  for (Index to = lo; to < hi && extent_ > 0;) {
+    const Index index = to + stride_.start;
+    const bool inside = index >= 0 && index < extent_;
+    Run run = inside ? Run{.from = index, .count = extent_ - index} : outside(index, index < 0 ? 0 : 1);
+    run.to = to;
+    run.count = std::min({run.count, hi - to, index < 0 ? -index : endless});
+    to += run.count;
+    if (run.constant < 0 || (*sides_)[run.constant].kind != Kind::open) result.push_back(run);
+  }
+  return result;
+}
+
+}  // namespace selvage::detail

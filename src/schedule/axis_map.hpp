@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <selvage/geometry/boundary.hpp>
+#include <vector>
+
+#include "geometry/cuts.hpp"
+
+namespace selvage::detail {
+
+/// `count` target indices along one axis, each filled from a source index or all from a wall's constant.
+struct Run {
+  Index to = 0;
+  Index from = 0;
+  Index count = 0;
+  Index to_step = 1;
+  Index from_step = 1;  ///< -1 in a mirror image, 0 where one cell is repeated
+  bool negate = false;
+  int constant = -1;  ///< the side whose constant fills it
+
+  /// The part that reads the source indices from `lo` up to `hi`. Its count may be 0.
+  [[nodiscard]] Run reading(Index lo, Index hi) const;
+
+  [[nodiscard]] Index lowest_read() const { return from_step < 0 ? from + (count - 1) * from_step : from; }
+  [[nodiscard]] Index highest_read() const { return from_step > 0 ? from + (count - 1) * from_step : from; }
+};
+
+/// Which source index each target index reads, along one axis.
+class AxisMap {
+ public:
+  /// Target i reads the slice's index i. With no argument, it reads index i.
+  explicit AxisMap(const Stride& slice = {}) : stride_(slice) {}
+
+  /// The slice's index i is the target of source index i. Other targets read nothing.
+  [[nodiscard]] static AxisMap into(const Stride& slice);
+
+  /// Target i reads `i + amount` of `extent` cells, with `boundary` past their ends. Any amount will do for
+  /// targets from 0 to `extent`.
+  [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
+
+  /// The targets from `lo` up to `hi`, less those that read nothing or lie past an open side.
+  [[nodiscard]] std::vector<Run> runs(Index lo, Index hi) const;
+
+  /// Every index read is congruent to the others modulo this.
+  [[nodiscard]] Index source_step() const { return into_ || stride_.count <= 1 ? 1 : stride_.step; }
+
+ private:
+  struct Side {
+    Wall::Kind kind;
+    bool negated;
+  };
+
+  /// The run that starts at a source index past one end, as long as can be.
+  [[nodiscard]] Run outside(Index index, int side) const;
+
+  Stride stride_;
+  bool into_ = false;
+  Index extent_ = 0;
+  std::optional<std::array<Side, 2>> sides_;
+};
+
+}  // namespace selvage::detail

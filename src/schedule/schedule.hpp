@@ -1,0 +1,60 @@
+// Every movement of data is one question: which cells does each rank need, and who owns them? Both ends of a
+// message work out the answer from the decompositions alone, in time proportional to their peers.
+#pragma once
+
+#include <functional>
+#include <selvage/geometry/per_axis.hpp>
+#include <span>
+#include <vector>
+
+#include "geometry/decomposition.hpp"
+#include "schedule/axis_map.hpp"
+
+namespace selvage::detail {
+
+/// How the cells of one target are filled from the source.
+struct Need {
+  Decomposition target;
+  std::vector<AxisMap> maps;
+
+  /// The disjoint boxes to fill for the rank with that shard, which is not empty. By default, the shard.
+  std::function<std::vector<Box>(const Box& shard)> wanted = {};
+
+  /// How far those boxes can reach below and above the shard.
+  Point below = {};
+  Point above = {};
+};
+
+/// One box copy: the product of a run on each axis. Indices are global.
+struct Piece {
+  int need = 0;
+  PerAxis<Run> runs;
+  bool negate = false;
+  int constant = -1;  ///< `2 * axis + side` of the wall whose constant fills it
+  int region = -1;    ///< in a message, the region that it reads; `from` is then an index into that region
+};
+
+/// Source cells that travel, as a slice on each axis.
+using Region = PerAxis<Stride>;
+
+[[nodiscard]] Index cells_of(const Region& region);
+
+/// All that passes one way between this rank and a peer. No cell is in it twice, however many targets it has.
+struct Message {
+  int peer = 0;
+  std::vector<Region> regions;
+  std::vector<Piece> pieces;  ///< on the receiving side alone
+
+  [[nodiscard]] Index cells() const;
+};
+
+/// One rank's part in filling targets from one source. Messages are in ascending order of peer.
+struct Schedule {
+  std::vector<Piece> local;
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+};
+
+[[nodiscard]] Schedule make_schedule(const Decomposition& source, std::span<const Need> needs, int rank);
+
+}  // namespace selvage::detail

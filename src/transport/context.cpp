@@ -1,0 +1,194 @@
+#include "transport/context.hpp"
+
+#include <sched.h>
+#include <sys/sysinfo.h>
+
+#include <algorithm>
+#include <array>
+#include <ostream>
+
+#include "transport/mpi_check.hpp"
+#include "transport/mpi_transport.hpp"
+#include "transport/shared_transport.hpp"
+
+namespace selvage {
+
+namespace detail {
+
+namespace {
+
+/// The open contexts, oldest first. It is never destroyed, since MPI_Finalize may come from a static's destructor.
+std::vector<std::shared_ptr<Context>>& open_contexts() {
+  static auto* const contexts = new std::vector<std::shared_ptr<Context>>;
+  return *contexts;
+}
+
+void close_all() {
+  for (const auto& context : open_contexts()) context->close();
+  open_contexts().clear();
+}
+
+int close_with_communicator(MPI_Comm /*comm*/, int /*key*/, void* context, void* /*extra*/) {
+  auto& contexts = open_contexts();
+  const auto found = std::find_if(contexts.begin(), contexts.end(), [&](const auto& c) { return c.get() == context; });
+  if (found != contexts.end()) {
+    (*found)->close();
+    contexts.erase(found);
+  }
+  return MPI_SUCCESS;
+}
+
+/// The attribute that ties a context to the user's communicator.
+int context_key() {
+  static const int key = [] {
+    int made = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_with_communicator, &made, nullptr);
+    at_mpi_finalize(close_all);
+    return made;
+  }();
+  return key;
+}
+
+void require_usable(const char* call, MPI_Comm user) {
+  int flag = 0;
+  MPI_Initialized(&flag);
+  if (flag == 0) fail("{}: MPI has not been started; make a selvage::Runtime, or call MPI_Init, first", call);
+  MPI_Finalized(&flag);
+  if (flag != 0) fail("{}: MPI has been finalized", call);
+  if (user == MPI_COMM_NULL) fail("{}: the communicator is MPI_COMM_NULL", call);
+  MPI_Comm_test_inter(user, &flag);
+  if (flag != 0) fail("{}: the communicator is an intercommunicator; merge it first", call);
+}
+
+MPI_Comm split_by_node(MPI_Comm comm, int rank, int ranks_per_node) {
+  MPI_Comm node = MPI_COMM_NULL;
+  check_mpi("MPI_Comm_split_type", MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
+  if (ranks_per_node == Settings{}.ranks_per_node) return node;
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi("MPI_Comm_split", MPI_Comm_split(node, rank / ranks_per_node, rank, &part));
+  MPI_Comm_free(&node);
+  return part;
+}
+
+}  // namespace
+
+void at_mpi_finalize(void (*action)()) {
+  const auto call = [](MPI_Comm /*comm*/, int /*key*/, void* stored, void* /*extra*/) {
+    reinterpret_cast<void (*)()>(stored)();
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, call, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(action));
+}
+
+Context* Context::find(MPI_Comm user) {
+  for (const auto& context : open_contexts()) {
+    if (context->user_ == user) return context.get();
+  }
+  return nullptr;
+}
+
+std::shared_ptr<Context> Context::of(const char* call, MPI_Comm user, const std::optional<Settings>& settings) {
+  for (const auto& context : open_contexts()) {
+    if (context->user_ == user) return context;
+  }
+  require_usable(call, user);
+  auto context = std::make_shared<Context>(user, settings ? *settings : Settings::from_environment(user));
+  MPI_Comm_set_attr(user, context_key(), context.get());
+  return open_contexts().emplace_back(context);
+}
+
+Context::Context(MPI_Comm user, const Settings& settings) : user_(user), settings_(settings) {
+  check_mpi("MPI_Comm_dup", MPI_Comm_dup(user, &comm_));
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+  mpi_ = std::make_unique<MpiTransport>(comm_, settings.piece_bytes);
+
+  MPI_Comm node = split_by_node(comm_, rank_, settings.ranks_per_node);
+  survey(node);
+  int neighbors = 0;
+  MPI_Comm_size(node, &neighbors);
+  std::string why_not;
+  if (settings.transport != Settings::Choice::mpi && neighbors > 1) {
+    shared_ = SharedTransport::open(comm_, node, settings.shared_bytes, *mpi_, why_not);
+  }
+  MPI_Comm_free(&node);
+
+  if (settings.transport == Settings::Choice::shared) {
+    int failed = why_not.empty() ? 0 : 1;
+    check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, comm_));
+    if (failed != 0) {
+      MPI_Comm_free(&comm_);
+      fail("SELVAGE_TRANSPORT is shared, but shared memory cannot be had ({}); set it to auto or mpi",
+           why_not.empty() ? "on another node" : why_not);
+    }
+  }
+}
+
+Context::~Context() = default;
+
+void Context::survey(MPI_Comm node) {
+  int neighbors = 0;
+  MPI_Comm_size(node, &neighbors);
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(0, sizeof(cores), &cores);
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof(cores), MPI_BYTE, MPI_BOR, node));
+  oversubscribed_ = neighbors > CPU_COUNT(&cores);
+
+  struct sysinfo machine {};
+  sysinfo(&machine);
+  std::array<double, 2> most = {static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit,
+                                static_cast<double>(neighbors)};
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
+  node_memory_ = most[0];
+  node_ranks_ = static_cast<int>(most[1]);
+
+  int place = 0;
+  MPI_Comm_rank(node, &place);
+  nodes_ = place == 0 ? 1 : 0;
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &nodes_, 1, MPI_INT, MPI_SUM, comm_));
+}
+
+void Context::close() {
+  if (before_close != nullptr) before_close(*this);
+  if (settings_.report) {
+    const auto shared_links = std::count_if(links_.begin(), links_.end(),
+                                            [&](const auto& link) { return shares_memory_with(link.first); });
+    print_report(comm_, user_, {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links});
+  }
+  links_.clear();
+  shared_.reset();
+  mpi_.reset();
+  MPI_Comm_free(&comm_);
+  user_ = MPI_COMM_NULL;
+}
+
+void Context::refuse_closed(const char* call) {
+  fail("{}: the grid's communicator has been freed, or MPI finalized; keep both until the grid's last use", call);
+}
+
+bool Context::shares_memory_with(int peer) const { return shared_ && shared_->reaches(peer); }
+
+Link& Context::link(int peer) {
+  Link& found = links_[peer];
+  if (found.transport == nullptr) {
+    found.transport = shares_memory_with(peer) ? static_cast<Transport*>(shared_.get()) : mpi_.get();
+  }
+  return found;
+}
+
+}  // namespace detail
+
+Traffic traffic(MPI_Comm comm) {
+  const detail::Context* context = detail::Context::find(comm);
+  return context != nullptr ? context->traffic : Traffic{};
+}
+
+std::ostream& operator<<(std::ostream& out, const Traffic& sent) {
+  return out << fmt::format("{} exchanges, {} messages, {} bytes", sent.exchanges, sent.messages, sent.bytes);
+}
+
+}  // namespace selvage

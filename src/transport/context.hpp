@@ -1,0 +1,99 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <selvage/transport/traffic.hpp>
+
+#include "transport/report.hpp"
+#include "transport/settings.hpp"
+#include "transport/transport.hpp"
+
+namespace selvage::detail {
+
+class MpiTransport;
+class SharedTransport;
+
+/// The way to one peer, and the number of messages that have gone each way.
+struct Link {
+  Transport* transport = nullptr;
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+};
+
+/// What all grids on one communicator share: a private duplicate of it, the transports and the counters.
+///
+/// It is closed when the user frees that communicator, or at MPI_Finalize; never by a handle's destructor,
+/// since the last handle goes at different times on different ranks.
+class Context {
+ public:
+  /// Collective when `user` has no context yet. That one gets `settings`, or else the environment's.
+  [[nodiscard]] static std::shared_ptr<Context> of(const char* call, MPI_Comm user,
+                                                   const std::optional<Settings>& settings = {});
+
+  /// The context that `user` has, if any.
+  [[nodiscard]] static Context* find(MPI_Comm user);
+
+  Context(MPI_Comm user, const Settings& settings);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  void require_open(const char* call) const {
+    if (comm_ == MPI_COMM_NULL) refuse_closed(call);
+  }
+
+  /// Completes the pending exchanges, prints the report, and frees all that belongs to MPI.
+  void close();
+
+  [[nodiscard]] MPI_Comm user() const { return user_; }
+  [[nodiscard]] MPI_Comm comm() const { return comm_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  /// The memory, swap included, of the node that has most. The same on every rank.
+  [[nodiscard]] double node_memory() const { return node_memory_; }
+
+  [[nodiscard]] int nodes() const { return nodes_; }
+
+  /// The most ranks of this communicator on one node. The same on every rank.
+  [[nodiscard]] int node_ranks() const { return node_ranks_; }
+
+  /// Whether this node has more ranks than they have cores, so that a waiting rank should give up its own.
+  [[nodiscard]] bool oversubscribed() const { return oversubscribed_; }
+
+  /// Whether messages to `peer` go through shared memory.
+  [[nodiscard]] bool shares_memory_with(int peer) const;
+
+  /// Stays valid while the context is open.
+  [[nodiscard]] Link& link(int peer);
+
+  Traffic traffic;
+  Times times;
+
+  /// Set by the layer that keeps exchanges pending, to complete them.
+  void (*before_close)(Context&) = nullptr;
+
+ private:
+  [[noreturn]] static void refuse_closed(const char* call);
+  void survey(MPI_Comm node);
+
+  MPI_Comm user_;
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+  Settings settings_;
+  double node_memory_ = 0;
+  int nodes_ = 1;
+  int node_ranks_ = 1;
+  bool oversubscribed_ = false;
+  std::unique_ptr<MpiTransport> mpi_;
+  std::unique_ptr<SharedTransport> shared_;
+  std::map<int, Link> links_;
+};
+
+/// Has `action` called at the start of MPI_Finalize, before those that were given earlier.
+void at_mpi_finalize(void (*action)());
+
+}  // namespace selvage::detail

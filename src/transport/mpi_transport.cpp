@@ -1,0 +1,101 @@
+#include "transport/mpi_transport.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "geometry/arithmetic.hpp"
+#include "transport/mpi_check.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// The stamp travels just before the data.
+constexpr std::size_t header_bytes = sizeof(std::uint64_t);
+
+}  // namespace
+
+void MpiTransport::take_buffer(Parcel& parcel) {
+  // The smallest that fits, or else the largest, which is replaced: the pool holds what is in flight at once.
+  const auto better = [&](const Buffer& a, const Buffer& b) {
+    return b.capacity < parcel.bytes ? a.capacity > b.capacity : a.capacity >= parcel.bytes && a.capacity < b.capacity;
+  };
+  Buffer* best = nullptr;
+  for (Buffer& buffer : buffers_) {
+    if (!buffer.busy && (best == nullptr || better(buffer, *best))) best = &buffer;
+  }
+  if (best == nullptr) best = &buffers_.emplace_back();
+  if (!best->memory || best->capacity < parcel.bytes) {
+    *best = {};
+    const auto capacity = static_cast<std::size_t>(round_up(static_cast<Index>(parcel.bytes), cache_line));
+    best->memory.reset(static_cast<std::byte*>(std::aligned_alloc(cache_line, cache_line + capacity)));
+    if (!best->memory) fail("out of memory for a message of {}", bytes_text(static_cast<double>(parcel.bytes)));
+    best->capacity = capacity;
+  }
+  best->busy = true;
+  parcel.buffer = static_cast<int>(best - buffers_.data());
+  parcel.data = best->memory.get() + cache_line;
+}
+
+template <class Post>
+void MpiTransport::post_pieces(Parcel& parcel, const Post& post) {
+  const std::size_t total = header_bytes + parcel.bytes;
+  parcel.requests.clear();
+  for (std::size_t at = 0; at < total; at += piece_bytes_) {
+    post(parcel.data - header_bytes + at, static_cast<int>(std::min(piece_bytes_, total - at)),
+         static_cast<int>(parcel.number % unused_tag), &parcel.requests.emplace_back());
+  }
+}
+
+bool MpiTransport::reserve(Parcel& parcel) {
+  take_buffer(parcel);
+  return true;
+}
+
+void MpiTransport::send(Parcel& parcel) {
+  const std::uint64_t header = parcel.stamp;
+  std::memcpy(parcel.data - header_bytes, &header, header_bytes);
+  post_pieces(parcel, [&](std::byte* data, int bytes, int tag, MPI_Request* request) {
+    check_mpi("MPI_Isend", MPI_Isend(data, bytes, MPI_BYTE, parcel.peer, tag, comm_, request));
+  });
+}
+
+bool MpiTransport::sent(Parcel& parcel) {
+  for (; !parcel.requests.empty(); parcel.requests.pop_back()) {
+    int done = 0;
+    check_mpi("MPI_Test", MPI_Test(&parcel.requests.back(), &done, MPI_STATUS_IGNORE));
+    if (done == 0) return false;
+  }
+  return true;
+}
+
+void MpiTransport::expect(Parcel& parcel) {
+  take_buffer(parcel);
+  parcel.stamp = misfit_stamp + 1;
+  post_pieces(parcel, [&](std::byte* data, int bytes, int tag, MPI_Request* request) {
+    check_mpi("MPI_Irecv", MPI_Irecv(data, bytes, MPI_BYTE, parcel.peer, tag, comm_, request));
+  });
+}
+
+bool MpiTransport::arrived(Parcel& parcel) {
+  for (; !parcel.requests.empty(); parcel.requests.pop_back()) {
+    int done = 0;
+    const int status = MPI_Test(&parcel.requests.back(), &done, MPI_STATUS_IGNORE);
+    if (status != MPI_SUCCESS) {
+      int kind = 0;
+      MPI_Error_class(status, &kind);
+      if (kind != MPI_ERR_TRUNCATE) check_mpi("MPI_Test", status);
+      parcel.stamp = misfit_stamp;
+    } else if (done == 0) {
+      return false;
+    }
+  }
+  if (parcel.stamp != misfit_stamp) {
+    std::uint64_t header = 0;
+    std::memcpy(&header, parcel.data - header_bytes, header_bytes);
+    parcel.stamp = static_cast<std::uint32_t>(header);
+  }
+  return true;
+}
+
+}  // namespace selvage::detail

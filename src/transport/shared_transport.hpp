@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/shared_window.hpp"
+#include "transport/transport.hpp"
+
+namespace selvage::detail {
+
+/// Between ranks of one node: the sender packs into a lane of a shared window, and the receiver unpacks
+/// straight from it. A message for which there is no lane, because the window cannot grow or very many are in
+/// flight, is diverted to another transport.
+class SharedTransport final : public Transport {
+ public:
+  /// Collective over `node`, a part of `comm` in its order. On every rank of it, a transport or a reason.
+  [[nodiscard]] static std::unique_ptr<SharedTransport> open(MPI_Comm comm, MPI_Comm node, std::size_t limit,
+                                                             Transport& fallback, std::string& why_not);
+
+  SharedTransport(std::unique_ptr<SharedWindow> window, std::vector<int> ranks, int me, Transport& fallback);
+  ~SharedTransport() override;
+
+  [[nodiscard]] bool reaches(int peer) const;
+
+  bool reserve(Parcel& parcel) override;
+  void send(Parcel& parcel) override;
+  bool sent(Parcel& parcel) override;
+  void close_send(Parcel& parcel) override;
+  void expect(Parcel& parcel) override;
+  bool arrived(Parcel& parcel) override;
+  void close_receive(Parcel& parcel) override;
+
+ private:
+  struct Channel;
+
+  Channel& channel(int peer);
+  [[nodiscard]] int choose_lane(Channel& to, std::size_t bytes);
+  [[nodiscard]] bool fit_lane(Channel& to, int lane, std::size_t bytes);
+
+  std::unique_ptr<SharedWindow> window_;
+  std::vector<int> ranks_;  ///< of the node, ascending
+  int me_;                  ///< an index into `ranks_`
+  Transport& fallback_;
+  std::vector<std::unique_ptr<Channel>> channels_;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,128 @@
+#include "transport/shared_window.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "geometry/arithmetic.hpp"
+#include "transport/mpi_check.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// The start of the window. The directory follows it.
+struct alignas(128) Head {
+  std::atomic<std::uint64_t> claimed;  ///< bytes given out after the directory; none is given out twice
+};
+
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free, "atomics must work across processes");
+
+std::size_t whole_pages(std::size_t bytes) {
+  return static_cast<std::size_t>(round_up(static_cast<Index>(bytes), sysconf(_SC_PAGESIZE)));
+}
+
+/// Reserves the pages of a range, and returns 0 or the reason why not.
+int reserve(int file, std::uint64_t offset, std::size_t bytes) {
+  // Passing a limit on file sizes raises a signal.
+  rlimit size_limit{};
+  if (getrlimit(RLIMIT_FSIZE, &size_limit) == 0 && offset + bytes > size_limit.rlim_cur) return EFBIG;
+
+  // MPI's own sparse files raise SIGBUS when the file system fills, so half of what is free is left to them.
+  struct statvfs space {};
+  if (fstatvfs(file, &space) == 0 && space.f_blocks != 0 && bytes / space.f_frsize > space.f_bavail / 2) return ENOSPC;
+
+  int status = EINTR;
+  while (status == EINTR) status = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(bytes));
+  return status;
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) munmap(data_, bytes_);
+}
+
+std::unique_ptr<SharedWindow> SharedWindow::open(MPI_Comm node, std::size_t directory_bytes, std::size_t limit,
+                                                 std::string& why_not) {
+  int rank = 0;
+  MPI_Comm_rank(node, &rank);
+  const std::size_t head_bytes = whole_pages(sizeof(Head) + directory_bytes);
+
+  struct {
+    char name[64];
+    int error;
+  } made{};
+  int file = -1;
+  if (rank == 0) {
+    fmt::format_to_n(made.name, sizeof(made.name) - 1, "/selvage-{}-{:x}", getpid(), std::random_device()());
+    file = shm_open(made.name, O_RDWR | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    made.error = file < 0 ? errno : reserve(file, 0, head_bytes);
+  }
+  check_mpi("MPI_Bcast", MPI_Bcast(&made, sizeof(made), MPI_BYTE, 0, node));
+  int error = made.error;
+  if (rank != 0 && error == 0) {
+    file = shm_open(made.name, O_RDWR, 0);
+    if (file < 0) error = errno;
+  }
+  auto window = std::make_unique<SharedWindow>(file, limit);
+  if (error == 0) {
+    window->head_ = window->try_map(0, head_bytes);
+    if (window->head_.data() == nullptr) error = errno;
+  }
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_INT, MPI_MAX, node));
+  if (rank == 0 && file >= 0) shm_unlink(made.name);
+  if (error == 0) return window;
+  why_not = std::strerror(error);
+  return nullptr;
+}
+
+SharedWindow::~SharedWindow() {
+  if (file_ >= 0) close(file_);
+}
+
+std::byte* SharedWindow::directory() const { return head_.data() + sizeof(Head); }
+
+bool SharedWindow::regrow(Mapping& block, std::size_t bytes) {
+  if (block.data() != nullptr) give_back(block.offset(), block.bytes());
+  held_ -= block.bytes();
+  block = {};
+  bytes = whole_pages(bytes);
+  if (bytes > limit_ - held_) return false;
+  const std::uint64_t offset = head_.bytes() + reinterpret_cast<Head*>(head_.data())->claimed.fetch_add(bytes);
+  if (reserve(file_, offset, bytes) != 0) return false;
+  block = try_map(offset, bytes);
+  if (block.data() == nullptr) give_back(offset, bytes);
+  held_ += block.bytes();
+  return block.data() != nullptr;
+}
+
+void SharedWindow::give_back(std::uint64_t offset, std::size_t bytes) const {
+  // If this fails, the pages merely stay until the window closes.
+  static_cast<void>(fallocate(file_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+                              static_cast<off_t>(bytes)));
+}
+
+Mapping SharedWindow::try_map(std::uint64_t offset, std::size_t bytes) const {
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_, static_cast<off_t>(offset));
+  if (data == MAP_FAILED) return {};
+  return {static_cast<std::byte*>(data), offset, bytes};
+}
+
+Mapping SharedWindow::map(std::uint64_t offset, std::size_t bytes) const {
+  void* data = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file_, static_cast<off_t>(offset));
+  if (data == MAP_FAILED) {
+    fail("cannot map {} of shared memory: {}; set SELVAGE_TRANSPORT=mpi", bytes_text(static_cast<double>(bytes)),
+         std::strerror(errno));
+  }
+  return {static_cast<std::byte*>(data), offset, bytes};
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace selvage::detail {
+
+/// A part of a SharedWindow, mapped into this process.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(std::byte* data, std::uint64_t offset, std::size_t bytes) : data_(data), offset_(offset), bytes_(bytes) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(Mapping&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(offset_, other.offset_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Mapping();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+  /// Its place in the window, which is the same for every rank while its address is not.
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::uint64_t offset_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+/// Memory that the ranks of a node share: a POSIX shared-memory object, which loses its name as soon as all
+/// have opened it.
+///
+/// It is not an MPI window, because those grow and are freed only collectively, and hang or raise SIGBUS when
+/// /dev/shm is full. Here one rank alone can add to it, and its pages are reserved before they are touched.
+class SharedWindow {
+ public:
+  /// Collective. A window that starts with `directory_bytes` of zeros; or, on every rank, none and a reason.
+  /// This rank's blocks will never take more than `limit` bytes together.
+  [[nodiscard]] static std::unique_ptr<SharedWindow> open(MPI_Comm node, std::size_t directory_bytes,
+                                                          std::size_t limit, std::string& why_not);
+
+  SharedWindow(int file, std::size_t limit) : file_(file), limit_(limit) {}
+  SharedWindow(const SharedWindow&) = delete;
+  SharedWindow& operator=(const SharedWindow&) = delete;
+  ~SharedWindow();
+
+  [[nodiscard]] std::byte* directory() const;
+
+  /// Replaces `block`, which no rank is reading, by a new one of at least `bytes`. If there is no room, returns
+  /// false and leaves it empty.
+  [[nodiscard]] bool regrow(Mapping& block, std::size_t bytes);
+
+  /// Another rank's block.
+  [[nodiscard]] Mapping map(std::uint64_t offset, std::size_t bytes) const;
+
+ private:
+  [[nodiscard]] Mapping try_map(std::uint64_t offset, std::size_t bytes) const;
+  void give_back(std::uint64_t offset, std::size_t bytes) const;
+
+  int file_;
+  std::size_t limit_;
+  std::size_t held_ = 0;
+  Mapping head_;
+};
+
+}  // namespace selvage::detail

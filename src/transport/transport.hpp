@@ -1,0 +1,63 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace selvage::detail {
+
+/// A message carries this many bits that say what it is, so that its receiver can tell a wrong one.
+inline constexpr int stamp_bits = 20;
+
+/// The stamp that a message gets on arrival if it is not of the size expected.
+inline constexpr std::uint32_t misfit_stamp = 0;
+
+/// The highest tag that every MPI has. Messages use those below it, so a probe for it only drives MPI's progress.
+inline constexpr int unused_tag = 32767;
+
+/// The alignment of a message's data.
+inline constexpr std::size_t cache_line = 64;
+
+/// One message, at either end of it.
+struct Parcel {
+  int peer = 0;
+  std::size_t bytes = 0;
+  std::uint64_t number = 0;  ///< counts from 1 the messages that go this way between the two ranks
+  std::uint32_t stamp = 0;
+  std::byte* data = nullptr;  ///< in the transport's memory
+
+  // The transport's own.
+  int lane = -1;
+  int buffer = -1;
+  std::vector<MPI_Request> requests;
+};
+
+/// Moves bytes between two ranks. No call waits. Any number of parcels may be in flight, and end in any order.
+///
+/// The sender calls `reserve`, writes the data, and calls `send`, `sent` and `close_send`. The receiver calls
+/// `expect` and `arrived`, reads the data, and calls `close_receive`. A call that returns false is repeated.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  /// Sets `data`. False while the peer is too far behind.
+  [[nodiscard]] virtual bool reserve(Parcel& parcel) = 0;
+  virtual void send(Parcel& parcel) = 0;
+
+  /// Whether the message needs no more attention from this rank.
+  [[nodiscard]] virtual bool sent(Parcel& parcel) = 0;
+  virtual void close_send(Parcel& parcel) = 0;
+
+  virtual void expect(Parcel& parcel) = 0;
+
+  /// Sets `data` and `stamp`.
+  [[nodiscard]] virtual bool arrived(Parcel& parcel) = 0;
+  virtual void close_receive(Parcel& parcel) = 0;
+};
+
+}  // namespace selvage::detail
