@@ -1,0 +1,18 @@
+selvage_mpi_test(io SOURCES attributes_test.cpp commit_test.cpp read_test.cpp refusal_test.cpp series_test.cpp
+                            write_test.cpp)
+target_link_libraries(test-io PRIVATE hdf5::hdf5_hl hdf5::hdf5)
+
+selvage_serial_test(slabs slabs_test.cpp)
+target_link_libraries(test-slabs PRIVATE hdf5::hdf5)
+
+# A program whose life around its File is the thing under test, and the tests that start it.
+add_executable(test-io-writer writer.cpp)
+target_link_libraries(test-io-writer PRIVATE selvage_test_support)
+add_executable(test-io-lifetime lifetime_test.cpp)
+target_link_libraries(test-io-lifetime PRIVATE selvage_test_support GTest::gtest_main hdf5::hdf5_hl hdf5::hdf5)
+target_compile_definitions(test-io-lifetime PRIVATE
+  WRITER="$<TARGET_FILE:test-io-writer>" MPIEXEC="${MPIEXEC_EXECUTABLE}" NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")
+add_dependencies(test-io-lifetime test-io-writer)
+add_test(NAME io.lifetime COMMAND test-io-lifetime)
+set_tests_properties(io.lifetime PROPERTIES
+  TIMEOUT 300 PROCESSORS 3 LABELS mpi ENVIRONMENT "${SELVAGE_TEST_ENVIRONMENT};MPIEXEC_TIMEOUT=60")
