@@ -1,0 +1,117 @@
+#include "request.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "geometry/text.hpp"
+#include "io/names.hpp"
+#include "printing.hpp"
+
+namespace selvage::command {
+
+namespace {
+
+using detail::io::in_quotes;
+
+/// More results than this are a slip of the finger.
+constexpr Index most_per_side = 10000;
+
+Index side_of(const Arguments& arguments, const std::string& name) {
+  const Index cells = arguments.integer(name);
+  if (cells < 0 || cells > most_per_side) {
+    misuse("{} is {}, but each step makes a result; give a number from 0 to {}", name, cells, most_per_side);
+  }
+  return cells;
+}
+
+Index result_number(const Request& request, const std::string& name) {
+  const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
+  const Index distance = std::min(as_integer(name.substr(digits)).value_or(0), most_per_side + 1);
+  const Index number = request.left + (name.starts_with("left") ? -distance : distance);
+  const Index last = request.left + request.right;
+  if (number < 0 || number > last || request.result_name(number) != name) {
+    misuse("--keep has {}, but the results are {} to {}", in_quotes(name), request.result_name(0),
+           request.result_name(last));
+  }
+  return number;
+}
+
+std::vector<Index> kept_results(const Request& request, const Arguments& arguments) {
+  if (arguments.has("--keep")) {
+    std::set<Index> numbers;
+    for (const std::string& name : items_of(arguments.text("--keep")))
+      numbers.insert(result_number(request, name));
+    return {numbers.begin(), numbers.end()};
+  }
+  std::vector<Index> numbers(request.left + request.right + 1);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+void require_layout_of_world(const std::vector<Index>& ranks) {
+  Index unplaced = world_size();
+  bool divides = true;
+  for (const Index count : ranks) {
+    divides = divides && (count == 0 || unplaced % count == 0);
+    unplaced /= std::max<Index>(count, 1);
+  }
+  if (divides && (unplaced == 1 || std::ranges::count(ranks, 0) > 0)) return;
+  misuse("--ranks asks for the layout {}, but this run has {}; its product must be mpirun's -np",
+         detail::shape_text(ranks), counted(world_size(), "rank"));
+}
+
+}  // namespace
+
+Request::Request(Kind operation, const Arguments& arguments)
+    : kind(operation),
+      file(arguments.text("FILE")),
+      dataset(arguments.text("DATASET")),
+      out(arguments.text("--output")),
+      by(arguments.integer("--by")),
+      left(side_of(arguments, "--left")),
+      right(side_of(arguments, "--right")),
+      ranks(arguments.counts("--ranks")),
+      overwrite(arguments.has("--overwrite")),
+      json(arguments.has("--json")) {
+  if (out.empty()) misuse("--output is empty; give a file name");
+  if (arguments.has("--axis")) axis = arguments.text("--axis");
+  if (is_multi()) {
+    keep = kept_results(*this, arguments);
+  } else if (arguments.has("--keep")) {
+    misuse("--keep chooses among the results of --left and --right; give those too, or leave it out");
+  }
+  if (!ranks.empty()) require_layout_of_world(ranks);
+  if (arguments.has("--progress")) progress = ProgressMeter::When::always;
+  if (arguments.has("--no-progress")) progress = ProgressMeter::When::never;
+}
+
+std::string Request::result_name(Index number) const {
+  if (number == left) return "center";
+  return number < left ? fmt::format("left{}", left - number) : fmt::format("right{}", number - left);
+}
+
+std::vector<Option> with_shared_options(const std::vector<Option>& own) {
+  std::vector<Option> options = {
+      {"FILE", "", "An HDF5, netCDF-4 or MATLAB 7.3 file", Option::Use::required},
+      {"DATASET", "", "A dataset in it, such as /T; `selvage info FILE` lists them", Option::Use::required},
+      {"--left", "L", "Make the results leftL ... left1 before center"},
+      {"--right", "R", "Make the results right1 ... rightR after center"},
+      {"--keep", "NAMES", "Only these results, such as left2,center; the others cost nothing"},
+      {"-o,--output", "OUT", "The HDF5 file to write; it appears only when it is complete",
+       Option::Use::required},
+      {"--overwrite", "", "Replace OUT if it exists"},
+      {"--ranks", "N,N,...", "The number of ranks along each axis; 0 lets selvage choose"},
+      {"--json", "", "Print one JSON object in place of the summary"},
+      {"--progress", "", "Show progress from the start, not only after a second"},
+      {"--no-progress", "", "Never show progress"},
+  };
+  options.insert(options.begin() + 2, own.begin(), own.end());
+  return options;
+}
+
+bool asks_for_several(const Arguments& arguments) {
+  return arguments.has("--left") || arguments.has("--right");
+}
+
+}  // namespace selvage::command
