@@ -1,0 +1,1 @@
+selvage_mpi_test(exchange SOURCES grid_test.cpp TRANSPORTS mpi shared)

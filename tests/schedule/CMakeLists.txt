@@ -1,0 +1,1 @@
+selvage_serial_test(schedule schedule_test.cpp)

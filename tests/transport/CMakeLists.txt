@@ -1,0 +1,1 @@
+selvage_mpi_test(transport SOURCES transport_test.cpp TRANSPORTS mpi shared)

@@ -1,0 +1,56 @@
+#include <mpi.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <map>
+#include <selvage/exchange/runtime.hpp>
+
+#include "suites.hpp"
+
+namespace {
+
+int run(int argc, char** argv, bool speaks) {
+  const std::map<std::string, void (*)(const bench::Options&, bench::Results&)> suites = {
+      {"rotate", bench::rotate_suite}};
+  std::vector<std::string> chosen;
+  bench::Options options;
+  bool json = false;
+
+  CLI::App app("Times Selvage beside hand-written MPI. The targets are for 2 ranks on 2 free cores.", "selvage-bench");
+  app.add_option("suite", chosen, "The suites to run; all by default")->check(CLI::IsMember(suites));
+  app.add_option("--rounds", options.effort.rounds, "Samples of each form, of which the median counts")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
+  app.add_flag("--quick", options.quick, "Check every form on small cases; the times mean little");
+  app.add_flag("--json", json, "Print one JSON object in place of the tables");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (speaks) app.exit(error);
+    return error.get_exit_code() == 0 ? 0 : 2;
+  }
+  if (options.quick) options.effort = {.rounds = 1, .seconds_per_sample = 0};
+
+  bench::Results results;
+  for (const auto& [name, suite] : suites) {
+    if (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end()) continue;
+    if (speaks) std::fprintf(stderr, "running the %s suite\n", name.c_str());
+    suite(options, results);
+  }
+  if (speaks) std::fputs((json ? as_json(results) : as_text(results)).c_str(), stdout);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  int rank = 0;
+  try {
+    const selvage::Runtime runtime(argc, argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return run(argc, argv, rank == 0);
+  } catch (const std::exception& error) {
+    if (rank == 0) std::fprintf(stderr, "selvage-bench: %s\n", error.what());
+    return 1;
+  }
+}

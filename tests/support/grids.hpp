@@ -1,0 +1,58 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <selvage/exchange/grid.hpp>
+
+#include "support/random.hpp"
+#include "support/world.hpp"
+#include "transport/context.hpp"
+
+namespace selvage::test {
+
+/// A chosen grid, a given one, or one adopted in a shuffled rank order.
+inline Grid random_grid(Random& random, MPI_Comm comm, const Ints& shape) {
+  if (shape.empty() || random.one_in(4)) return {comm, shape};
+  Grid given(comm, shape, random.options(shape, size_of(comm)));
+  if (given.size() == 0 || random.one_in(2)) return given;
+  return Grid::adopt(comm, given.owned(static_cast<int>(random.permutation(size_of(comm))[rank_in(comm)])));
+}
+
+/// Runs `body(comm)` on a duplicate of the world, for which `change` has altered the environment's settings.
+template <class Change, class Body>
+void with_settings(const Change& change, const Body& body) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  detail::Settings settings = detail::Settings::from_environment(comm);
+  change(settings);
+  static_cast<void>(detail::Context::of("test", comm, settings));
+  body(comm);
+  MPI_Comm_free(&comm);
+}
+
+/// Runs `body(comm, random)` for `seeds` seeds with the usual settings, and for fewer on each path that only
+/// large or unusual jobs take.
+template <class Body>
+void on_every_path(int seeds, const Body& body) {
+  using detail::Settings;
+  const std::pair<const char*, void (*)(Settings&)> paths[] = {
+      {"usual", [](Settings&) {}},
+      {"messages in pieces", [](Settings& settings) { settings.piece_bytes = 61; }},
+      {"two ranks a node", [](Settings& settings) { settings.ranks_per_node = 2; }},
+      {"little shared memory", [](Settings& settings) { settings.shared_bytes = 8192; }},
+      {"device kernels and staging", [](Settings& settings) { settings.stage_all = true; }}};
+  int seed = 0;
+  for (const auto& [name, change] : paths) {
+    SCOPED_TRACE(name);
+    const int past = seed + (seed == 0 ? seeds : seeds / 4);
+    with_settings(change, [&](MPI_Comm comm) {
+      for (; seed < past; ++seed) {
+        SCOPED_TRACE(testing::Message() << "seed " << seed);
+        Random random(seed);
+        body(comm, random);
+      }
+    });
+  }
+}
+
+}  // namespace selvage::test
