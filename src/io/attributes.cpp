@@ -77,11 +77,11 @@ std::vector<std::string> Attribute::texts() const {
   const std::size_t size = H5Tget_size(type);
   std::vector<std::string> strings(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const char* start = reinterpret_cast<const char*>(read.data()) + i * size;
     if (has_variable_length(type)) {
-      std::memcpy(static_cast<void*>(&start), start, sizeof(start));
-      if (start != nullptr) strings[i] = start;
+      const char* const text = reinterpret_cast<const char* const*>(read.data())[i];
+      if (text != nullptr) strings[i] = text;
     } else {
+      const char* const start = reinterpret_cast<const char*>(read.data()) + i * size;
       strings[i].assign(start, std::find(start, start + size, '\0'));
       if (H5Tget_strpad(type) == H5T_STR_SPACEPAD) strings[i].erase(strings[i].find_last_not_of(' ') + 1);
     }

@@ -51,8 +51,13 @@ std::string datasets_text(const Input& input) {
 
 [[noreturn]] void refuse_missing(const Input& input, const std::string& name) {
   for (const std::string& part : names_down_to(name)) {
-    if (H5Lexists(input.file, part.c_str(), H5P_DEFAULT) <= 0) break;
-    if (find_object(input.file, part).valid()) continue;
+    const htri_t exists = H5Lexists(input.file, part.c_str(), H5P_DEFAULT);
+    if (exists < 0) fail("{} is damaged: {}", input.label, hdf5_reason());
+    if (exists == 0) break;
+    if (const Handle object = find_object(input.file, part); object.valid()) {
+      if (H5Iget_type(object) == H5I_GROUP) continue;
+      break;
+    }
     const std::string reason = hdf5_reason();
     const std::string link = link_text(input.file, part);
     if (link.empty()) fail("{} in {} is damaged: {}", in_quotes(part), input.label, reason);
@@ -78,7 +83,8 @@ std::string link_text(hid_t place, const std::string& name) {
 }
 
 std::vector<Entry> entries_of(const Input& input) {
-  std::vector<Entry> entries = attempt("list " + input.label, [&] { return Lister(input.file).entries; });
+  std::vector<Entry> entries = attempt(fmt::format("list {}, which may be damaged", input.label),
+                                       [&] { return Lister(input.file).entries; });
   std::ranges::sort(entries, {}, &Entry::name);
   return entries;
 }

@@ -61,7 +61,8 @@ std::vector<std::string> Dimensions::scales_of(const Dataset& dataset) {
     if (is_new && reference != 0) {
       // Copying a dataset between files leaves it with references that lead nowhere.
       const Handle scale(H5Rdereference2(dataset.id, H5P_DEFAULT, H5R_OBJECT, &reference));
-      if (scale.valid() && H5Iget_type(scale) == H5I_DATASET) entry->second = own_name_of(scale);
+      if (scale.valid() && H5Iget_type(scale) == H5I_DATASET && is_scale(scale))
+        entry->second = own_name_of(scale);
     }
     scales.push_back(entry->second);
   }

@@ -42,7 +42,7 @@ std::optional<PartNames> complex_members(hid_t type) {
   const std::vector<Handle> parts = inner_types(type);
   if (!is_number(parts[0]) || H5Tequal(parts[0], parts[1]) <= 0) return {};
   for (const int real : {0, 1}) {
-    const PartNames names = {member_name(type, real), member_name(type, 1 - real)};
+    PartNames names = {member_name(type, real), member_name(type, 1 - real)};
     std::string both = names[0] + "," + names[1];
     for (char& c : both) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     if (both == "r,i" || both == "re,im" || both == "real,imag") return names;

@@ -34,6 +34,7 @@ TEST_F(Refusal, OfAMissingDatasetListsThoseThatExist) {
   file.write("a", ramp({2}));
   file.write("g/b", ramp({2}));
   EXPECT_ERROR("has no dataset \"g/c/d\"; its datasets are /a, /g/b", file.read<double>("g/c/d"));
+  EXPECT_ERROR("has no dataset \"a/b\"", file.read<double>("a/b"));
   EXPECT_ERROR("is a group, not a dataset", file.shape("g"));
   EXPECT_ERROR("has no dataset", file.remove("c"));
 }
