@@ -21,10 +21,10 @@ Results = dict[str, tuple[int, Array]]
 TIMEOUT_SECONDS = 60
 
 
-def command_line(words: Sequence[object], ranks: int = 0) -> list[str]:
-    """With no ranks, the command runs without mpirun."""
+def command_line(words: Sequence[object], ranks: int = 0, program: str = "SELVAGE") -> list[str]:
+    """`program` is a variable of the environment. With no ranks, it runs without mpirun."""
     launcher = [os.environ["MPIEXEC"], os.environ["MPIEXEC_NUMPROC_FLAG"], ranks] if ranks else []
-    return [str(word) for word in (*launcher, os.environ["SELVAGE"], *words)]
+    return [str(word) for word in (*launcher, os.environ[program], *words)]
 
 
 def result_names(left: int, right: int) -> list[str]:

@@ -34,9 +34,9 @@ class Running(CommandTest):
             lengths = {"time": 1, "lev": 14, "lat": 16, "lon": 32}
             dimensions = [file.createDimension(name, length) for name, length in lengths.items()]
             file.createVariable("T", "f4", dimensions)
-        for subcommand in ([], ["rotate"], ["slice"], ["info"]):
+        for subcommand in ("", "rotate", "slice", "info"):
             examples = re.findall(
-                r"^  (?:mpirun -np 4 )?selvage (.*)", self.succeed(*subcommand, "--help"), re.M
+                r"^  (?:mpirun -np 4 )?selvage (.*)", self.succeed(*subcommand.split(), "--help"), re.M
             )
             self.assertTrue(examples)
             for example in examples:

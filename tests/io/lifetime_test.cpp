@@ -24,8 +24,8 @@ class Lifetime : public testing::Test {
   void TearDown() override { std::filesystem::remove_all(directory); }
 
   /// Runs the writer on three ranks, and returns its exit code.
-  int run(const std::string& ending, int milliseconds = 0) {
-    Names words = {MPIEXEC, NUMPROC_FLAG, "3", WRITER, ending, path, std::to_string(milliseconds)};
+  int run(const std::string& story, int milliseconds = 0) {
+    Names words = {MPIEXEC, NUMPROC_FLAG, "3", WRITER, story, path, std::to_string(milliseconds)};
     std::vector<char*> argv(words.size() + 1);
     std::transform(words.begin(), words.end(), argv.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t actions;

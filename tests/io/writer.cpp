@@ -1,4 +1,4 @@
-// Usage: test-io-writer ENDING PATH [MILLISECONDS]. It updates /x in the file, and comes to the named end.
+// Usage: test-io-writer STORY PATH [MILLISECONDS]. It writes /x to the file in the way that STORY names.
 #include <mpi.h>
 #include <unistd.h>
 
@@ -61,6 +61,19 @@ void outlive_mpi(const std::string& path) {
   }
 }
 
+void append_two_steps(const std::string& path) {
+  const sv::Runtime runtime;
+  sv::File file(MPI_COMM_WORLD, path, std::filesystem::exists(path) ? sv::File::update : sv::File::create);
+  for (int i = 0; i < 2; ++i) {
+    const auto step = static_cast<double>(file.steps("time"));
+    file.append("time", step / 2);
+    file.append("x", filled(step));
+  }
+  file.write_attribute("x", "units", "K");
+  file.write_attribute("/", "spacing", {0.5, 0.25});
+  file.commit();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -68,6 +81,7 @@ int main(int argc, char** argv) try {
   if (arguments.at(0) == "killed") commit_until_killed(arguments.at(1), std::stoi(arguments.at(2)));
   if (arguments.at(0) == "throws") throw_on_one_rank(arguments.at(1));
   if (arguments.at(0) == "outlives") outlive_mpi(arguments.at(1));
+  if (arguments.at(0) == "appends") append_two_steps(arguments.at(1));
   return 0;
 } catch (const std::exception& error) {
   std::puts(error.what());
