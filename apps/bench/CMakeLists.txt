@@ -1,6 +1,18 @@
-add_executable(selvage-bench main.cpp rotate_baselines.cpp rotate_suite.cpp table.cpp timing.cpp)
+add_executable(selvage-bench halo_baselines.cpp halo_suite.cpp main.cpp petsc_forms.cpp rotate_baselines.cpp
+                             rotate_suite.cpp table.cpp timing.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 install(TARGETS selvage-bench)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
+endif()
+if(PETSC_FOUND)
+  target_link_libraries(selvage-bench PRIVATE PkgConfig::PETSC)
+  set_source_files_properties(petsc_forms.cpp PROPERTIES COMPILE_DEFINITIONS SELVAGE_BENCH_PETSC)
+else()
+  message(STATUS "PETSc was not found, so the benchmark leaves it out")
+endif()
 
 # The hand-written forms get every instruction that the machine has. The library stays a portable build.
 option(SELVAGE_BENCH_NATIVE "Compile the benchmark's baselines for this machine's processor" ON)

@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
-#include <map>
 #include <selvage/exchange/runtime.hpp>
 
 #include "suites.hpp"
@@ -10,8 +9,9 @@
 namespace {
 
 int run(int argc, char** argv, bool speaks) {
-  const std::map<std::string, void (*)(const bench::Options&, bench::Results&)> suites = {
-      {"rotate", bench::rotate_suite}};
+  // The first measures peak memory, so nothing may run before it.
+  const std::vector<std::pair<std::string, void (*)(const bench::Options&, bench::Results&)>> suites = {
+      {"rotate", bench::rotate_suite}, {"halo", bench::halo_suite}, {"halo-variants", bench::halo_variants_suite}};
   std::vector<std::string> chosen;
   bench::Options options;
   bool json = false;

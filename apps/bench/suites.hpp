@@ -11,6 +11,10 @@ struct Options {
   bool quick = false;
 };
 
+/// The cases that have targets, and the others.
+void halo_suite(const Options& options, Results& results);
+void halo_variants_suite(const Options& options, Results& results);
+
 void rotate_suite(const Options& options, Results& results);
 
 }  // namespace bench

@@ -1,0 +1,5 @@
+add_executable(example-multi-rotate 01_multi_rotate.cpp)
+add_executable(example-stencil 02_stencil.cpp)
+foreach(example example-multi-rotate example-stencil)
+  target_link_libraries(${example} PRIVATE selvage::selvage)
+endforeach()

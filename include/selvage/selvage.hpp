@@ -5,7 +5,9 @@
 #include <selvage/array/generate.hpp>
 #include <selvage/array/operations.hpp>
 #include <selvage/exchange/grid.hpp>
+#include <selvage/exchange/halo.hpp>
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/geometry/error.hpp>
 #include <selvage/io/file.hpp>
+#include <selvage/kernels/for_each.hpp>
 #include <selvage/transport/traffic.hpp>

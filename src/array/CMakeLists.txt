@@ -1,1 +1,1 @@
-target_sources(selvage PRIVATE any_array.cpp gather.cpp movement.cpp)
+target_sources(selvage PRIVATE any_array.cpp field_copy.cpp gather.cpp movement.cpp)

@@ -171,7 +171,7 @@ void Flight::check_stamps() {
     const Parcel& parcel = receives_[i];
     if (parcel.stamp == route.receives_[i].stamp) continue;
     if (parcel.stamp == Route::refusal_stamp) {
-      error_ = fmt::format("{}: rank {} could not use one of its views; its own error gives the extents that it needs",
+      error_ = fmt::format("{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says which",
                            route.call_, parcel.peer);
       continue;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <selvage/exchange/field.hpp>
 #include <vector>
 
 #include "kernels/copy.hpp"
@@ -10,14 +11,11 @@
 
 namespace selvage::detail {
 
-/// One integer for each axis of the grid, and then for each further axis of a view.
-using ViewIndices = Indices<max_view_axes>;
-
 /// Where cells lie in memory.
 struct Placement {
   Address address;      ///< of the cell at `origin`
   Point origin;         ///< a global index
-  ViewIndices strides;  ///< in bytes
+  ViewIndices strides;  ///< in bytes, along the grid's axes and then along any others
 
   /// The cells of `box`, dense and row-major.
   [[nodiscard]] static Placement dense(int slot, const Box& box, std::size_t cell_size);

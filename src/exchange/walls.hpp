@@ -3,11 +3,15 @@
 #pragma once
 
 #include <selvage/geometry/boundary.hpp>
+#include <string>
 
 namespace selvage::detail {
 
 /// The kinds and signs of all sides, as one number.
 [[nodiscard]] Index code_of(const Boundaries& boundaries, int axes);
+
+/// The same in words: "periodic, edge/open".
+[[nodiscard]] std::string walls_text(const Boundaries& boundaries, int axes);
 
 /// Throws an error in `call` if the boundary flips signs that cells of `type` do not have.
 void require_negatable(const char* call, const Boundary& boundary, CellType type);

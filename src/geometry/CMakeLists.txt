@@ -1,2 +1,2 @@
 target_sources(selvage PRIVATE boundary.cpp box_set.cpp cuts.cpp decomposition.cpp rank_layout.cpp scalar.cpp
-                               text.cpp tiling.cpp)
+                               stencil.cpp text.cpp tiling.cpp)

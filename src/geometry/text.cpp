@@ -1,5 +1,6 @@
 #include "geometry/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ostream>
 #include <selvage/geometry/cell_type.hpp>
@@ -26,6 +27,14 @@ std::string box_text(const Box& box) {
   std::string text;
   for (int a = 0; a < box.axes(); ++a) text += fmt::format("{}{}:{}", a > 0 ? ", " : "", box.lo[a], box.hi[a]);
   return fmt::format("[{}]", text);
+}
+
+std::string widths_text(const PerAxis<Width>& widths) {
+  const Width first(widths[0].below);
+  if (std::count(widths.begin(), widths.end(), first) == widths.axes()) return std::to_string(first.below);
+  std::string text;
+  for (const Width& width : widths) text += fmt::format("{}{{{}, {}}}", text.empty() ? "" : ", ", width.below, width.above);
+  return fmt::format("{{{}}}", text);
 }
 
 std::string bytes_text(double bytes) {

@@ -5,6 +5,7 @@
 
 #include <selvage/geometry/box.hpp>
 #include <selvage/geometry/error.hpp>
+#include <selvage/geometry/stencil.hpp>
 #include <span>
 #include <string>
 #include <utility>
@@ -24,6 +25,9 @@ template <class... Args>
 
 /// "[0:4, 2:6]"
 [[nodiscard]] std::string box_text(const Box& box);
+
+/// "2" if every side has that width, or else "{{2, 3}, {0, 0}}".
+[[nodiscard]] std::string widths_text(const PerAxis<Width>& widths);
 
 /// "512 B", "1.5 MiB"
 [[nodiscard]] std::string bytes_text(double bytes);

@@ -9,7 +9,10 @@
 
 namespace selvage::detail {
 
-/// Calls `visit` with a value of that type.
+/// Calls `visit` with a value of that type. It may be a function for the host alone.
+#if defined(__NVCC__)
+#pragma nv_exec_check_disable
+#endif
 template <class Visit>
 SELVAGE_HOST_DEVICE void with_number(Number number, const Visit& visit) {
   switch (number) {

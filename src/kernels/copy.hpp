@@ -21,6 +21,9 @@ enum class Number : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f6
 /// Whether kernels can flip the sign of such cells.
 [[nodiscard]] bool can_negate(CellType type);
 
+/// Writes the cell that leaves any other as it is under `action`, which is not `assign`.
+void write_identity(CellType type, Action action, std::byte* cell);
+
 /// Strides are in bytes.
 struct Loop {
   Index count = 1;

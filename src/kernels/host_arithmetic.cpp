@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "kernels/combine.hpp"
 #include "kernels/host_rows.hpp"
 
@@ -12,30 +14,35 @@ void computing_rows(std::byte* to, const std::byte* from, const Rows& rows) {
   });
 }
 
-template <Action Kind>
-struct Choose {
-  bool negate;
-  RowKernel* kernel;
+template <class T, bool Negate>
+constexpr RowKernel by_action[] = {computing_rows<T, Action::assign, Negate>, computing_rows<T, Action::add, Negate>,
+                                   computing_rows<T, Action::minimum, Negate>, computing_rows<T, Action::maximum, Negate>};
 
-  template <class T>
-  SELVAGE_HOST_DEVICE void operator()(T /*number*/) const {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
-    *kernel = negate ? computing_rows<T, Kind, true> : computing_rows<T, Kind, false>;
-#endif
+template <class T>
+T identity(Action action) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (std::is_floating_point_v<T>) {
+    return action == Action::add ? -T{0} : action == Action::minimum ? Limits::infinity() : -Limits::infinity();
+  } else {
+    return action == Action::add ? T{0} : action == Action::minimum ? Limits::max() : Limits::min();
   }
-};
+}
 
 }  // namespace
 
 RowKernel computing_kernel(Number number, Action action, bool negate) {
   RowKernel kernel = nullptr;
-  switch (action) {
-    case Action::assign: with_number(number, Choose<Action::assign>{negate, &kernel}); break;
-    case Action::add: with_number(number, Choose<Action::add>{negate, &kernel}); break;
-    case Action::minimum: with_number(number, Choose<Action::minimum>{negate, &kernel}); break;
-    case Action::maximum: with_number(number, Choose<Action::maximum>{negate, &kernel}); break;
-  }
+  with_number(number, [&]<class T>(T /*number*/) {
+    kernel = (negate ? by_action<T, true> : by_action<T, false>)[static_cast<int>(action)];
+  });
   return kernel;
+}
+
+void write_identity(CellType type, Action action, std::byte* cell) {
+  with_number(*number_of(type), [&]<class T>(T /*number*/) {
+    const T value = identity<T>(action);
+    for (std::size_t at = 0; at < type.size; at += sizeof(T)) std::memcpy(cell + at, &value, sizeof(T));
+  });
 }
 
 }  // namespace selvage::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <selvage/array/any_array.hpp>
+#include <selvage/exchange/field.hpp>
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/range.hpp>
 #include <span>
@@ -51,5 +52,8 @@ void run(const Movement& movement, const AnyArray& x, ArrayList results);
 
 /// Collective.
 [[nodiscard]] AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges);
+
+/// Collective. Copies the owned cells of `field` to `array`, or the reverse.
+void run_copy(const Field& field, const AnyArray& array, bool to_array);
 
 }  // namespace selvage::detail

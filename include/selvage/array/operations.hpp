@@ -38,6 +38,19 @@ void copy(const Array<T>& from, const Array<T>& to) {
   detail::run({.kind = detail::Movement::Kind::copy}, from, {&to, 1});
 }
 
+/// Copies the owned cells of a field to an array on any grid. The array has the view's axes in the view's order,
+/// without ghosts. On a staggered axis it has one more point than the grid, or, if that is periodic, as many.
+template <class T>
+void copy(const Field& from, const Array<T>& to) {
+  detail::run_copy(from, to, true);
+}
+
+/// The reverse. The field's ghosts are left as they are.
+template <class T>
+void copy(const Array<T>& from, const Field& to) {
+  detail::run_copy(to, from, false);
+}
+
 /// `out[j] = x[(j + k) mod n]` along `axis`: left by any k.
 template <class T>
 [[nodiscard]] Array<T> rotate(const Array<T>& x, Index axis, Index k) {

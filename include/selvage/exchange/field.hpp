@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <selvage/geometry/boundary.hpp>
+#include <selvage/geometry/cell_type.hpp>
+#include <selvage/geometry/indices.hpp>
+#include <string>
+
+namespace selvage {
+
+/// One integer for each axis of a view, of which there are up to 8.
+using ViewIndices = detail::Indices<detail::max_view_axes>;
+
+namespace detail {
+
+class FieldReader;
+struct HaloState;
+
+/// A caller's ghosted cells.
+struct Cells {
+  std::byte* data = nullptr;
+  CellType type = {};
+  ViewIndices extents = {};
+  ViewIndices strides = {};  ///< in cells
+  bool on_device = false;
+  bool read_only = false;
+};
+
+}  // namespace detail
+
+/// A caller's view, with the Halo that says where its ghosts are. `Halo::of` makes one. It does not own the
+/// cells, which must outlive its use.
+///
+/// The modifiers return a changed copy. They are part of what all ranks must agree on, except for the values of
+/// constants, which may differ from rank to rank and from call to call.
+class Field {
+ public:
+  /// With these walls in place of the halo's.
+  [[nodiscard]] Field boundary(const Boundaries& boundaries) const;
+
+  /// With one more point than cells along that axis of the grid. A face that two ranks hold belongs to the
+  /// higher one, and the lower one's is filled like a ghost. On a periodic axis the last face is the first.
+  [[nodiscard]] Field staggered(Index axis) const;
+
+  /// Says which axis of the view each axis of the grid is. By default they come first. The view's other axes
+  /// have no ghosts, and travel whole.
+  [[nodiscard]] Field axes(const Point& view_axes) const;
+
+  /// Says that a raw pointer is into the memory of Kokkos's default execution space.
+  [[nodiscard]] Field on_device() const;
+
+ private:
+  friend class Halo;
+  friend class detail::FieldReader;
+
+  Field(std::shared_ptr<detail::HaloState> halo, const detail::Cells& cells) : halo_(std::move(halo)), cells_(cells) {}
+
+  std::shared_ptr<detail::HaloState> halo_;
+  detail::Cells cells_;
+  Point view_axes_;
+  unsigned staggered_ = 0;
+  std::optional<Boundaries> boundaries_;
+  std::string label_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <utility>
+
+namespace selvage {
+
+namespace detail {
+class Flight;
+}
+
+/// An exchange that has been started. Until it is finished, owned cells may be read, but those being sent must
+/// not be written, and ghosts must not be touched. Pending exchanges may be finished in any order.
+class [[nodiscard]] Pending {
+ public:
+  /// One that is finished.
+  Pending() = default;
+
+  explicit Pending(detail::Flight* flight) : flight_(flight) {}
+  Pending(Pending&& other) noexcept : flight_(std::exchange(other.flight_, nullptr)) {}
+
+  /// Finishes the exchange that this one held.
+  Pending& operator=(Pending&& other) noexcept {
+    const Pending old(std::exchange(flight_, std::exchange(other.flight_, nullptr)));
+    return *this;
+  }
+
+  /// Finishes it. An error that `finish` would have thrown ends the program, unless another is on its way.
+  ~Pending();
+
+  /// Lets all pending exchanges progress, without waiting. True if this one is then finished.
+  bool test();
+
+  /// Waits until the ghosts are written. It may wait for peers to reach `test` or `finish` too. Calling it again
+  /// does nothing.
+  void finish();
+
+ private:
+  detail::Flight* flight_ = nullptr;
+};
+
+}  // namespace selvage

@@ -1,0 +1,28 @@
+// The compiled entry point of every halo exchange. It needs no Kokkos header.
+#pragma once
+
+#include <optional>
+#include <selvage/exchange/field.hpp>
+#include <selvage/exchange/pending.hpp>
+#include <span>
+
+namespace selvage {
+
+/// What `accumulate` does with a ghost and the cell that it is filled from. A NaN wins a `min` or a `max`, and -0
+/// is below +0.
+enum class Combine { sum, min, max };
+
+namespace detail {
+
+/// What comes before the fields in a call.
+struct Request {
+  const char* call;
+  std::optional<Combine> combine = {};  ///< none to fill the ghosts
+  const void* instance = nullptr;       ///< an ExecutionSpace
+};
+
+Pending start_fields(const Request& request, std::span<const Field> fields);
+
+}  // namespace detail
+
+}  // namespace selvage

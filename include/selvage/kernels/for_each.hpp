@@ -1,0 +1,157 @@
+#pragma once
+
+#include <limits>
+#include <selvage/geometry/box.hpp>
+#include <selvage/kernels/spaces.hpp>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace selvage {
+
+namespace detail {
+
+[[noreturn]] void refuse_arity(int arity, const Box& box);
+
+template <class Function, std::size_t... A>
+constexpr bool takes_indices(std::index_sequence<A...> /*axes*/) {
+  return std::is_invocable_v<const Function&, decltype(A, Index{})...>;
+}
+
+/// The number of indices that a function takes, or -1.
+template <class Function, int Arity = 0>
+constexpr int arity_of() {
+  if constexpr (Arity > max_axes) {
+    return -1;
+  } else if constexpr (takes_indices<Function>(std::make_index_sequence<Arity>())) {
+    return Arity;
+  } else {
+    return arity_of<Function, Arity + 1>();
+  }
+}
+
+/// A box of `Axes` axes, whose cells are numbered with the first axis fastest if `Left`, or else the last.
+template <int Axes, bool Left, class Function>
+struct BoxLoop {
+  Box box;
+  Function function;
+
+  /// The axis that is `depth` loops out from the innermost.
+  SELVAGE_HOST_DEVICE static constexpr int axis(int depth) { return Left ? depth : Axes - 1 - depth; }
+
+  template <class Integer>
+  SELVAGE_HOST_DEVICE void locate(Index cell, Integer* at) const {
+    for (int depth = 0; depth < Axes; ++depth) {
+      const Index extent = box.hi[axis(depth)] - box.lo[axis(depth)];
+      at[axis(depth)] = static_cast<Integer>(box.lo[axis(depth)] + cell % extent);
+      cell /= extent;
+    }
+  }
+
+  template <std::size_t... A>
+  SELVAGE_HOST_DEVICE void call(Index cell, std::index_sequence<A...> /*axes*/) const {
+    Index at[Axes + 1] = {};
+    locate(cell, at);
+    function(at[A]...);
+  }
+
+  /// One thread per cell, so that neighbouring threads touch neighbouring memory.
+  SELVAGE_HOST_DEVICE void operator()(Index cell) const { call(cell, std::make_index_sequence<Axes>()); }
+};
+
+/// One item per thread, each an even share of the cells, as rows with a plain loop.
+template <int Axes, bool Left, class Function, class Integer>
+struct RowLoop {
+  BoxLoop<Axes, Left, Function> loop;
+  Index items;
+
+  template <std::size_t... A>
+  void run(Index first, Index cells, std::index_sequence<A...> /*axes*/) const {
+    using Loop = BoxLoop<Axes, Left, Function>;
+    constexpr int inner = Loop::axis(0);
+    // No store can change a local copy, so the views' pointers and strides stay in registers.
+    const Function function = loop.function;
+    const Box box = loop.box;
+    Integer at[Axes];
+    loop.locate(first, at);
+    while (cells > 0) {
+      const Integer start = at[inner];
+      const auto end = static_cast<Integer>(cells < box.hi[inner] - start ? start + cells : box.hi[inner]);
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#pragma GCC ivdep
+#endif
+      for (Integer i = start; i < end; ++i) function((A == inner ? i : at[A])...);
+      cells -= end - start;
+      at[inner] = static_cast<Integer>(box.lo[inner]);
+      for (int depth = 1; depth < Axes && ++at[Loop::axis(depth)] == box.hi[Loop::axis(depth)]; ++depth) {
+        at[Loop::axis(depth)] = static_cast<Integer>(box.lo[Loop::axis(depth)]);
+      }
+    }
+  }
+
+  void operator()(Index item) const {
+    const Index share = loop.box.size() / items;
+    const Index rest = loop.box.size() % items;
+    run(item * share + (item < rest ? item : rest), share + (item < rest ? 1 : 0), std::make_index_sequence<Axes>());
+  }
+};
+
+inline bool fits_int(const Box& box) {
+  constexpr Index limit = std::numeric_limits<int>::max() / 2;
+  for (int a = 0; a < box.axes(); ++a) {
+    if (box.lo[a] < -limit || box.hi[a] > limit) return false;
+  }
+  return true;
+}
+
+inline const std::string for_each_label = "selvage::for_each";
+
+}  // namespace detail
+
+/// Calls `function(i, j, ...)`, with one index per axis, for every cell of `box`, in a Kokkos kernel on `space`.
+/// The calls may run in any order, and at once.
+///
+/// On a CPU the innermost loop is a plain one that compilers vectorise. On a GPU each thread has one cell. The
+/// last argument is the layout of the views that are touched, `Kokkos::LayoutRight()` or `Kokkos::LayoutLeft()`,
+/// and sets which axis is innermost. By default it is that of a default View in `space`.
+template <detail::Executor Space, class Function, class Layout = typename Space::array_layout>
+void for_each(const std::string& label, const Space& space, const Box& box, const Function& function,
+              const Layout& /*layout*/ = Layout()) {
+  constexpr int axes = detail::arity_of<Function>();
+  static_assert(axes >= 0, "selvage::for_each: the function must be const-callable with one integer per axis");
+  constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
+  static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
+                "selvage::for_each: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
+  if (box.axes() != axes || box.hi.axes() != axes) detail::refuse_arity(axes, box);
+  if (box.empty()) return;
+
+  using Policy = detail::IndexRange<Space>;
+  if constexpr (detail::runs_on_host<Space> && axes > 0) {
+    const Index items = space.concurrency();
+    // A function that takes ints vectorises only if the loop counts in ints, while one that takes more does anyway.
+    if (detail::fits_int(box)) {
+      Kokkos::parallel_for(label, Policy(space, 0, items), detail::RowLoop<axes, left, Function, int>{{box, function}, items});
+    } else {
+      Kokkos::parallel_for(label, Policy(space, 0, items), detail::RowLoop<axes, left, Function, Index>{{box, function}, items});
+    }
+  } else {
+    Kokkos::parallel_for(label, Policy(space, 0, box.size()), detail::BoxLoop<axes, left, Function>{box, function});
+  }
+}
+
+template <detail::Executor Space, class Function, class... Layout>
+void for_each(const Space& space, const Box& box, const Function& function, const Layout&... layout) {
+  selvage::for_each(detail::for_each_label, space, box, function, layout...);
+}
+
+template <class Function, class... Layout>
+void for_each(const std::string& label, const Box& box, const Function& function, const Layout&... layout) {
+  selvage::for_each(label, ExecutionSpace(), box, function, layout...);
+}
+
+template <class Function, class... Layout>
+void for_each(const Box& box, const Function& function, const Layout&... layout) {
+  selvage::for_each(detail::for_each_label, ExecutionSpace(), box, function, layout...);
+}
+
+}  // namespace selvage

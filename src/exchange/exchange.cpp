@@ -1,0 +1,152 @@
+// Starts the exchange of a list of fields.
+//
+// The first call with a list checks it collectively, so that a mistake on any rank is an error on all. Later calls
+// cannot afford that. If a view is wrong in one of them, its rank throws, and tells its peers to.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <selvage/exchange/request.hpp>
+
+#include "exchange/collective.hpp"
+#include "exchange/field_reader.hpp"
+#include "exchange/flight.hpp"
+#include "exchange/grid_state.hpp"
+#include "exchange/walls.hpp"
+#include "geometry/arithmetic.hpp"
+#include "geometry/text.hpp"
+
+namespace selvage {
+
+namespace detail {
+
+namespace {
+
+using Fields = std::span<const Field>;
+using Agreed = HaloState::Agreed;
+
+Action action_of(const Request& request) {
+  if (!request.combine) return Action::assign;
+  return *request.combine == Combine::sum ? Action::add : *request.combine == Combine::min ? Action::minimum : Action::maximum;
+}
+
+const char* name_of(Action action) {
+  constexpr const char* names[] = {"an exchange", "a sum", "a min", "a max"};
+  return names[static_cast<int>(action)];
+}
+
+void require_combinable(const char* call, CellType type, Action action) {
+  const bool refused = !number_of(type) || type.kind == (action == Action::add ? CellType::Kind::boolean : CellType::Kind::complex);
+  if (refused) fail("{}: there is no such thing as {} of cells of type {}", call, name_of(action), to_string(type));
+}
+
+void require_usable(const Request& request, Fields fields) {
+  const GridState& first = FieldReader(fields.front()).halo().grid.state();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const FieldReader field(fields[i]);
+    require_same_context(request.call, first, field.halo().grid.state());
+    field.require_fit(request.call, i, true);
+    if (request.combine) require_combinable(request.call, field.cells().type, action_of(request));
+    for (int a = 0; a < field.halo().grid.axes(); ++a) require_negatable(request.call, field.boundaries()[a], field.cells().type);
+  }
+}
+
+std::shared_ptr<Route> make_route(const Request& request, Fields fields, std::uint64_t signature) {
+  require_usable(request, fields);
+  std::vector<Transfer> transfers;
+  for (const Field& item : fields) {
+    const FieldReader field(item);
+    transfers.push_back(field.ghost_transfer(static_cast<int>(transfers.size())));
+    std::vector<ViewIndices>& accepted = field.halo().accepted;
+    if (std::ranges::count(accepted, field.cells().extents) == 0) accepted.push_back(field.cells().extents);
+  }
+  return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
+                                 std::move(transfers), static_cast<int>(fields.size()), signature, action_of(request));
+}
+
+/// A flight of `route`, ready to start.
+Flight::Handle bound_flight(const Request& request, Fields fields, const std::shared_ptr<Route>& route) {
+  Flight::Handle flight = Flight::of(route, request.instance);
+  for (int i = 0; i < static_cast<int>(fields.size()); ++i) {
+    const FieldReader field(fields[i]);
+    const CellType type = field.cells().type;
+    flight->bind(i, field.cells().data);
+    if (request.combine) {
+      write_identity(type, action_of(request), flight->constants(i));
+    } else if (field.boundary_code() != 0) {
+      for (int a = 0; a < field.halo().extents.axes(); ++a) {
+        write_constants(request.call, field.boundaries()[a], a, type, flight->constants(i));
+      }
+    }
+  }
+  return flight;
+}
+
+/// Collective.
+Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, const Context& context) {
+  std::string text = fmt::format("{} of", name_of(action_of(request)));
+  for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
+  Agreed agreed{digest(std::vector<Index>(text.begin(), text.end())), {}};
+  collectively(context.comm(), [&] {
+    static_cast<void>(bound_flight(request, fields, agreed.routes.add(layout, make_route(request, fields, agreed.signature))));
+  });
+  require_agreement(context.comm(), request.call, text);
+  return agreed;
+}
+
+}  // namespace
+
+Pending start_fields(const Request& request, Fields fields) {
+  if (fields.empty()) return {};
+  HaloState& halo = FieldReader(fields.front()).halo();
+  const Context& context = *halo.grid.state().context;
+  context.require_open(request.call);
+
+  static auto* const key = new std::vector<Index>;
+  key->clear();
+  key->push_back(static_cast<Index>(action_of(request)));
+  for (const Field& field : fields) FieldReader(field).append_kind(*key);
+  const std::size_t shared = key->size();
+  for (const Field& field : fields) FieldReader(field).append_layout(*key);
+  const std::span<const Index> kinds = std::span(*key).first(shared);
+  const std::span<const Index> layout = std::span(*key).subspan(shared);
+
+  Agreed* agreed = halo.agreed.find(kinds);
+  if (agreed == nullptr) agreed = &halo.agreed.add(kinds, agree(request, fields, layout, context));
+
+  Flight::Handle flight;
+  try {
+    const std::shared_ptr<Route>* route = agreed->routes.find(layout);
+    if (route == nullptr) route = &agreed->routes.add(layout, make_route(request, fields, agreed->signature));
+    flight = bound_flight(request, fields, *route);
+  } catch (const Error&) {
+    Flight::of(agreed->routes.latest())->refuse();
+    throw;
+  }
+  flight->start();
+  return Pending(flight.release());
+}
+
+}  // namespace detail
+
+Pending::~Pending() {
+  try {
+    finish();
+  } catch (const std::exception& error) {
+    if (std::uncaught_exceptions() > 0) return;
+    std::fprintf(stderr, "selvage: an exchange that was never finished failed: %s\n", error.what());
+    std::abort();
+  }
+}
+
+bool Pending::test() {
+  if (flight_ != nullptr && !flight_->test()) return false;
+  finish();
+  return true;
+}
+
+void Pending::finish() {
+  if (flight_ != nullptr) detail::Flight::Handle(std::exchange(flight_, nullptr))->finish();
+}
+
+}  // namespace selvage
