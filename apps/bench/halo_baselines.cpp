@@ -35,8 +35,12 @@ std::vector<Direction> directions_of(const HaloProblem& problem) {
   std::vector<Direction> all;
   for (int tag = 0; tag < 27; ++tag) {
     const Triple step = {tag / 9 - 1, tag / 3 % 3 - 1, tag % 3 - 1};
-    Direction direction{tag, (world_rank() + step[problem.split] + ranks) % ranks,
-                        (world_rank() - step[problem.split] + ranks) % ranks, {}, {}, {}};
+    Direction direction{tag,
+                        (world_rank() + step[problem.split] + ranks) % ranks,
+                        (world_rank() - step[problem.split] + ranks) % ranks,
+                        {},
+                        {},
+                        {}};
     for (int a = 0; a < 3; ++a) {
       const int n = problem.cells[a];
       const int w = problem.ghosts[a];
@@ -67,11 +71,13 @@ Place in_buffer(double* buffer, const Triple& size) { return {buffer, Index{size
 template <class Row>
 void for_rows(Place to, Place from, Triple size, const Row& row) {
   for (Index i = 0; i < size[0]; ++i) {
-    for (Index j = 0; j < size[1]; ++j) row(to.data + i * to.plane + j * to.row, from.data + i * from.plane + j * from.row);
+    for (Index j = 0; j < size[1]; ++j)
+      row(to.data + i * to.plane + j * to.row, from.data + i * from.plane + j * from.row);
   }
 }
 
-/// Calls `use` with the length as a constant if it is one that a code would fix at compile time, or else with 0.
+/// Calls `use` with the length as a constant if it is one that a code would fix at compile time, or else with
+/// 0.
 template <class Use>
 void with_length(int length, const Use& use) {
   switch (length) {
@@ -95,11 +101,12 @@ void copy_box(Place to, Place from, Triple size) {
 void wrap_rows(const HaloProblem& problem, double* field) {
   const Place rows = in_field(problem, field, {problem.ghosts[0], problem.ghosts[1], 0});
   with_length(problem.ghosts[2], [&](auto fixed) {
-    for_rows(rows, rows, problem.cells, [=, n = problem.cells[2], any = problem.ghosts[2]](double* row, const double*) {
-      const int w = fixed != 0 ? fixed : any;
-      std::memcpy(row, row + n, sizeof(double) * w);
-      std::memcpy(row + n + w, row + w, sizeof(double) * w);
-    });
+    for_rows(rows, rows, problem.cells,
+             [=, n = problem.cells[2], any = problem.ghosts[2]](double* row, const double*) {
+               const int w = fixed != 0 ? fixed : any;
+               std::memcpy(row, row + n, sizeof(double) * w);
+               std::memcpy(row + n + w, row + w, sizeof(double) * w);
+             });
   });
 }
 
@@ -141,18 +148,19 @@ struct Packed {
   void operator()() {
     requests.clear();
     for (Bundle& in : receives) {
-      MPI_Irecv(in.buffer.data(), static_cast<int>(in.buffer.size()), MPI_DOUBLE, in.peer, in.tag, MPI_COMM_WORLD,
-                &requests.emplace_back());
+      MPI_Irecv(in.buffer.data(), static_cast<int>(in.buffer.size()), MPI_DOUBLE, in.peer, in.tag,
+                MPI_COMM_WORLD, &requests.emplace_back());
     }
     for (Bundle& out : sends) {
       out.transfer(problem, true);
-      MPI_Isend(out.buffer.data(), static_cast<int>(out.buffer.size()), MPI_DOUBLE, out.peer, out.tag, MPI_COMM_WORLD,
-                &requests.emplace_back());
+      MPI_Isend(out.buffer.data(), static_cast<int>(out.buffer.size()), MPI_DOUBLE, out.peer, out.tag,
+                MPI_COMM_WORLD, &requests.emplace_back());
     }
     for (double* field : problem.fields) {
       if (wraps_rows) wrap_rows(problem, field);
       for (const Direction& direction : to_self) {
-        copy_box(in_field(problem, field, direction.target), in_field(problem, field, direction.source), direction.size);
+        copy_box(in_field(problem, field, direction.target), in_field(problem, field, direction.source),
+                 direction.size);
       }
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
@@ -189,8 +197,10 @@ Exchange message_per_peer(const HaloProblem& problem) {
   std::map<int, Bundle> receives;
   for (const Direction& direction : directions_of(problem)) {
     if (direction.to != world_rank()) {
-      sends.try_emplace(direction.to, Bundle{direction.to}).first->second.add(direction, problem.fields.size());
-      receives.try_emplace(direction.from, Bundle{direction.from}).first->second.add(direction, problem.fields.size());
+      sends.try_emplace(direction.to, Bundle{direction.to})
+          .first->second.add(direction, problem.fields.size());
+      receives.try_emplace(direction.from, Bundle{direction.from})
+          .first->second.add(direction, problem.fields.size());
     } else if (direction.tag / 3 == 4) {  // along rows alone
       packed.wraps_rows = true;
     } else {
@@ -214,12 +224,14 @@ Exchange subarray_datatypes(const HaloProblem& problem) {
     requests.clear();
     for (double* field : problem.fields) {
       for (std::size_t d = 0; d < directions.size(); ++d) {
-        MPI_Irecv(field, 1, *targets[d], directions[d].from, directions[d].tag, MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Irecv(field, 1, *targets[d], directions[d].from, directions[d].tag, MPI_COMM_WORLD,
+                  &requests.emplace_back());
       }
     }
     for (double* field : problem.fields) {
       for (std::size_t d = 0; d < directions.size(); ++d) {
-        MPI_Isend(field, 1, *sources[d], directions[d].to, directions[d].tag, MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Isend(field, 1, *sources[d], directions[d].to, directions[d].tag, MPI_COMM_WORLD,
+                  &requests.emplace_back());
       }
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);

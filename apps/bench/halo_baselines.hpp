@@ -23,10 +23,13 @@ struct HaloProblem {
 /// Calls `visit(i, j, k, is_owned)` for each position in a ghosted shard, in memory order.
 template <class Visit>
 void for_each_position(const HaloProblem& problem, Visit visit) {
-  const auto inside = [&](int axis, int at) { return at >= problem.ghosts[axis] && at < problem.ghosts[axis] + problem.cells[axis]; };
+  const auto inside = [&](int axis, int at) {
+    return at >= problem.ghosts[axis] && at < problem.ghosts[axis] + problem.cells[axis];
+  };
   for (int i = 0; i < problem.extent(0); ++i) {
     for (int j = 0; j < problem.extent(1); ++j) {
-      for (int k = 0; k < problem.extent(2); ++k) visit(i, j, k, inside(0, i) && inside(1, j) && inside(2, k));
+      for (int k = 0; k < problem.extent(2); ++k)
+        visit(i, j, k, inside(0, i) && inside(1, j) && inside(2, k));
     }
   }
 }

@@ -25,7 +25,8 @@ struct Family {
   std::vector<int> sizes;
 };
 
-/// A duplicate of the world on which Selvage uses one transport, which it reads at a communicator's first grid.
+/// A duplicate of the world on which Selvage uses one transport, which it reads at a communicator's first
+/// grid.
 class World {
  public:
   explicit World(const char* transport) {
@@ -53,7 +54,8 @@ Exchange with_selvage(MPI_Comm comm, const HaloProblem& problem) {
     shape.push_back(count * problem.cells[a]);
     layout.dimension[a - first] = problem.extent(a);
   }
-  const sv::Halo halo(sv::Grid(comm, shape, {.ranks = ranks}), sv::Stencil::box(problem.ghosts[2]), sv::Boundary::periodic());
+  const sv::Halo halo(sv::Grid(comm, shape, {.ranks = ranks}), sv::Stencil::box(problem.ghosts[2]),
+                      sv::Boundary::periodic());
   std::vector<ViewType> views;
   views.reserve(problem.fields.size());
   for (double* field : problem.fields) views.emplace_back(field, layout);
@@ -89,16 +91,18 @@ std::vector<double> measure(const Family& family, int n, int width, const Option
   const auto checked = [&](const char* name, const Exchange& run) {
     return Form{name, run, [&, run] {
                   for (int f = 0; f < family.fields; ++f) {
-                    for_each_position(problem, [&, cell = problem.fields[f]](int i, int j, int k, bool is_owned) mutable {
-                      *cell++ = is_owned ? value(i, j, k) + f : -1;
-                    });
+                    for_each_position(
+                        problem, [&, cell = problem.fields[f]](int i, int j, int k, bool is_owned) mutable {
+                          *cell++ = is_owned ? value(i, j, k) + f : -1;
+                        });
                   }
                   run();
                   bool right = true;
                   for (int f = 0; f < family.fields; ++f) {
-                    for_each_position(problem, [&, cell = problem.fields[f]](int i, int j, int k, bool) mutable {
-                      right = *cell++ == value(i, j, k) + f && right;
-                    });
+                    for_each_position(problem,
+                                      [&, cell = problem.fields[f]](int i, int j, int k, bool) mutable {
+                                        right = *cell++ == value(i, j, k) + f && right;
+                                      });
                   }
                   return right;
                 }};
@@ -137,7 +141,8 @@ void run(const Family& family, bool has_targets, const Options& options, Results
     }
   }
   const auto add = [&](const char* name, double ratio, double target) {
-    results.figures.push_back({fmt::format("{}: {}", family.name, name), ratio, has_targets ? Bound::at_least : Bound::none, target});
+    results.figures.push_back({fmt::format("{}: {}", family.name, name), ratio,
+                               has_targets ? Bound::at_least : Bound::none, target});
   };
   add("speed over the best by hand, mean", geometric_mean(over_hand), 1.5);
   add("speed over the best by hand, worst case", *std::min_element(over_hand.begin(), over_hand.end()), 0.95);

@@ -11,12 +11,15 @@ namespace {
 int run(int argc, char** argv, bool speaks) {
   // The first measures peak memory, so nothing may run before it.
   const std::vector<std::pair<std::string, void (*)(const bench::Options&, bench::Results&)>> suites = {
-      {"rotate", bench::rotate_suite}, {"halo", bench::halo_suite}, {"halo-variants", bench::halo_variants_suite}};
+      {"rotate", bench::rotate_suite},
+      {"halo", bench::halo_suite},
+      {"halo-variants", bench::halo_variants_suite}};
   std::vector<std::string> chosen;
   bench::Options options;
   bool json = false;
 
-  CLI::App app("Times Selvage beside hand-written MPI. The targets are for 2 ranks on 2 free cores.", "selvage-bench");
+  CLI::App app("Times Selvage beside hand-written MPI. The targets are for 2 ranks on 2 free cores.",
+               "selvage-bench");
   app.add_option("suite", chosen, "The suites to run; all by default")->check(CLI::IsMember(suites));
   app.add_option("--rounds", options.effort.rounds, "Samples of each form, of which the median counts")
       ->check(CLI::Range(1, 10'000))

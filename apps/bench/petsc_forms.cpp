@@ -27,11 +27,11 @@ struct Mesh {
     const auto n = [&](int axis) { return problem.cells[axis] * ranks[axis]; };
     const auto fields = static_cast<PetscInt>(problem.fields.size());
     const DMBoundaryType wrap = DM_BOUNDARY_PERIODIC;
-    check(problem.ghosts[0] == 0 ? DMDACreate2d(MPI_COMM_WORLD, wrap, wrap, DMDA_STENCIL_BOX, n(2), n(1), ranks[2],
-                                                ranks[1], fields, problem.ghosts[2], nullptr, nullptr, &dm)
-                                 : DMDACreate3d(MPI_COMM_WORLD, wrap, wrap, wrap, DMDA_STENCIL_BOX, n(2), n(1), n(0),
-                                                ranks[2], ranks[1], ranks[0], fields, problem.ghosts[2], nullptr,
-                                                nullptr, nullptr, &dm));
+    check(problem.ghosts[0] == 0
+              ? DMDACreate2d(MPI_COMM_WORLD, wrap, wrap, DMDA_STENCIL_BOX, n(2), n(1), ranks[2], ranks[1],
+                             fields, problem.ghosts[2], nullptr, nullptr, &dm)
+              : DMDACreate3d(MPI_COMM_WORLD, wrap, wrap, wrap, DMDA_STENCIL_BOX, n(2), n(1), n(0), ranks[2],
+                             ranks[1], ranks[0], fields, problem.ghosts[2], nullptr, nullptr, nullptr, &dm));
     check(DMSetUp(dm));
     check(DMCreateGlobalVector(dm, &global));
     check(DMCreateLocalVector(dm, &local));
@@ -46,16 +46,17 @@ struct Mesh {
   }
 };
 
-/// Calls `visit(cell, i, j, k, is_owned)` on the local vector.
+/// Calls `visit(cell, i, j, k, is_owned)` on the local vector, or on the global one, which has no ghosts.
 template <class Visit>
-void visit_cells(const Mesh& mesh, const HaloProblem& problem, const Visit& visit) {
+void visit_cells(const Mesh& mesh, Vec vector, const HaloProblem& problem, const Visit& visit) {
   PetscScalar* cells = nullptr;
-  check(VecGetArray(mesh.local, &cells));
+  check(VecGetArray(vector, &cells));
   PetscScalar* cell = cells;
   for_each_position(problem, [&](int i, int j, int k, bool is_owned) {
+    if (vector == mesh.global && !is_owned) return;
     for (std::size_t f = 0; f < problem.fields.size(); ++f) visit(*cell++, i, j, k, is_owned);
   });
-  check(VecRestoreArray(mesh.local, &cells));
+  check(VecRestoreArray(vector, &cells));
 }
 
 }  // namespace
@@ -63,20 +64,23 @@ void visit_cells(const Mesh& mesh, const HaloProblem& problem, const Visit& visi
 std::vector<Form> petsc_forms(const HaloProblem& problem, const std::function<double(int, int, int)>& value) {
   const auto mesh = std::make_shared<Mesh>(problem);
   const auto checked = [&](const char* name, const std::function<void()>& run) {
-    return Form{name, run, [=] {
-                  visit_cells(*mesh, problem, [&](double& cell, int i, int j, int k, bool is_owned) {
-                    cell = is_owned ? value(i, j, k) : -1;
-                  });
-                  check(DMLocalToGlobal(mesh->dm, mesh->local, INSERT_VALUES, mesh->global));
-                  run();
-                  bool right = true;
-                  visit_cells(*mesh, problem, [&](double cell, int i, int j, int k, bool /*is_owned*/) {
-                    right = right && cell == value(i, j, k);
-                  });
-                  return right;
-                }};
+    return Form{
+        name, run, [=] {
+          for (Vec vector : {mesh->global, mesh->local}) {
+            visit_cells(*mesh, vector, problem, [&](double& cell, int i, int j, int k, bool is_owned) {
+              cell = is_owned ? value(i, j, k) : -1;
+            });
+          }
+          run();
+          bool right = true;
+          visit_cells(*mesh, mesh->local, problem, [&](double cell, int i, int j, int k, bool /*is_owned*/) {
+            right = right && cell == value(i, j, k);
+          });
+          return right;
+        }};
   };
-  return {checked("PETSc g2l", [=] { check(DMGlobalToLocal(mesh->dm, mesh->global, INSERT_VALUES, mesh->local)); }),
+  return {checked("PETSc g2l",
+                  [=] { check(DMGlobalToLocal(mesh->dm, mesh->global, INSERT_VALUES, mesh->local)); }),
           checked("PETSc l2l", [=] {
             check(DMLocalToLocalBegin(mesh->dm, mesh->local, INSERT_VALUES, mesh->local));
             check(DMLocalToLocalEnd(mesh->dm, mesh->local, INSERT_VALUES, mesh->local));
@@ -90,7 +94,7 @@ std::vector<Form> petsc_forms(const HaloProblem& problem, const std::function<do
 namespace bench {
 
 std::vector<Form> petsc_forms(const HaloProblem& /*problem*/,
-                               const std::function<double(int, int, int)>& /*value*/) {
+                              const std::function<double(int, int, int)>& /*value*/) {
   return {};
 }
 

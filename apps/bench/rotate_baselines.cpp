@@ -13,10 +13,12 @@ using Index = std::int64_t;
 using Host = Kokkos::DefaultHostExecutionSpace;
 
 template <class T>
-using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+using Matrix =
+    Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 template <int Width>
-void copy_columns(double* __restrict to, Index to_stride, const double* __restrict from, Index from_stride, Index rows) {
+void copy_columns(double* __restrict to, Index to_stride, const double* __restrict from, Index from_stride,
+                  Index rows) {
   for (Index i = 0; i < rows; ++i) {
     for (int j = 0; j < Width; ++j) to[i * to_stride + j] = from[i * from_stride + j];
   }
@@ -54,7 +56,8 @@ void HandRotation::swap_edges(const double* x, int k, double* incoming) {
 
 void HandRotation::move_bulk(const double* x, int k, double* result) const {
   const Index cells = std::abs(k) * (axis_ == 0 ? columns_ : 1);
-  std::memcpy(result + (k > 0 ? 0 : cells), x + (k > 0 ? cells : 0), (rows_ * columns_ - cells) * sizeof(double));
+  std::memcpy(result + (k > 0 ? 0 : cells), x + (k > 0 ? cells : 0),
+              (rows_ * columns_ - cells) * sizeof(double));
 }
 
 void HandRotation::with_kernel(const double* x, int k, double* result) {
@@ -62,7 +65,8 @@ void HandRotation::with_kernel(const double* x, int k, double* result) {
   const Index width = std::abs(k);
   const Index n = axis_ == 0 ? rows_ : columns_;
   const Matrix<const double> in(x, rows_, columns_);
-  const Matrix<const double> ghosts(ghosts_.data(), axis_ == 0 ? width : rows_, axis_ == 0 ? columns_ : width);
+  const Matrix<const double> ghosts(ghosts_.data(), axis_ == 0 ? width : rows_,
+                                    axis_ == 0 ? columns_ : width);
   const Matrix<double> out(result, rows_, columns_);
   const Kokkos::MDRangePolicy<Host, Kokkos::Rank<2>> cells({0, 0}, {rows_, columns_});
   if (axis_ == 0) {
@@ -78,17 +82,19 @@ void HandRotation::with_kernel(const double* x, int k, double* result) {
 
 void HandRotation::with_memcpy(const double* x, int k, double* result) {
   const int width = std::abs(k);
-  if (k != 0) swap_edges(x, k, axis_ == 1 ? ghosts_.data() : result + (k > 0 ? (rows_ - width) * columns_ : 0));
+  if (k != 0)
+    swap_edges(x, k, axis_ == 1 ? ghosts_.data() : result + (k > 0 ? (rows_ - width) * columns_ : 0));
   move_bulk(x, k, result);
-  if (axis_ == 1) copy_columns(result + (k > 0 ? columns_ - width : 0), columns_, ghosts_.data(), width, rows_, width);
+  if (axis_ == 1)
+    copy_columns(result + (k > 0 ? columns_ - width : 0), columns_, ghosts_.data(), width, rows_, width);
 }
 
 void HandRotation::with_memcpy_and_no_self_message(const double* x, int k, double* result) {
   if (axis_ == 0 || lower_ != rank_) return with_memcpy(x, k, result);
   const int width = std::abs(k);
   move_bulk(x, k, result);
-  copy_columns(result + (k > 0 ? columns_ - width : 0), columns_, x + (k > 0 ? 0 : columns_ - width), columns_, rows_,
-               width);
+  copy_columns(result + (k > 0 ? columns_ - width : 0), columns_, x + (k > 0 ? 0 : columns_ - width),
+               columns_, rows_, width);
 }
 
 }  // namespace bench

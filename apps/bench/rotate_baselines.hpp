@@ -5,8 +5,8 @@
 
 namespace bench {
 
-/// Hand-written rotations of a 2-D array of doubles in host memory, one shift at a time. The amount is smaller
-/// than a shard.
+/// Hand-written rotations of a 2-D array of doubles in host memory, one shift at a time. The amount is
+/// smaller than a shard.
 class HandRotation {
  public:
   /// `lower` and `higher` are the neighbours along `axis`, which are this rank if it is undivided.

@@ -41,10 +41,10 @@ bool holds_rotations(const std::vector<sv::Array<double>>& results, int axis) {
   for (int r = 0; r <= 2 * reach; ++r) {
     const double* cell = results[r].data();
     for (Index i = own.lo[0]; i < own.hi[0]; ++i) {
+      const Index row = (i + (axis == 0 ? reach - r : 0) + n) % n;
       for (Index j = own.lo[1]; j < own.hi[1]; ++j) {
-        sv::Point source{i, j};
-        source[axis] = (source[axis] + reach - r + n) % n;
-        if (*cell++ != Numbered{n}(source)) return false;
+        const Index column = (j + (axis == 1 ? reach - r : 0) + n) % n;
+        if (*cell++ != static_cast<double>(row * n + column)) return false;
       }
     }
   }
@@ -103,7 +103,8 @@ std::vector<double> measure(Index n, const Case& test, const Options& options, T
 
 void rotate_suite(const Options& options, Results& results) {
   if (!sv::detail::runs_on_host<sv::ExecutionSpace>) {
-    throw std::runtime_error("the rotate suite's baselines need arrays in host memory; use a Kokkos without a GPU");
+    throw std::runtime_error(
+        "the rotate suite's baselines need arrays in host memory; use a Kokkos without a GPU");
   }
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -122,8 +123,10 @@ void rotate_suite(const Options& options, Results& results) {
   for (const Case& test : cases) {
     const auto seconds = measure(small, test, options, table, nullptr);
     const std::string name = table.rows.back().name;
-    results.figures.push_back({name + ": speed over Sendrecv, memcpy", seconds[3] / seconds[0], Bound::at_least, 1.5});
-    if (test.split != test.axis) results.figures.push_back({name + ": speed over no self-message", seconds[4] / seconds[0]});
+    results.figures.push_back(
+        {name + ": speed over Sendrecv, memcpy", seconds[3] / seconds[0], Bound::at_least, 1.5});
+    if (test.split != test.axis)
+      results.figures.push_back({name + ": speed over no self-message", seconds[4] / seconds[0]});
   }
   results.figures.push_back({"growth of peak memory over inputs and outputs", memory, Bound::at_most, 1.05});
   results.tables.push_back(table);

@@ -12,7 +12,8 @@ namespace {
 using Cells = std::vector<std::string>;
 
 bool is_met(const Figure& figure) {
-  return figure.bound == Figure::Bound::at_least ? figure.value >= figure.target : figure.value <= figure.target;
+  return figure.bound == Figure::Bound::at_least ? figure.value >= figure.target
+                                                 : figure.value <= figure.target;
 }
 
 std::string markdown(const std::vector<Cells>& lines) {
@@ -35,7 +36,8 @@ std::string markdown(const std::vector<Cells>& lines) {
 
 }  // namespace
 
-std::vector<double> Table::measure(const std::string& name, const std::vector<Form>& candidates, const Effort& effort) {
+std::vector<double> Table::measure(const std::string& name, const std::vector<Form>& candidates,
+                                   const Effort& effort) {
   forms.clear();
   for (const Form& form : candidates) forms.push_back(form.name);
   rows.push_back({name, time_forms(candidates, effort)});
@@ -49,7 +51,8 @@ std::string as_text(const Results& results) {
     lines[0].insert(lines[0].end(), table.forms.begin(), table.forms.end());
     for (const Table::Row& row : table.rows) {
       Cells& line = lines.emplace_back(Cells{row.name});
-      for (const double seconds : row.seconds) line.push_back(fmt::format("{:.{}f}", 1e6 * seconds, seconds < 1e-4 ? 2 : 0));
+      for (const double seconds : row.seconds)
+        line.push_back(fmt::format("{:.{}f}", 1e6 * seconds, seconds < 1e-4 ? 2 : 0));
     }
     text += fmt::format("{}, in microseconds\n\n{}\n", table.title, markdown(lines));
   }
@@ -58,8 +61,8 @@ std::string as_text(const Results& results) {
     lines.push_back({figure.name, fmt::format("{:.2f}", figure.value),
                      figure.bound == Figure::Bound::none
                          ? ""
-                         : fmt::format("{} {}{}", figure.bound == Figure::Bound::at_least ? ">=" : "<=", figure.target,
-                                       is_met(figure) ? "" : " MISSED")});
+                         : fmt::format("{} {}{}", figure.bound == Figure::Bound::at_least ? ">=" : "<=",
+                                       figure.target, is_met(figure) ? "" : " MISSED")});
   }
   return text + markdown(lines);
 }

@@ -19,7 +19,8 @@ struct Table {
   std::vector<Row> rows = {};
 
   /// Times the forms, and returns the new row's seconds.
-  std::vector<double> measure(const std::string& name, const std::vector<Form>& candidates, const Effort& effort);
+  std::vector<double> measure(const std::string& name, const std::vector<Form>& candidates,
+                              const Effort& effort);
 };
 
 /// A ratio, with the bound that it should keep if it has one.

@@ -11,7 +11,8 @@ struct Form {
   std::string name;
   std::function<void()> run;
 
-  /// Spoils the results, runs once, and says whether this rank's are right. None for a form that is only a yardstick.
+  /// Spoils the results, runs once, and says whether this rank's are right. None for a form that is only a
+  /// yardstick.
   std::function<bool()> verify = {};
 };
 

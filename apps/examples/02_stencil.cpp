@@ -1,5 +1,6 @@
-// The stencil benchmark of the Parallel Research Kernels, written as an existing MPI code would be: it has its own
-// Cartesian communicator, its own split and its own ghosted views. Selvage replaces only the exchange.
+// The stencil benchmark of the Parallel Research Kernels, written as an existing MPI code would be: it has
+// its own Cartesian communicator, its own split and its own ghosted views. Selvage replaces only the
+// exchange.
 //
 //   mpirun -np 4 example-stencil [SWEEPS [N]]
 #include <mpi.h>
@@ -37,11 +38,13 @@ sv::Box away_from_walls(sv::Box box, const sv::Box& own, sv::Index n) {
 }
 
 void apply_stencil(const sv::Box& box, const Matrix& a, const Matrix& b) {
-  sv::for_each("stencil", box, KOKKOS_LAMBDA(int i, int j) {
-    double sum = 0;
-    for (int k = 1; k <= radius; ++k) sum += (a(i + k, j) - a(i - k, j) + a(i, j + k) - a(i, j - k)) / (2 * k * radius);
-    b(i, j) += sum;
-  });
+  sv::for_each(
+      "stencil", box, KOKKOS_LAMBDA(int i, int j) {
+        double sum = 0;
+        for (int k = 1; k <= radius; ++k)
+          sum += (a(i + k, j) - a(i - k, j) + a(i, j + k) - a(i, j - k)) / (2 * k * radius);
+        b(i, j) += sum;
+      });
 }
 
 /// Every point is checked, because stale ghosts on the two sides of a seam cancel in the mean.
@@ -59,8 +62,9 @@ bool report(MPI_Comm cart, const Matrix& b, const sv::Box& active, sv::Index n, 
   MPI_Comm_rank(cart, &rank);
   const auto points = static_cast<double>((n - 2 * radius) * (n - 2 * radius));
   if (rank == 0) {
-    std::printf("mean |b| = %.8f, expected %d; %.0f wrong points\n%.6f s per sweep, %.0f MFlop/s\n", totals[0] / points,
-                2 * sweeps, totals[1], seconds / sweeps, 1e-6 * (2 * (4 * radius + 1) + 1) * points * sweeps / seconds);
+    std::printf("mean |b| = %.8f, expected %d; %.0f wrong points\n%.6f s per sweep, %.0f MFlop/s\n",
+                totals[0] / points, 2 * sweeps, totals[1], seconds / sweeps,
+                1e-6 * (2 * (4 * radius + 1) + 1) * points * sweeps / seconds);
   }
   return totals[1] == 0;
 }
@@ -91,7 +95,9 @@ bool solve(MPI_Comm cart, sv::Index n, int sweeps) {
 /// 0 for text that is not a whole number.
 int number_in(std::string_view text) {
   int value = 0;
-  return std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size() ? value : 0;
+  return std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size()
+             ? value
+             : 0;
 }
 
 }  // namespace
@@ -105,7 +111,8 @@ int main(int argc, char** argv) try {
   const int sweeps = argc > 1 ? number_in(argv[1]) : 100;
   const int n = argc > 2 ? number_in(argv[2]) : 1000;
   if (argc > 3 || sweeps < 1 || n <= 2 * radius) {
-    if (rank == 0) std::fprintf(stderr, "usage: %s [SWEEPS [N]], with SWEEPS >= 1 and N > %d\n", argv[0], 2 * radius);
+    if (rank == 0)
+      std::fprintf(stderr, "usage: %s [SWEEPS [N]], with SWEEPS >= 1 and N > %d\n", argv[0], 2 * radius);
     return 2;
   }
 

@@ -55,7 +55,8 @@ void require_memory(const char* call, const Grid& grid, CellType type, Index cou
 
 void require_axes(const char* call, const AnyArray& x, int axes) {
   if (x.axes() != axes) {
-    fail("{}: it needs an array with {}, but this one has the shape {}", call, axes_text(axes), shape_text(x.shape()));
+    fail("{}: it needs an array with {}, but this one has the shape {}", call, axes_text(axes),
+         shape_text(x.shape()));
   }
 }
 
@@ -69,8 +70,8 @@ AnyArray::AnyArray(const Grid& grid, CellType type, Allocator allocator) {
   try {
     storage = allocator(owned.shape(), type.size);
   } catch (const std::exception&) {
-    fail("Array: rank {} cannot allocate {} for its {} shard", grid.rank(), bytes_text(static_cast<double>(size)),
-         shape_text(owned.shape()));
+    fail("Array: rank {} cannot allocate {} for its {} shard", grid.rank(),
+         bytes_text(static_cast<double>(size)), shape_text(owned.shape()));
   }
   if (default_space() == Space::host) prefer_huge_pages(storage->data, size);
   // Kokkos aborts if a View is freed after it has stopped, so an array that outlives it keeps its memory.
@@ -84,7 +85,9 @@ AnyArray AnyArray::like(const Grid& grid) const { return {grid, type(), shared()
 
 std::size_t AnyArray::bytes() const { return grid().state().owned.size() * type().size; }
 
-void AnyArray::refuse_null() { fail("the array handle is empty; assign an Array made on a grid to it first"); }
+void AnyArray::refuse_null() {
+  fail("the array handle is empty; assign an Array made on a grid to it first");
+}
 
 void AnyArray::zero() const {
   const Queue queue;

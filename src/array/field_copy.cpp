@@ -18,7 +18,8 @@ constexpr const char* call = "copy";
 Decomposition points_of(const FieldReader& field, const Shape& shape) {
   const ViewIndices& extents = field.cells().extents;
   if (extents.axes() != shape.axes()) {
-    fail("copy: the field has {}, but the array is {}; they need the same axes", axes_text(extents.axes()), shape_text(shape));
+    fail("copy: the field has {}, but the array is {}; they need the same axes", axes_text(extents.axes()),
+         shape_text(shape));
   }
   const GridState& grid = field.halo().grid.state();
   Decomposition points = grid.decomposition;
@@ -31,13 +32,15 @@ Decomposition points_of(const FieldReader& field, const Shape& shape) {
       continue;
     }
     axes.push_back({.old = a});
-    const bool wraps = field.boundaries()[a].wall(0).kind == Wall::Kind::periodic && shape[v] == points.shape()[a];
-    if (is_staggered(field.staggered(), a) && !wraps) points = points.with_cuts(a, points.cuts(a).with_last_face());
+    const bool wraps =
+        field.boundaries()[a].wall(0).kind == Wall::Kind::periodic && shape[v] == points.shape()[a];
+    if (is_staggered(field.staggered(), a) && !wraps)
+      points = points.with_cuts(a, points.cuts(a).with_last_face());
   }
   points = points.rearranged(axes);
   if (points.shape() != shape) {
-    fail("copy: without its ghosts the field is {}, but the array is {}; the two must be equal", shape_text(points.shape()),
-         shape_text(shape));
+    fail("copy: without its ghosts the field is {}, but the array is {}; the two must be equal",
+         shape_text(points.shape()), shape_text(shape));
   }
   return points;
 }
@@ -55,11 +58,12 @@ std::shared_ptr<Route> make_route(const FieldReader& field, const AnyArray& arra
   const Placement in_array = Placement::dense(1, grid.owned, array.type().size);
   const Need need{to_array ? grid.decomposition : points, std::vector<AxisMap>(array.axes())};
   const Decomposition& source = to_array ? points : grid.decomposition;
-  Transfer transfer{.schedule = std::make_shared<Schedule>(make_schedule(source, {&need, 1}, grid.context->rank())),
-                    .type = array.type(),
-                    .space = field.space(),
-                    .source = to_array ? in_field : in_array,
-                    .targets = {to_array ? in_array : in_field}};
+  Transfer transfer{
+      .schedule = std::make_shared<Schedule>(make_schedule(source, {&need, 1}, grid.context->rank())),
+      .type = array.type(),
+      .space = field.space(),
+      .source = to_array ? in_field : in_array,
+      .targets = {to_array ? in_array : in_field}};
   return std::make_shared<Route>(call, grid.context, std::vector{std::move(transfer)}, 2,
                                  need.target.digest(source.digest(to_array ? 1 : 2)));
 }

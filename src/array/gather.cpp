@@ -41,7 +41,8 @@ void scatter(const AnyArray& x, const void* values, std::size_t count) {
     }
   });
   x.write_on_host([&](std::byte* cells) {
-    copy_box(cells, grid.owned, static_cast<const std::byte*>(values), box_of(x.shape()), grid.owned, x.type());
+    copy_box(cells, grid.owned, static_cast<const std::byte*>(values), box_of(x.shape()), grid.owned,
+             x.type());
   });
 }
 
@@ -52,8 +53,9 @@ void gather(const AnyArray& x, const std::function<void*(std::size_t cells)>& al
   const std::size_t cell_size = x.type().size;
   const double bytes = static_cast<double>(x.grid().size()) * static_cast<double>(cell_size);
   if (bytes * context.node_ranks() > context.node_memory()) {
-    fail("gather: the {} array takes {} on each of the {} ranks of a node, which has {}; gather a slice of it",
-         shape_text(x.shape()), bytes_text(bytes), context.node_ranks(), bytes_text(context.node_memory()));
+    fail(
+        "gather: the {} array takes {} on each of the {} ranks of a node, which has {}; gather a slice of it",
+        shape_text(x.shape()), bytes_text(bytes), context.node_ranks(), bytes_text(context.node_memory()));
   }
   std::byte* whole = nullptr;
   std::vector<std::byte> incoming;

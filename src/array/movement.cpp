@@ -30,7 +30,8 @@ std::vector<Index>& new_key(Index operation, CellType type) {
 
 void append(std::vector<Index>& key, const Ranges& ranges) {
   key.push_back(ranges.axes());
-  for (const Range& range : ranges) key.insert(key.end(), {range.start, range.end, range.step, range.whole ? 1 : 0});
+  for (const Range& range : ranges)
+    key.insert(key.end(), {range.start, range.end, range.step, range.whole ? 1 : 0});
 }
 
 /// The arguments, which are the same on every rank.
@@ -78,22 +79,25 @@ Placement placement_of(int slot, const GridState& grid, CellType type) {
 }
 
 Transfer transfer_from(int slot, const GridState& source, CellType type, std::span<const Need> needs) {
-  return {.schedule = std::make_shared<Schedule>(make_schedule(source.decomposition, needs, source.context->rank())),
+  return {.schedule =
+              std::make_shared<Schedule>(make_schedule(source.decomposition, needs, source.context->rank())),
           .type = type,
           .space = default_space(),
           .source = placement_of(slot, source, type),
           .targets = {}};
 }
 
-std::uint64_t signature_of(std::span<const Index> arguments, const GridState& source, std::span<const Need> needs) {
+std::uint64_t signature_of(std::span<const Index> arguments, const GridState& source,
+                           std::span<const Need> needs) {
   std::uint64_t signature = source.decomposition.digest(digest(arguments));
   for (const Need& need : needs) signature = need.target.digest(signature);
   return signature;
 }
 
 /// The source is in slot 0, and result i in slot i + 1.
-std::shared_ptr<Route> route_for(const Movement& movement, std::span<const Index> arguments, const AnyArray& x,
-                                 const Move& move, const std::vector<const GridState*>& targets) {
+std::shared_ptr<Route> route_for(const Movement& movement, std::span<const Index> arguments,
+                                 const AnyArray& x, const Move& move,
+                                 const std::vector<const GridState*>& targets) {
   const char* call = name_of(movement.kind);
   const GridState& source = x.grid().state();
   source.context->require_open(call);
@@ -102,18 +106,23 @@ std::shared_ptr<Route> route_for(const Movement& movement, std::span<const Index
   }
   std::vector<Need> needs;
   needs.reserve(targets.size());
-  for (std::size_t i = 0; i < targets.size(); ++i) needs.push_back({targets[i]->decomposition, move.results[i]});
+  for (std::size_t i = 0; i < targets.size(); ++i)
+    needs.push_back({targets[i]->decomposition, move.results[i]});
   Transfer transfer = transfer_from(0, source, x.type(), needs);
+  transfer.whole = true;
   for (const GridState* target : targets) {
-    transfer.targets.push_back(placement_of(static_cast<int>(transfer.targets.size()) + 1, *target, x.type()));
+    transfer.targets.push_back(
+        placement_of(static_cast<int>(transfer.targets.size()) + 1, *target, x.type()));
   }
   return std::make_shared<Route>(call, source.context, std::vector{std::move(transfer)},
-                                 static_cast<int>(targets.size()) + 1, signature_of(arguments, source, needs));
+                                 static_cast<int>(targets.size()) + 1,
+                                 signature_of(arguments, source, needs));
 }
 
 void require_fit(const char* call, const AnyArray& x, const Move& move, ArrayList results) {
   if (results.size() != move.results.size()) {
-    fail("{}: it has {} results, but {} arrays were given for them", call, move.results.size(), results.size());
+    fail("{}: it has {} results, but {} arrays were given for them", call, move.results.size(),
+         results.size());
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
     require_same_context(call, x.grid().state(), results[i].grid().state());
@@ -130,21 +139,24 @@ void require_distinct(const char* call, const AnyArray& x, ArrayList results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (results[i].is(x)) fail("{}: the array given for result {} is the operand; give another", call, i);
     if (results[i].type() != x.type()) {
-      fail("{}: the operand holds {}, but the array given for result {} holds {}", call, to_string(x.type()), i,
-           to_string(results[i].type()));
+      fail("{}: the operand holds {}, but the array given for result {} holds {}", call, to_string(x.type()),
+           i, to_string(results[i].type()));
     }
     seen->push_back(&results[i].storage());
   }
   std::sort(seen->begin(), seen->end(), std::less<>());
   if (std::adjacent_find(seen->begin(), seen->end()) != seen->end()) {
-    fail("{}: one array was given for two results; an Array is a shared handle, so make each from the grid", call);
+    fail("{}: one array was given for two results; an Array is a shared handle, so make each from the grid",
+         call);
   }
 }
 
-void fly(const Movement& movement, const std::shared_ptr<Route>& route, const AnyArray& x, ArrayList results) {
+void fly(const Movement& movement, const std::shared_ptr<Route>& route, const AnyArray& x,
+         ArrayList results) {
   const Flight::Handle flight = Flight::of(route);
   flight->bind(0, x.storage().data);
-  for (std::size_t i = 0; i < results.size(); ++i) flight->bind(static_cast<int>(i) + 1, results[i].storage().data);
+  for (std::size_t i = 0; i < results.size(); ++i)
+    flight->bind(static_cast<int>(i) + 1, results[i].storage().data);
   if (movement.boundaries != nullptr) {
     const char* call = name_of(movement.kind);
     const int axis = checked_axis(call, movement.axis, x.axes());
@@ -189,7 +201,8 @@ void run(const Movement& movement, const AnyArray& x, ArrayList results) {
     require_fit(call, x, move, results);
     std::vector<const GridState*> targets(results.size());
     for (std::size_t i = 0; i < results.size(); ++i) targets[i] = &results[i].grid().state();
-    prepared = &source.prepared.add(key, {route_for(movement, {key.data(), argument_count}, x, move, targets), {}});
+    prepared =
+        &source.prepared.add(key, {route_for(movement, {key.data(), argument_count}, x, move, targets), {}});
   }
   fly(movement, prepared->route, x, results);
 }
@@ -212,7 +225,8 @@ AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges&
     for (Transfer& transfer : transfers) transfer.targets = {placement_of(2, grid, x.type())};
     transfers.back().ordered = true;
     const std::uint64_t signature = signature_of({key.data(), argument_count}, part_grid, {&update.part, 1});
-    prepared = &grid.prepared.add(key, {std::make_shared<Route>(call, grid.context, transfers, 3, signature), {}});
+    prepared =
+        &grid.prepared.add(key, {std::make_shared<Route>(call, grid.context, transfers, 3, signature), {}});
   }
   AnyArray result = x.like(x.grid());
   const Flight::Handle flight = Flight::of(prepared->route);

@@ -22,8 +22,8 @@ int rank_in(MPI_Comm comm) {
 
 void reduce_to_least(MPI_Comm comm, std::span<Index> values) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
-                                             MPI_MIN, comm, &request));
+  check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                                             MPI_INT64_T, MPI_MIN, comm, &request));
   wait_for(request);
 }
 
@@ -48,8 +48,9 @@ void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes) {
   const std::size_t piece = Settings{}.piece_bytes;
   for (std::size_t at = 0; at < bytes; at += piece) {
     MPI_Request request = MPI_REQUEST_NULL;
-    check_mpi("MPI_Ibcast", MPI_Ibcast(static_cast<std::byte*>(data) + at, static_cast<int>(std::min(piece, bytes - at)),
-                                       MPI_BYTE, root, comm, &request));
+    check_mpi("MPI_Ibcast",
+              MPI_Ibcast(static_cast<std::byte*>(data) + at, static_cast<int>(std::min(piece, bytes - at)),
+                         MPI_BYTE, root, comm, &request));
     wait_for(request);
   }
 }

@@ -1,7 +1,7 @@
 // Starts the exchange of a list of fields.
 //
-// The first call with a list checks it collectively, so that a mistake on any rank is an error on all. Later calls
-// cannot afford that. If a view is wrong in one of them, its rank throws, and tells its peers to.
+// The first call with a list checks it collectively, so that a mistake on any rank is an error on all. Later
+// calls cannot afford that. If a view is wrong in one of them, its rank throws, and tells its peers to.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -27,7 +27,9 @@ using Agreed = HaloState::Agreed;
 
 Action action_of(const Request& request) {
   if (!request.combine) return Action::assign;
-  return *request.combine == Combine::sum ? Action::add : *request.combine == Combine::min ? Action::minimum : Action::maximum;
+  return *request.combine == Combine::sum   ? Action::add
+         : *request.combine == Combine::min ? Action::minimum
+                                            : Action::maximum;
 }
 
 const char* name_of(Action action) {
@@ -36,8 +38,10 @@ const char* name_of(Action action) {
 }
 
 void require_combinable(const char* call, CellType type, Action action) {
-  const bool refused = !number_of(type) || type.kind == (action == Action::add ? CellType::Kind::boolean : CellType::Kind::complex);
-  if (refused) fail("{}: there is no such thing as {} of cells of type {}", call, name_of(action), to_string(type));
+  const bool refused = !number_of(type) || type.kind == (action == Action::add ? CellType::Kind::boolean
+                                                                               : CellType::Kind::complex);
+  if (refused)
+    fail("{}: there is no such thing as {} of cells of type {}", call, name_of(action), to_string(type));
 }
 
 void require_usable(const Request& request, Fields fields) {
@@ -47,7 +51,8 @@ void require_usable(const Request& request, Fields fields) {
     require_same_context(request.call, first, field.halo().grid.state());
     field.require_fit(request.call, i, true);
     if (request.combine) require_combinable(request.call, field.cells().type, action_of(request));
-    for (int a = 0; a < field.halo().grid.axes(); ++a) require_negatable(request.call, field.boundaries()[a], field.cells().type);
+    for (int a = 0; a < field.halo().grid.axes(); ++a)
+      require_negatable(request.call, field.boundaries()[a], field.cells().type);
   }
 }
 
@@ -61,7 +66,8 @@ std::shared_ptr<Route> make_route(const Request& request, Fields fields, std::ui
     if (std::ranges::count(accepted, field.cells().extents) == 0) accepted.push_back(field.cells().extents);
   }
   return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
-                                 std::move(transfers), static_cast<int>(fields.size()), signature, action_of(request));
+                                 std::move(transfers), static_cast<int>(fields.size()), signature,
+                                 action_of(request));
 }
 
 /// A flight of `route`, ready to start.
@@ -88,7 +94,8 @@ Agreed agree(const Request& request, Fields fields, std::span<const Index> layou
   for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
   Agreed agreed{digest(std::vector<Index>(text.begin(), text.end())), {}};
   collectively(context.comm(), [&] {
-    static_cast<void>(bound_flight(request, fields, agreed.routes.add(layout, make_route(request, fields, agreed.signature))));
+    static_cast<void>(bound_flight(request, fields,
+                                   agreed.routes.add(layout, make_route(request, fields, agreed.signature))));
   });
   require_agreement(context.comm(), request.call, text);
   return agreed;

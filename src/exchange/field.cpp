@@ -25,7 +25,8 @@ Field Field::staggered(Index axis) const {
 Field Field::axes(const Point& view_axes) const {
   if (view_axes.axes() != halo_->grid.axes()) {
     detail::fail("field.axes: {} is for {}, but the grid has {}; name the view's axis for each of the grid's",
-                 detail::point_text(view_axes), detail::axes_text(view_axes.axes()), detail::axes_text(halo_->grid.axes()));
+                 detail::point_text(view_axes), detail::axes_text(view_axes.axes()),
+                 detail::axes_text(halo_->grid.axes()));
   }
   Field field = *this;
   field.view_axes_ = {};
@@ -54,7 +55,8 @@ Index FieldReader::boundary_code() const {
 void FieldReader::append_kind(std::vector<Index>& key) const {
   Index code = (static_cast<Index>(cells().type.kind) * 16 + cells().extents.axes()) * 64 + staggered();
   for (int a = 0; a < halo().extents.axes(); ++a) code = code * max_view_axes + view_axis(a);
-  for (const Index value : {halo().id, static_cast<Index>(cells().type.size), code, boundary_code()}) key.push_back(value);
+  for (const Index value : {halo().id, static_cast<Index>(cells().type.size), code, boundary_code()})
+    key.push_back(value);
 }
 
 std::string FieldReader::kind_text() const {
@@ -65,14 +67,16 @@ std::string FieldReader::kind_text() const {
     if (is_staggered(staggered(), a)) faces.push_back(a);
     view_axes.push_back(view_axis(a));
   }
-  return fmt::format("[{} on axes {} of {}{}; {}; halo {:08x}]", to_string(cells().type), point_text(view_axes),
-                     cells().extents.axes(), faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)),
+  return fmt::format("[{} on axes {} of {}{}; {}; halo {:08x}]", to_string(cells().type),
+                     point_text(view_axes), cells().extents.axes(),
+                     faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)),
                      walls_text(boundaries(), axes), halo().signature >> 32);
 }
 
 void FieldReader::append_layout(std::vector<Index>& key) const {
   const Cells& view = cells();
-  key.push_back(view.strides.axes() * 8 + (view.on_device ? 4 : 0) + (view.read_only ? 2 : 0) + (view.data == nullptr ? 1 : 0));
+  key.push_back(view.strides.axes() * 8 + (view.on_device ? 4 : 0) + (view.read_only ? 2 : 0) +
+                (view.data == nullptr ? 1 : 0));
   for (const Index extent : view.extents) key.push_back(extent);
   for (const Index stride : view.strides) key.push_back(stride);
 }
@@ -81,10 +85,11 @@ void FieldReader::require_fit(const char* call, std::size_t position, bool writi
   const Cells& view = cells();
   const GridState& grid = halo().grid.state();
   const int axes = grid.owned.axes();
-  const std::string name = field_.label_.empty() ? fmt::format("field {}", position) : fmt::format("view \"{}\"", field_.label_);
+  const std::string name =
+      field_.label_.empty() ? fmt::format("field {}", position) : fmt::format("view \"{}\"", field_.label_);
   if (view.strides.axes() != view.extents.axes()) {
-    fail("{}: {} has the extents {}, but the strides {}; it needs as many of each", call, name, point_text(view.extents),
-         point_text(view.strides));
+    fail("{}: {} has the extents {}, but the strides {}; it needs as many of each", call, name,
+         point_text(view.extents), point_text(view.strides));
   }
   if (view.extents.axes() < axes) {
     fail("{}: {} is {}, but the grid has {}; on rank {} it must be {}", call, name, shape_text(view.extents),
@@ -95,17 +100,20 @@ void FieldReader::require_fit(const char* call, std::size_t position, bool writi
 
   ViewIndices expected = view.extents;
   for (Index& extent : expected) extent = std::max<Index>(extent, 0);
-  for (int a = 0; a < axes; ++a) expected[view_axis(a)] = halo().extents[a] + (is_staggered(staggered(), a) ? 1 : 0);
+  for (int a = 0; a < axes; ++a)
+    expected[view_axis(a)] = halo().extents[a] + (is_staggered(staggered(), a) ? 1 : 0);
   if (expected != view.extents) {
     fail("{}: {} is {}, but rank {} owns {}{} and the ghosts are {}, so it must be {}", call, name,
          shape_text(view.extents), grid.context->rank(), shape_text(grid.owned.shape()),
-         staggered() != 0 ? ", the field is staggered" : "", widths_text(halo().ghosts), shape_text(expected));
+         staggered() != 0 ? ", the field is staggered" : "", widths_text(halo().ghosts),
+         shape_text(expected));
   }
   if (std::ranges::count(view.extents, 0) > 0) return;
   if (view.data == nullptr) fail("{}: {} is a null pointer on rank {}", call, name, grid.context->rank());
   for (int v = 0; v < view.extents.axes() && writing; ++v) {
     if (view.strides[v] == 0 && view.extents[v] > 1) {
-      fail("{}: {} has the strides {}; with a stride of 0, its cells overlap", call, name, point_text(view.strides));
+      fail("{}: {} has the strides {}; with a stride of 0, its cells overlap", call, name,
+           point_text(view.strides));
     }
   }
 }
@@ -126,7 +134,8 @@ Placement FieldReader::placement_by_view_axis(int slot) const {
   const ViewIndices places = order();
   Placement placement{{slot, 0}, {}, {}};
   for (int v = 0; v < places.axes(); ++v) {
-    placement.origin.push_back(places[v] < owned.axes() ? owned.lo[places[v]] - halo().ghosts[places[v]].below : 0);
+    placement.origin.push_back(places[v] < owned.axes() ? owned.lo[places[v]] - halo().ghosts[places[v]].below
+                                                        : 0);
     placement.strides.push_back(cells().strides[v] * static_cast<Index>(cells().type.size));
   }
   return placement;

@@ -17,7 +17,9 @@ class FieldReader {
   [[nodiscard]] HaloState& halo() const { return *field_.halo_; }
   [[nodiscard]] const Cells& cells() const { return field_.cells_; }
   [[nodiscard]] unsigned staggered() const { return field_.staggered_; }
-  [[nodiscard]] const Boundaries& boundaries() const { return field_.boundaries_ ? *field_.boundaries_ : halo().boundaries; }
+  [[nodiscard]] const Boundaries& boundaries() const {
+    return field_.boundaries_ ? *field_.boundaries_ : halo().boundaries;
+  }
   [[nodiscard]] Index boundary_code() const;
   [[nodiscard]] Space space() const { return cells().on_device ? default_space() : Space::host; }
 
@@ -30,8 +32,8 @@ class FieldReader {
   /// Appends how this rank has laid the cells out.
   void append_layout(std::vector<Index>& key) const;
 
-  /// Throws an error in `call` unless the view has the extents that the halo needs. The functions below need that.
-  /// `position` counts the call's fields.
+  /// Throws an error in `call` unless the view has the extents that the halo needs. The functions below need
+  /// that. `position` counts the call's fields.
   void require_fit(const char* call, std::size_t position, bool writing) const;
 
   /// For each axis of the view, its place among the grid's axes followed by the others.

@@ -49,6 +49,11 @@ Flight::Flight(const Route& route)
       receives_(parcels_for(route.receives_)) {
   slots_[route.constants_slot()] = constants_.data();
   awaited_.reserve(receives_.size());
+  auto reply = receives_.begin();
+  for (Parcel& parcel : sends_) {
+    while (reply != receives_.end() && reply->peer < parcel.peer) ++reply;
+    if (reply != receives_.end() && reply->peer == parcel.peer) parcel.reply_bytes = reply->bytes;
+  }
   if (route.on_device_) {
     staging_.reserve(route.staging_bytes_);
     device_slots_.reserve(slots_.size() * sizeof(std::byte*));
@@ -151,7 +156,8 @@ void Flight::post(bool refusing) {
 }
 
 void Flight::start() {
-  const ToolRegion region(route_->call_);
+  queue_.look_for_tools();
+  const ToolRegion region(queue_, route_->call_);
   post(false);
   const Stopwatch copying(timer(&Times::local));
   run_copies(route_->local_, advance_all);
@@ -171,15 +177,19 @@ void Flight::check_stamps() {
     const Parcel& parcel = receives_[i];
     if (parcel.stamp == route.receives_[i].stamp) continue;
     if (parcel.stamp == Route::refusal_stamp) {
-      error_ = fmt::format("{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says which",
-                           route.call_, parcel.peer);
+      error_ = fmt::format(
+          "{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says "
+          "which",
+          route.call_, parcel.peer);
       continue;
     }
     std::uint64_t orders = 0;
-    if (parcel.stamp != misfit_stamp) std::memcpy(&orders, parcel.data + route.receives_[i].bytes, trailer_bytes);
+    if (parcel.stamp != misfit_stamp)
+      std::memcpy(&orders, parcel.data + route.receives_[i].bytes, trailer_bytes);
     if (!route.adapt(i, parcel.stamp, orders)) {
       error_ = fmt::format(
-          "{}: ranks {} and {} are in different exchanges; every rank must make the same calls, with the same "
+          "{}: ranks {} and {} are in different exchanges; every rank must make the same calls, with the "
+          "same "
           "arguments, in the same order",
           route.call_, route.context_->rank(), parcel.peer);
     }
@@ -211,7 +221,8 @@ void Flight::advance() {
     check_stamps();
     if (error_.empty()) unpack();
     if (route.on_device_) queue_.fence();
-    for (std::size_t i = 0; i < receives_.size(); ++i) route.receives_[i].link->transport->close_receive(receives_[i]);
+    for (std::size_t i = 0; i < receives_.size(); ++i)
+      route.receives_[i].link->transport->close_receive(receives_[i]);
     state_ = State::unpacked;
   }
 
@@ -241,7 +252,7 @@ bool Flight::test() {
 
 void Flight::finish() {
   if (state_ != State::idle) {
-    const ToolRegion region("finish");
+    const ToolRegion region(queue_, "finish");
     Context& context = *route_->context_;
     const double unpacked_before = context.times.unpack;
     {

@@ -27,12 +27,14 @@ class Flight {
   void bind(int slot, const void* base) { slots_[slot] = static_cast<std::byte*>(const_cast<void*>(base)); }
 
   /// Where to write a transfer's constants: one cell for each side of each axis.
-  [[nodiscard]] std::byte* constants(int transfer) { return constants_.data() + route_->constants_[transfer]; }
+  [[nodiscard]] std::byte* constants(int transfer) {
+    return constants_.data() + route_->constants_[transfer];
+  }
 
   void start();
 
-  /// In place of `start`, for a rank that cannot use its arguments: touches no cell, but takes its part in the
-  /// exchange, so that its peers throw and do not hang. Returns when that is done.
+  /// In place of `start`, for a rank that cannot use its arguments: touches no cell, but takes its part in
+  /// the exchange, so that its peers throw and do not hang. Returns when that is done.
   void refuse();
 
   /// Advances every flight. True once this one is done.

@@ -11,15 +11,17 @@ namespace selvage {
 namespace detail {
 
 GridState::GridState(std::shared_ptr<Context> shared_context, Decomposition split)
-    : context(std::move(shared_context)), decomposition(std::move(split)), owned(decomposition.shard(context->rank())) {
+    : context(std::move(shared_context)),
+      decomposition(std::move(split)),
+      owned(decomposition.shard(context->rank())) {
   static Index made = 0;
   id = ++made;
 }
 
 void require_same_context(const char* call, const GridState& a, const GridState& b) {
   if (a.context != b.context) {
-    fail("{}: the grids of shapes {} and {} were made on different communicators; make both on the same one", call,
-         shape_text(a.decomposition.shape()), shape_text(b.decomposition.shape()));
+    fail("{}: the grids of shapes {} and {} were made on different communicators; make both on the same one",
+         call, shape_text(a.decomposition.shape()), shape_text(b.decomposition.shape()));
   }
 }
 
@@ -32,7 +34,8 @@ Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
   if (!options.sizes.empty()) request += " with sizes";
   for (const auto& sizes : options.sizes) request += fmt::format(" {}", detail::point_text(sizes));
   detail::require_agreement(context->comm(), "Grid", request);
-  state_ = std::make_shared<detail::GridState>(context, detail::Decomposition::choose(context->size(), shape, options));
+  state_ = std::make_shared<detail::GridState>(
+      context, detail::Decomposition::choose(context->size(), shape, options));
 }
 
 Grid Grid::adopt(MPI_Comm comm, const Box& owned) {
@@ -40,8 +43,8 @@ Grid Grid::adopt(MPI_Comm comm, const Box& owned) {
   static_assert(std::is_trivially_copyable_v<Box>);
   std::vector<Box> boxes(context->size());
   MPI_Request request = MPI_REQUEST_NULL;
-  detail::check_mpi("MPI_Iallgather", MPI_Iallgather(&owned, sizeof(Box), MPI_BYTE, boxes.data(), sizeof(Box), MPI_BYTE,
-                                                     context->comm(), &request));
+  detail::check_mpi("MPI_Iallgather", MPI_Iallgather(&owned, sizeof(Box), MPI_BYTE, boxes.data(), sizeof(Box),
+                                                     MPI_BYTE, context->comm(), &request));
   detail::wait_for(request);
   auto state = std::make_shared<detail::GridState>(context, detail::Decomposition::adopt(boxes));
   state->owned = owned;  // an empty box keeps the extents that the caller's arrays have
@@ -61,13 +64,15 @@ MPI_Comm Grid::comm() const {
 
 Box Grid::owned(int rank) const {
   const int ranks = state_->decomposition.ranks();
-  if (rank < 0 || rank >= ranks) detail::fail("grid.owned: there is no rank {}; give one from 0 to {}", rank, ranks - 1);
+  if (rank < 0 || rank >= ranks)
+    detail::fail("grid.owned: there is no rank {}; give one from 0 to {}", rank, ranks - 1);
   return rank == this->rank() ? state_->owned : state_->decomposition.shard(rank);
 }
 
 int Grid::owner(const Point& cell) const {
   if (cell.axes() != axes() || !detail::box_of(shape()).contains(cell)) {
-    detail::fail("grid.owner: {} is not a cell of the {} grid", detail::point_text(cell), detail::shape_text(shape()));
+    detail::fail("grid.owner: {} is not a cell of the {} grid", detail::point_text(cell),
+                 detail::shape_text(shape()));
   }
   Point block;
   for (int a = 0; a < axes(); ++a) block.push_back(state_->decomposition.cuts(a).block_of(cell[a]));

@@ -36,17 +36,21 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
     ghosts = room.given() ? room.on_axes("Halo", ".ghosts", axes) : reach;
     for (int a = 0; a < axes; ++a) {
       if (ghosts[a].below >= reach[a].below && ghosts[a].above >= reach[a].above) continue;
-      fail("Halo: the ghosts are {}, but the stencil reaches {}; rank {} owns {}, so its views must be at least {}",
-           widths_text(ghosts), widths_text(reach), grid.rank(), shape_text(state.owned.shape()),
-           shape_text(padded(state.owned, reach)));
+      fail(
+          "Halo: the ghosts are {}, but the stencil reaches {}; rank {} owns {}, so its views must be at "
+          "least {}",
+          widths_text(ghosts), widths_text(reach), grid.rank(), shape_text(state.owned.shape()),
+          shape_text(padded(state.owned, reach)));
     }
   });
   boundary_code = code_of(boundaries, axes);
   signature = state.decomposition.digest(0);
   for (const Box& offset : offsets) signature = digest(offset.hi, digest(offset.lo, signature));
-  require_agreement(state.context->comm(), "Halo",
-                    fmt::format("a stencil that reaches {} (digest {:08x}) on a {} grid with the boundaries {}",
-                                widths_text(reach), signature >> 32, shape_text(grid.shape()), walls_text(boundaries, axes)));
+  require_agreement(
+      state.context->comm(), "Halo",
+      fmt::format("a stencil that reaches {} (digest {:08x}) on a {} grid with the boundaries {}",
+                  widths_text(reach), signature >> 32, shape_text(grid.shape()),
+                  walls_text(boundaries, axes)));
 
   static Index made = 0;
   id = ++made;
@@ -63,7 +67,8 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
 std::shared_ptr<const Schedule> HaloState::schedule(const Boundaries& walls, unsigned staggered) {
   std::shared_ptr<const Schedule>& found = schedules_[{code_of(walls, grid.axes()), staggered}];
   if (!found) {
-    found = std::make_shared<Schedule>(ghost_schedule(grid.state().decomposition, offsets, walls, staggered, grid.rank()));
+    found = std::make_shared<Schedule>(
+        ghost_schedule(grid.state().decomposition, offsets, walls, staggered, grid.rank()));
   }
   return found;
 }

@@ -16,7 +16,8 @@ class Route;
 
 /// What the handles to one halo, and its fields, share.
 struct HaloState {
-  /// A list of fields that all ranks have agreed on, with a route for each way that this rank has laid them out.
+  /// A list of fields that all ranks have agreed on, with a route for each way that this rank has laid them
+  /// out.
   struct Agreed {
     std::uint64_t signature = 0;
     Recent<std::shared_ptr<Route>> routes;

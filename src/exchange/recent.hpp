@@ -24,7 +24,8 @@ class Recent {
 
   Value& add(std::span<const Index> key, Value value) {
     if (entries_.size() == capacity) entries_.pop_back();
-    entries_.insert(entries_.begin(), std::make_unique<Entry>(Entry{{key.begin(), key.end()}, std::move(value)}));
+    entries_.insert(entries_.begin(),
+                    std::make_unique<Entry>(Entry{{key.begin(), key.end()}, std::move(value)}));
     return entries_.front()->value;
   }
 

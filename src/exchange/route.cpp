@@ -12,8 +12,9 @@ namespace {
 /// Every segment starts where a cell of any type may.
 constexpr Index segment_alignment = 16;
 
-Route::Copies prepared(const char* label, const std::array<std::vector<Copy>, 2>& copies, bool may_stream) {
-  return {CopyList(label, copies[0], Space::host, may_stream), CopyList(label, copies[1], Space::device)};
+Route::Copies prepared(const char* label, const std::array<std::vector<Copy>, 2>& copies,
+                       CopyList::Freedom freedom) {
+  return {CopyList(label, copies[0], Space::host, freedom), CopyList(label, copies[1], Space::device, {})};
 }
 
 std::vector<Copy>& list_for(const Transfer& transfer, std::array<std::vector<Copy>, 2>& copies) {
@@ -22,8 +23,8 @@ std::vector<Copy>& list_for(const Transfer& transfer, std::array<std::vector<Cop
 
 }  // namespace
 
-Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
-             std::uint64_t signature, Action action)
+Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers,
+             int caller_slots, std::uint64_t signature, Action action)
     : call_(call),
       context_(std::move(context)),
       transfers_(std::move(transfers)),
@@ -59,7 +60,8 @@ std::vector<Route::Leg> Route::make_legs(bool sending) {
     const Transfer& transfer = transfers_[t];
     if (t < 64 && transfer.column_major) orders |= std::uint64_t{1} << t;
     const Schedule& schedule = *transfer.schedule;
-    for (const Message& message : sending == (action_ == Action::assign) ? schedule.sends : schedule.receives) {
+    for (const Message& message :
+         sending == (action_ == Action::assign) ? schedule.sends : schedule.receives) {
       const Index bytes = transfer.bytes_of(message);
       if (bytes == 0) continue;
       Leg& leg = by_peer[message.peer];
@@ -108,7 +110,7 @@ Route::Copies Route::message_copies(bool sending) const {
       }
     }
   }
-  return prepared(sending ? "selvage::pack" : "selvage::unpack", copies, !sending);
+  return prepared(sending ? "selvage::pack" : "selvage::unpack", copies, {.stream = !sending});
 }
 
 Route::Copies Route::local_copies() const {
@@ -120,7 +122,8 @@ Route::Copies Route::local_copies() const {
     lowering(t, copies).local();
     if (transfers_[t].ordered && first < list.size()) list[first].ordered = true;
   }
-  return prepared("selvage::local", copies, true);
+  return prepared("selvage::local", copies,
+                  {.stream = true, .bridge = transfers_.size() == 1 && transfers_[0].whole});
 }
 
 bool Route::adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders) {

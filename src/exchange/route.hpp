@@ -32,8 +32,8 @@ class Route {
     std::vector<Segment> segments = {};
     Index bytes = 0;  ///< of the segments, with their padding
 
-    /// Bit `t % 64` is set if transfer t is packed column-major. Each rank packs in the order that suits its own
-    /// memory, and a receiver assumes its own until a message says otherwise.
+    /// Bit `t % 64` is set if transfer t is packed column-major. Each rank packs in the order that suits its
+    /// own memory, and a receiver assumes its own until a message says otherwise.
     std::uint64_t orders = 0;
     std::uint32_t stamp = 0;
   };

@@ -14,7 +14,8 @@ namespace selvage {
 
 namespace {
 
-/// Where the ranks meet before MPI_Finalize. It is private, so that meeting cannot match a caller's collective.
+/// Where the ranks meet before MPI_Finalize. It is private, so that meeting cannot match a caller's
+/// collective.
 MPI_Comm meeting_place = MPI_COMM_NULL;
 
 /// Whether all ranks have come. A rank that is `failing` gives the others only so long.
@@ -42,7 +43,8 @@ Runtime::Runtime(int& argc, char**& argv) : Runtime(&argc, &argv) {}
 Runtime::Runtime(int* argc, char*** argv) {
   int flag = 0;
   MPI_Finalized(&flag);
-  if (flag != 0) detail::fail("Runtime: MPI has been finalized, and cannot start again; make one Runtime, in main");
+  if (flag != 0)
+    detail::fail("Runtime: MPI has been finalized, and cannot start again; make one Runtime, in main");
   MPI_Initialized(&flag);
   if (flag == 0) {
     // With data sieving, Open MPI before 4.1.7 and 5.0.6 can corrupt collective reads and writes.

@@ -19,7 +19,8 @@ std::vector<Placement> Lowering::place(const Message& message, Address buffer, b
   const int all_axes = axes + transfer_.extra.axes();
   std::vector<Placement> placements;
   for (const Region& region : message.regions) {
-    Placement& placement = placements.emplace_back(buffer, Point::filled(axes, 0), ViewIndices::filled(all_axes, 0));
+    Placement& placement =
+        placements.emplace_back(buffer, Point::filled(axes, 0), ViewIndices::filled(all_axes, 0));
     auto bytes = static_cast<Index>(transfer_.type.size);
     for (int i = 0; i < all_axes; ++i) {
       const int position = column_major ? i : all_axes - 1 - i;
@@ -56,7 +57,9 @@ void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run
     std::swap(target, source);
     for (Loop& loop : loops) std::swap(loop.to_stride, loop.from_stride);
   }
-  copies_.emplace_back(make_copy(target, source, loops, transfer_.type, action_, negate)).ordered = backwards;
+  Copy& copy = copies_.emplace_back(make_copy(target, source, loops, transfer_.type, action_, negate));
+  copy.group = transfer_.source.address.slot;
+  copy.ordered = backwards;
 }
 
 void Lowering::local() {
@@ -65,8 +68,10 @@ void Lowering::local() {
     if (piece.constant < 0) {
       add(target, transfer_.source, piece.runs, piece.negate);
     } else if (action_ == Action::assign) {
-      const Address constant{constants_.slot, constants_.offset + piece.constant * static_cast<Index>(transfer_.type.size)};
-      add(target, {constant, target.origin, ViewIndices::filled(target.strides.axes(), 0)}, piece.runs, piece.negate);
+      const Address constant{constants_.slot,
+                             constants_.offset + piece.constant * static_cast<Index>(transfer_.type.size)};
+      add(target, {constant, target.origin, ViewIndices::filled(target.strides.axes(), 0)}, piece.runs,
+          piece.negate);
     }
   }
 }

@@ -41,6 +41,9 @@ struct Transfer {
   /// Its targets overlap those of earlier transfers, and it must be written after them.
   bool ordered = false;
 
+  /// Its source and targets are dense arrays, and it writes every cell of the targets.
+  bool whole = false;
+
   /// The size of a message's cells.
   [[nodiscard]] Index bytes_of(const Message& message) const;
 

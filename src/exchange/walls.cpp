@@ -32,15 +32,17 @@ std::string walls_text(const Boundaries& boundaries, int axes) {
 
 void require_negatable(const char* call, const Boundary& boundary, CellType type) {
   if ((boundary.wall(0).negated || boundary.wall(1).negated) && !can_negate(type)) {
-    fail("{}: a negated mirror needs integer, float or double cells, or complex ones, but the type is {}", call,
-         to_string(type));
+    fail("{}: a negated mirror needs integer, float or double cells, or complex ones, but the type is {}",
+         call, to_string(type));
   }
 }
 
-void write_constants(const char* call, const Boundary& boundary, int axis, CellType type, std::byte* constants) {
+void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
+                     std::byte* constants) {
   for (int side = 0; side < 2; ++side) {
     const Wall& wall = boundary.wall(side);
-    if (wall.kind == Wall::Kind::constant) wall.value.write(call, type, constants + (2 * axis + side) * type.size);
+    if (wall.kind == Wall::Kind::constant)
+      wall.value.write(call, type, constants + (2 * axis + side) * type.size);
   }
 }
 

@@ -1,5 +1,5 @@
-// What an exchange needs of its boundaries. Their kinds shape the route; their constants are read at each run,
-// so they may change from step to step at no cost.
+// What an exchange needs of its boundaries. Their kinds shape the route; their constants are read at each
+// run, so they may change from step to step at no cost.
 #pragma once
 
 #include <selvage/geometry/boundary.hpp>
@@ -17,6 +17,7 @@ namespace selvage::detail {
 void require_negatable(const char* call, const Boundary& boundary, CellType type);
 
 /// Writes the constants of one axis among a transfer's.
-void write_constants(const char* call, const Boundary& boundary, int axis, CellType type, std::byte* constants);
+void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
+                     std::byte* constants);
 
 }  // namespace selvage::detail

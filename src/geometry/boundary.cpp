@@ -36,8 +36,9 @@ Boundary Boundary::negated() const {
 
 void Boundaries::require_axes(const char* call, int axes) const {
   if (!uniform_ && list_.axes() != axes) {
-    detail::fail("{}: the list of boundaries is for {}, but the grid has {}; give one per axis, or one for all",
-                 call, detail::axes_text(list_.axes()), detail::axes_text(axes));
+    detail::fail(
+        "{}: the list of boundaries is for {}, but the grid has {}; give one per axis, or one for all", call,
+        detail::axes_text(list_.axes()), detail::axes_text(axes));
   }
 }
 

@@ -47,7 +47,8 @@ Index Cuts::block_of(Index index) const {
 }
 
 Index Cuts::longest() const {
-  if (!positions_) return std::min(slice_.count, ceil_div(ceil_div(whole_, blocks_), slice_.step)) + last_face_;
+  if (!positions_)
+    return std::min(slice_.count, ceil_div(ceil_div(whole_, blocks_), slice_.step)) + last_face_;
   Index length = 0;
   for (Index block = 0; block < blocks_; ++block) length = std::max(length, at(block + 1) - at(block));
   return length;

@@ -13,7 +13,8 @@ namespace {
 /// A face across the last axis is a cell from each row, which costs a cache line to pack, not a cell.
 constexpr double strided_face_weight = 2;
 
-/// First the ranks left without cells; then the cells of the largest shard, with its faces towards other ranks.
+/// First the ranks left without cells; then the cells of the largest shard, with its faces towards other
+/// ranks.
 std::tuple<double, double> cost_of(const Shape& shape, const Shape& layout) {
   double busy = 1;
   double cells = 1;
@@ -74,8 +75,8 @@ Cuts cuts_from_sizes(int axis, Index extent, const std::vector<Index>& sizes) {
     positions.push_back(positions.back() + size);
   }
   if (positions.size() != sizes.size() + 1 || positions.back() != extent) {
-    fail("Grid: axis {} has sizes {}; they must be 0 or more, and add up to its {} cells", axis, point_text(sizes),
-         extent);
+    fail("Grid: axis {} has sizes {}; they must be 0 or more, and add up to its {} cells", axis,
+         point_text(sizes), extent);
   }
   return Cuts::given(std::move(positions));
 }
@@ -106,13 +107,16 @@ Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOpt
   }
   const std::optional<Shape> layout = Search(shape, fixed, ranks).best();
   if (!layout) {
-    fail("Grid: the rank layout {} does not fit {} rank{}; its product must be {}, where 0 is a count to be chosen",
-         shape_text(fixed), ranks, ranks == 1 ? "" : "s", ranks);
+    fail(
+        "Grid: the rank layout {} does not fit {} rank{}; its product must be {}, where 0 is a count to be "
+        "chosen",
+        shape_text(fixed), ranks, ranks == 1 ? "" : "s", ranks);
   }
   std::vector<Cuts> cuts;
   cuts.reserve(shape.size());
   for (int a = 0; a < shape.axes(); ++a) {
-    cuts.push_back(has_sizes(a) ? cuts_from_sizes(a, shape[a], options.sizes[a]) : Cuts::even(shape[a], (*layout)[a]));
+    cuts.push_back(has_sizes(a) ? cuts_from_sizes(a, shape[a], options.sizes[a])
+                                : Cuts::even(shape[a], (*layout)[a]));
   }
   return {ranks, std::move(cuts)};
 }

@@ -77,8 +77,8 @@ void Scalar::write(const char* call, CellType type, std::byte* cell) const {
     return;
   }
   if (type_.kind == Kind::opaque) {
-    fail("{}: the constant is a {}, but the cells are {}; give a constant of the cell type", call, to_string(type_),
-         to_string(type));
+    fail("{}: the constant is a {}, but the cells are {}; give a constant of the cell type", call,
+         to_string(type_), to_string(type));
   }
   const Wide real = load(type_, data());
   const Wide imaginary = type_.kind == Kind::complex ? load(type_, data() + part_size(type_)) : 0;
@@ -93,8 +93,8 @@ void Scalar::write(const char* call, CellType type, std::byte* cell) const {
   }
   if (!fits) {
     fail("{}: the constant {}{} cannot be held by a cell of type {}; give one that can", call,
-         static_cast<double>(real), imaginary == 0 ? "" : fmt::format("{:+}i", static_cast<double>(imaginary)),
-         to_string(type));
+         static_cast<double>(real),
+         imaginary == 0 ? "" : fmt::format("{:+}i", static_cast<double>(imaginary)), to_string(type));
   }
 }
 

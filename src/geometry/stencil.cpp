@@ -14,8 +14,9 @@ constexpr Index max_width = Index{1} << 30;
 
 detail::PerAxis<Width> Widths::on_axes(const char* call, const char* what, int axes) const {
   if (!all_ && list_.axes() != axes) {
-    detail::fail("{}: {} is for {}, but the grid has {}; give one number, or a {{below, above}} pair per axis", call,
-                 what, detail::axes_text(list_.axes()), detail::axes_text(axes));
+    detail::fail(
+        "{}: {} is for {}, but the grid has {}; give one number, or a {{below, above}} pair per axis", call,
+        what, detail::axes_text(list_.axes()), detail::axes_text(axes));
   }
   detail::PerAxis<Width> widths;
   for (int a = 0; a < axes; ++a) {
@@ -40,13 +41,14 @@ std::vector<Box> Stencil::boxes(const char* call, int axes) const {
   std::vector<Box> boxes;
   for (const Point& offset : offsets_) {
     if (offset.axes() != axes) {
-      detail::fail("{}: the stencil's offset {} is for {}, but the grid has {}", call, detail::point_text(offset),
-                   detail::axes_text(offset.axes()), detail::axes_text(axes));
+      detail::fail("{}: the stencil's offset {} is for {}, but the grid has {}", call,
+                   detail::point_text(offset), detail::axes_text(offset.axes()), detail::axes_text(axes));
     }
     Box& cell = boxes.emplace_back(Box{offset, offset});
     for (Index& past : cell.hi) {
       if (past < -max_width || past > max_width) {
-        detail::fail("{}: the stencil's offset {} is too far; the limit is 2^30", call, detail::point_text(offset));
+        detail::fail("{}: the stencil's offset {} is too far; the limit is 2^30", call,
+                     detail::point_text(offset));
       }
       ++past;
     }

@@ -25,7 +25,8 @@ std::string point_text(std::span<const Index> point) { return fmt::format("({})"
 
 std::string box_text(const Box& box) {
   std::string text;
-  for (int a = 0; a < box.axes(); ++a) text += fmt::format("{}{}:{}", a > 0 ? ", " : "", box.lo[a], box.hi[a]);
+  for (int a = 0; a < box.axes(); ++a)
+    text += fmt::format("{}{}:{}", a > 0 ? ", " : "", box.lo[a], box.hi[a]);
   return fmt::format("[{}]", text);
 }
 
@@ -33,7 +34,8 @@ std::string widths_text(const PerAxis<Width>& widths) {
   const Width first(widths[0].below);
   if (std::count(widths.begin(), widths.end(), first) == widths.axes()) return std::to_string(first.below);
   std::string text;
-  for (const Width& width : widths) text += fmt::format("{}{{{}, {}}}", text.empty() ? "" : ", ", width.below, width.above);
+  for (const Width& width : widths)
+    text += fmt::format("{}{{{}, {}}}", text.empty() ? "" : ", ", width.below, width.above);
   return fmt::format("{{{}}}", text);
 }
 
@@ -49,7 +51,8 @@ std::string axes_text(Index axes) { return fmt::format("{} {}", axes, axes == 1 
 int checked_axis(const char* call, Index axis, int axes) {
   if (axes == 0) fail("{}: there is no axis {}, because the array has no axes", call, axis);
   if (axis < -axes || axis >= axes) {
-    fail("{}: there is no axis {}; with {}, give one from {} to {}", call, axis, axes_text(axes), -axes, axes - 1);
+    fail("{}: there is no axis {}; with {}, give one from {} to {}", call, axis, axes_text(axes), -axes,
+         axes - 1);
   }
   return static_cast<int>(axis < 0 ? axis + axes : axis);
 }
@@ -71,7 +74,9 @@ std::string to_string(CellType type) {
   return fmt::format("{}-byte cell", type.size);
 }
 
-std::ostream& operator<<(std::ostream& out, const Indices<max_axes>& indices) { return out << point_text(indices); }
+std::ostream& operator<<(std::ostream& out, const Indices<max_axes>& indices) {
+  return out << point_text(indices);
+}
 
 }  // namespace detail
 

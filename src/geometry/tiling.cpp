@@ -16,8 +16,8 @@ void require_well_formed(std::span<const Box> boxes) {
   for (std::size_t rank = 0; rank < boxes.size(); ++rank) {
     const Box& box = boxes[rank];
     if (box.hi.axes() != box.lo.axes()) {
-      fail("Grid::adopt: rank {} gave .lo = {} and .hi = {}; they need as many axes", rank, point_text(box.lo),
-           point_text(box.hi));
+      fail("Grid::adopt: rank {} gave .lo = {} and .hi = {}; they need as many axes", rank,
+           point_text(box.lo), point_text(box.hi));
     }
     if (box.axes() != axes) {
       fail("Grid::adopt: rank {} gave a box with {}, but rank 0 one with {}", rank, axes_text(box.axes()),
@@ -25,7 +25,8 @@ void require_well_formed(std::span<const Box> boxes) {
     }
     for (int a = 0; a < axes; ++a) {
       if (box.lo[a] < 0 || box.hi[a] < box.lo[a] || box.hi[a] > max_cells) {
-        fail("Grid::adopt: rank {} gave the box {}; it needs 0 <= lo <= hi <= 2^58 on each axis", rank, box_text(box));
+        fail("Grid::adopt: rank {} gave the box {}; it needs 0 <= lo <= hi <= 2^58 on each axis", rank,
+             box_text(box));
       }
     }
   }
@@ -37,7 +38,8 @@ Decomposition without_cells(std::span<const Box> boxes) {
     for (int a = 0; a < shape.axes(); ++a) shape[a] = std::max(shape[a], box.hi[a]);
   }
   require_shape("Grid::adopt", shape);
-  if (product(shape) != 0) fail("Grid::adopt: every box is empty, so no rank owns the {} domain", shape_text(shape));
+  if (product(shape) != 0)
+    fail("Grid::adopt: every box is empty, so no rank owns the {} domain", shape_text(shape));
   return Decomposition::choose(static_cast<int>(boxes.size()), shape);
 }
 
@@ -83,9 +85,11 @@ Decomposition Decomposition::adopt(std::span<const Box> boxes) {
     for (int a = 0; a < axes; ++a) {
       const Index block = cuts[a].block_of(box.lo[a]);
       if (cuts[a].at(block + 1) != box.hi[a]) {
-        fail("Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; the boxes "
-             "must not overlap, and every cut must run straight through the domain",
-             box_text(box), rank, cuts[a].at(block + 1), a);
+        fail(
+            "Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; the "
+            "boxes "
+            "must not overlap, and every cut must run straight through the domain",
+            box_text(box), rank, cuts[a].at(block + 1), a);
       }
       place = place * blocks[a] + block;
     }

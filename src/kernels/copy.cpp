@@ -34,7 +34,8 @@ Index Copy::rows() const {
   return count;
 }
 
-Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType type, Action action, bool negate) {
+Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType type, Action action,
+               bool negate) {
   std::vector<Loop> loops;
   for (Loop loop : axes) {
     if (loop.count == 1) continue;
@@ -45,7 +46,8 @@ Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType ty
     }
     loops.push_back(loop);
   }
-  std::sort(loops.begin(), loops.end(), [](const Loop& a, const Loop& b) { return a.to_stride < b.to_stride; });
+  std::sort(loops.begin(), loops.end(),
+            [](const Loop& a, const Loop& b) { return a.to_stride < b.to_stride; });
 
   Copy copy;
   copy.to = to;

@@ -29,6 +29,8 @@ struct Loop {
   Index count = 1;
   Index to_stride = 0;
   Index from_stride = 0;
+
+  friend bool operator==(const Loop&, const Loop&) = default;
 };
 
 /// A place in memory: an offset from one of the base addresses that are given when the copy runs.
@@ -48,6 +50,9 @@ struct Copy {
   bool negate = false;
   Number number = Number::u8;
 
+  /// Copies of one group touch the same arrays.
+  int group = 0;
+
   /// It overlaps copies that come before it in its list, and must run after them.
   bool ordered = false;
 
@@ -56,7 +61,8 @@ struct Copy {
   [[nodiscard]] SELVAGE_HOST_DEVICE bool computes() const { return negate || action != Action::assign; }
 };
 
-/// The copy with one loop per axis, none of them empty, in the order and with the longest rows that memory allows.
+/// The copy with one loop per axis, none of them empty, in the order and with the longest rows that memory
+/// allows.
 [[nodiscard]] Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType type,
                              Action action = Action::assign, bool negate = false);
 

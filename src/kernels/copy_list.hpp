@@ -10,15 +10,25 @@ namespace selvage::detail {
 
 /// Box copies, prepared once and run often. Running them allocates nothing.
 ///
-/// On the host, a long list runs in slabs: the first share of every copy, then the second, and so on. Copies
-/// that read or write the same part of an array thus meet in cache, and the slabs are what threads divide.
+/// On the host, a long list runs in slabs: the first share of every copy of a group, then the second, and so
+/// on. Copies that read or write the same part of an array thus meet in cache, and the slabs are what threads
+/// divide.
 class CopyList {
  public:
   CopyList() = default;
 
-  /// `label` names its kernels for Kokkos tools. With `may_stream`, a list that writes more than the caches hold
-  /// writes past them.
-  CopyList(std::string label, const std::vector<Copy>& copies, Space space, bool may_stream = false);
+  /// What a list on the host may do to be faster.
+  struct Freedom {
+    /// If it writes more than the caches hold, it may write past them.
+    bool stream = false;
+
+    /// It may copy the gaps between rows too, because this list or a later one writes every cell of the
+    /// target.
+    bool bridge = false;
+  };
+
+  /// `label` names its kernels for Kokkos tools.
+  CopyList(std::string label, std::vector<Copy> copies, Space space, Freedom freedom);
 
   [[nodiscard]] bool empty() const { return host_.empty() && device_.empty(); }
 
@@ -28,12 +38,23 @@ class CopyList {
   }
 
  private:
+  /// One share of some tasks.
+  struct Slab {
+    std::size_t first_task;
+    std::size_t tasks;
+    Index part;
+    Index parts;
+  };
+
   /// Copies that may run in any order.
   struct HostStage {
     std::vector<HostTask> tasks;
-    Index slabs;
+    std::vector<Slab> slabs;
+
+    void add_group(std::span<const Copy> copies, bool streaming);
   };
 
+  static HostStage host_stage(std::span<Copy> copies, Freedom freedom);
   void run_stages(const Queue& queue, Slots slots, void (*poll)()) const;
 
   std::string label_;

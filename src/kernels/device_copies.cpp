@@ -54,7 +54,8 @@ struct CopyWord {
       from += row % copy.loops[i].count * copy.loops[i].from_stride;
     }
 
-    const auto alignment = reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes;
+    const auto alignment =
+        reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes;
     if (copy.computes()) {
       with_number(copy.number, CombineWord{to, from, copy});
     } else if (alignment % 8 == 0) {
@@ -91,7 +92,8 @@ DeviceCopies::DeviceCopies(std::span<const Copy> copies) : count_(static_cast<in
 
 void DeviceCopies::run(const std::string& label, const Queue& queue, std::byte* const* slots) const {
   const auto* given = static_cast<const ExecutionSpace*>(queue.instance());
-  Kokkos::parallel_for(label, IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0, words_),
+  Kokkos::parallel_for(label,
+                       IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0, words_),
                        CopyWord{reinterpret_cast<const Entry*>(table_.data()), count_, slots});
 }
 

@@ -9,20 +9,25 @@ namespace {
 
 template <class T, Action Kind, bool Negate>
 void computing_rows(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, [bytes = rows.bytes](std::byte* __restrict target, const std::byte* __restrict source) {
-    for (Index at = 0; at < bytes; at += sizeof(T)) combine<T>(target + at, source + at, Kind, Negate);
-  });
+  for_each_row(to, from, rows,
+               [bytes = rows.bytes](std::byte* __restrict target, const std::byte* __restrict source) {
+                 for (Index at = 0; at < bytes; at += sizeof(T))
+                   combine<T>(target + at, source + at, Kind, Negate);
+               });
 }
 
 template <class T, bool Negate>
-constexpr RowKernel by_action[] = {computing_rows<T, Action::assign, Negate>, computing_rows<T, Action::add, Negate>,
-                                   computing_rows<T, Action::minimum, Negate>, computing_rows<T, Action::maximum, Negate>};
+constexpr RowKernel by_action[] = {
+    computing_rows<T, Action::assign, Negate>, computing_rows<T, Action::add, Negate>,
+    computing_rows<T, Action::minimum, Negate>, computing_rows<T, Action::maximum, Negate>};
 
 template <class T>
 T identity(Action action) {
   using Limits = std::numeric_limits<T>;
   if constexpr (std::is_floating_point_v<T>) {
-    return action == Action::add ? -T{0} : action == Action::minimum ? Limits::infinity() : -Limits::infinity();
+    return action == Action::add       ? -T{0}
+           : action == Action::minimum ? Limits::infinity()
+                                       : -Limits::infinity();
   } else {
     return action == Action::add ? T{0} : action == Action::minimum ? Limits::max() : Limits::min();
   }

@@ -1,5 +1,6 @@
-// A call to memcpy costs more than a short row does, so each range of lengths has a loop of its own, in which a
-// row is one or two fixed moves that may overlap. They are compiled for each vector width and chosen at run time.
+// A call to memcpy costs more than a short row does, so each range of lengths has a loop of its own, in which
+// a row is one or two fixed moves that may overlap. They are compiled for each vector width and chosen at run
+// time.
 #include "kernels/host_rows.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <cstring>
 
 #if defined(__x86_64__)
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace selvage::detail {
@@ -37,94 +38,117 @@ template <int Width, int Bytes>
 }
 
 /// A row of exactly `Bytes`.
-template <int Width, int Bytes>
+template <int Bytes>
 struct Exact {
-  Index bytes;
-  [[gnu::always_inline]] void operator()(std::byte* to, const std::byte* from) const { move<Width, Bytes>(to, from); }
+  static constexpr int widest = Bytes;
+
+  template <int Width>
+  [[gnu::always_inline]] static void row(std::byte* to, const std::byte* from, Index /*bytes*/) {
+    move<Width, Bytes>(to, from);
+  }
 };
 
 /// A row of between `Bytes` and twice that.
-template <int Width, int Bytes>
+template <int Bytes>
 struct Overlapped {
-  Index bytes;
-  [[gnu::always_inline]] void operator()(std::byte* to, const std::byte* from) const {
+  static constexpr int widest = Bytes;
+
+  template <int Width>
+  [[gnu::always_inline]] static void row(std::byte* to, const std::byte* from, Index bytes) {
     move<Width, Bytes>(to, from);
     move<Width, Bytes>(to + bytes - Bytes, from + bytes - Bytes);
   }
 };
 
-/// A row of more than twice `Bytes`. All its stores but the first and the last are aligned.
-template <int Width, int Bytes>
+/// A row of more than two cache lines. All its stores but the first and the last are aligned.
 struct Aligned {
-  Index bytes;
-  [[gnu::always_inline]] void operator()(std::byte* to, const std::byte* from) const {
-    move<Width, Bytes>(to, from);
-    const Index last = bytes - Bytes;
-    for (Index at = Bytes - static_cast<Index>(reinterpret_cast<std::uintptr_t>(to) % Bytes); at < last; at += Bytes) {
-      move<Width, Bytes>(to + at, from + at);
+  static constexpr int widest = line;
+
+  template <int Width>
+  [[gnu::always_inline]] static void row(std::byte* to, const std::byte* from, Index bytes) {
+    move<Width, line>(to, from);
+    const Index last = bytes - line;
+    for (Index at = line - static_cast<Index>(reinterpret_cast<std::uintptr_t>(to) % line); at < last;
+         at += line) {
+      move<Width, line>(to + at, from + at);
       asm("" : "+r"(at));  // or the compiler turns the loop into a call to memmove
     }
-    move<Width, Bytes>(to + last, from + last);
+    move<Width, line>(to + last, from + last);
   }
 };
 
-template <template <int, int> class Row, int Bytes>
+template <int Width, class Length, bool Twin>
+struct MoveRow {
+  Rows rows;
+
+  [[gnu::always_inline]] void operator()(std::byte* to, const std::byte* from) const {
+    Length::template row<Width>(to, from, rows.bytes);
+    if constexpr (Twin) Length::template row<Width>(to + rows.twin_to, from + rows.twin_from, rows.bytes);
+  }
+};
+
+template <class Length, bool Twin>
 void rows_128_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, Row<16, Bytes>{rows.bytes});
+  for_each_row(to, from, rows, MoveRow<16, Length, Twin>{rows});
 }
 
 #if defined(__x86_64__)
-template <template <int, int> class Row, int Bytes>
+template <class Length, bool Twin>
 [[gnu::target("avx2")]] void rows_256_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, Row<32, Bytes>{rows.bytes});
+  for_each_row(to, from, rows, MoveRow<32, Length, Twin>{rows});
 }
 
-template <template <int, int> class Row, int Bytes>
+template <class Length, bool Twin>
 [[gnu::target("avx512f")]] void rows_512_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, Row<64, Bytes>{rows.bytes});
+  for_each_row(to, from, rows, MoveRow<64, Length, Twin>{rows});
+}
+
+[[gnu::target("avx2")]] void stream_row(std::byte* to, const std::byte* from, Index bytes) {
+  Index at = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % line));
+  std::memcpy(to, from, at);
+  for (; at + line <= bytes; at += line) {
+    const auto* in = reinterpret_cast<const __m256i*>(from + at);
+    auto* out = reinterpret_cast<__m256i*>(to + at);
+    _mm256_stream_si256(out, _mm256_loadu_si256(in));
+    _mm256_stream_si256(out + 1, _mm256_loadu_si256(in + 1));
+  }
+  std::memcpy(to + at, from + at, bytes - at);
 }
 
 void streaming_rows(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, [bytes = rows.bytes](std::byte* target, const std::byte* source) {
-    Index at = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(target) % line));
-    std::memcpy(target, source, at);
-    for (; at + line <= bytes; at += line) {
-      const auto* in = reinterpret_cast<const __m128i*>(source + at);
-      auto* out = reinterpret_cast<__m128i*>(target + at);
-      for (int i = 0; i < 4; ++i) _mm_stream_si128(out + i, _mm_loadu_si128(in + i));
-    }
-    std::memcpy(target + at, source + at, bytes - at);
-  });
+  for_each_row(to, from, rows,
+               [&](std::byte* target, const std::byte* source) { stream_row(target, source, rows.bytes); });
   _mm_sfence();
 }
 #endif
 
 void long_rows(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows,
-               [bytes = rows.bytes](std::byte* target, const std::byte* source) { std::memcpy(target, source, bytes); });
+  for_each_row(to, from, rows, [bytes = rows.bytes](std::byte* target, const std::byte* source) {
+    std::memcpy(target, source, bytes);
+  });
 }
 
-template <template <int, int> class Row, int Bytes>
+template <class Length, bool Twin>
 RowKernel widest() {
 #if defined(__x86_64__)
-  if constexpr (Bytes >= 64) {
+  if constexpr (Length::widest >= 64) {
     // The first processors with AVX-512 slow their clock for it. VBMI2 marks those that do not.
-    if (__builtin_cpu_supports("avx512vbmi2")) return rows_512_bits<Row, Bytes>;
+    if (__builtin_cpu_supports("avx512vbmi2")) return rows_512_bits<Length, Twin>;
   }
-  if constexpr (Bytes >= 32) {
-    if (__builtin_cpu_supports("avx2")) return rows_256_bits<Row, Bytes>;
+  if constexpr (Length::widest >= 32) {
+    if (__builtin_cpu_supports("avx2")) return rows_256_bits<Length, Twin>;
   }
 #endif
-  return rows_128_bits<Row, Bytes>;
+  return rows_128_bits<Length, Twin>;
 }
 
-template <int Bytes>
+template <int Bytes, bool Twin>
 RowKernel short_kernel(Index bytes) {
-  if (bytes == Bytes) return widest<Exact, Bytes>();
-  if constexpr (Bytes < 2 * line) {
-    return bytes < 2 * Bytes ? widest<Overlapped, Bytes>() : short_kernel<2 * Bytes>(bytes);
+  if (bytes == Bytes) return widest<Exact<Bytes>, Twin>();
+  if constexpr (Bytes < (Twin ? max_twin_bytes : 2 * line)) {
+    return bytes < 2 * Bytes ? widest<Overlapped<Bytes>, Twin>() : short_kernel<2 * Bytes, Twin>(bytes);
   } else {
-    return widest<Aligned, line>();
+    return widest<Aligned, false>();
   }
 }
 
@@ -132,9 +156,11 @@ RowKernel short_kernel(Index bytes) {
 
 RowKernel moving_kernel(Index bytes, [[maybe_unused]] bool streaming) {
 #if defined(__x86_64__)
-  if (streaming && bytes >= 8 * line) return streaming_rows;
+  if (streaming && bytes >= 8 * line && __builtin_cpu_supports("avx2")) return streaming_rows;
 #endif
-  return bytes >= long_row ? long_rows : short_kernel<1>(bytes);
+  return bytes >= long_row ? long_rows : short_kernel<1, false>(bytes);
 }
+
+RowKernel twin_kernel(Index bytes) { return short_kernel<1, true>(bytes); }
 
 }  // namespace selvage::detail

@@ -10,6 +10,10 @@ struct Rows {
   Index bytes = 0;
   Loop inner;
   Loop outer;
+
+  /// For a twin kernel, how far the second row of each pair lies from the first.
+  Index twin_to = 0;
+  Index twin_from = 0;
 };
 
 using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& rows);
@@ -17,6 +21,13 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// The fastest kernel that this processor has for rows of `bytes`. With `streaming`, long rows are written
 /// past the cache, which saves reading the lines that they replace.
 [[nodiscard]] RowKernel moving_kernel(Index bytes, bool streaming);
+
+/// Rows up to this length have twin kernels.
+inline constexpr Index max_twin_bytes = 64;
+
+/// The kernel that moves each row together with its twin. The two ends of an array's rows share cache lines
+/// and pages, so one pass over both costs little more than one over either.
+[[nodiscard]] RowKernel twin_kernel(Index bytes);
 
 /// A row this long, or any part of one, can be moved by the kernel for this length.
 inline constexpr Index any_length = Index{1} << 14;

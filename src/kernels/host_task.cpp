@@ -10,7 +10,9 @@ namespace {
 constexpr Index grain = 4096;
 
 /// `total * part / parts`, without overflow.
-Index share(Index total, Index part, Index parts) { return total / parts * part + total % parts * part / parts; }
+Index share(Index total, Index part, Index parts) {
+  return total / parts * part + total % parts * part / parts;
+}
 
 }  // namespace
 
@@ -20,6 +22,19 @@ HostTask::HostTask(const Copy& copy, bool streaming)
       whole_{copy.row_bytes, copy.loops[0], copy.loops[1]},
       rows_(copy.rows()),
       copy_(copy) {}
+
+bool HostTask::take_twin(const Copy& other) {
+  if (has_twin_ || copy_.computes() || other.computes() || copy_.row_bytes > max_twin_bytes ||
+      other.row_bytes != copy_.row_bytes || other.to.slot != copy_.to.slot ||
+      other.from.slot != copy_.from.slot || !std::ranges::equal(other.loops, copy_.loops)) {
+    return false;
+  }
+  has_twin_ = true;
+  kernel_ = twin_kernel(copy_.row_bytes);
+  whole_.twin_to = other.to.offset - copy_.to.offset;
+  whole_.twin_from = other.from.offset - copy_.from.offset;
+  return true;
+}
 
 void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index end) const {
   const Loop& inner = copy_.loops[0];
@@ -34,9 +49,11 @@ void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index
       to += at[i] * copy_.loops[i].to_stride;
       from += at[i] * copy_.loops[i].from_stride;
     }
-    Rows rows{end - start, inner, outer};
+    Rows rows = whole_;
+    rows.bytes = end - start;
     rows.inner.count = std::min(inner.count - at[0], past - first);
-    rows.outer.count = rows.inner.count < inner.count ? 1 : std::min(outer.count - at[1], (past - first) / inner.count);
+    rows.outer.count =
+        rows.inner.count < inner.count ? 1 : std::min(outer.count - at[1], (past - first) / inner.count);
     kernel_(slots[copy_.to.slot] + to, slots[copy_.from.slot] + from, rows);
     first += rows.inner.count * rows.outer.count;
   }
@@ -52,7 +69,8 @@ void HostTask::run_part(Slots slots, Index part, Index parts) const {
   for (Index first = share(rows_ * grains, part, parts); first < past;) {
     const Index row = first / grains;
     const Index stop = std::min(past, (row + 1) * grains);
-    run_rows(slots, row, row + 1, (first - row * grains) * grain, std::min(bytes, (stop - row * grains) * grain));
+    run_rows(slots, row, row + 1, (first - row * grains) * grain,
+             std::min(bytes, (stop - row * grains) * grain));
     first = stop;
   }
 }

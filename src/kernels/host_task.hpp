@@ -12,6 +12,9 @@ class HostTask {
  public:
   HostTask(const Copy& copy, bool streaming);
 
+  /// Takes on another copy too, if that has the same short rows and loops between the same slots.
+  [[nodiscard]] bool take_twin(const Copy& other);
+
   void run(Slots slots) const {
     if (copy_.depth > 2) return run_rows(slots, 0, rows_, 0, copy_.row_bytes);
     kernel_(slots[copy_.to.slot] + copy_.to.offset, slots[copy_.from.slot] + copy_.from.offset, whole_);
@@ -27,6 +30,7 @@ class HostTask {
   RowKernel kernel_;
   Rows whole_;
   Index rows_;
+  bool has_twin_ = false;
   Copy copy_;
 };
 

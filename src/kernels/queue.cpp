@@ -48,7 +48,9 @@ const void* Queue::instance() const { return instance_->given ? &*instance_->giv
 
 void Queue::fence() const { instance_->get().fence(); }
 
-int Queue::host_threads() const { return Kokkos::is_initialized() ? host_part_of(instance_->get()).concurrency() : 1; }
+int Queue::host_threads() const {
+  return Kokkos::is_initialized() ? host_part_of(instance_->get()).concurrency() : 1;
+}
 
 void Queue::launch(const std::string& label, Index first, Index past, const void* body,
                    void (*call)(const void*, Index)) const {
@@ -70,12 +72,13 @@ void Queue::download(std::byte* host, const std::byte* device, std::size_t bytes
 }
 
 void Queue::zero(std::byte* device, std::size_t bytes) const {
-  Kokkos::deep_copy(instance_->get(), Bytes<char, MemorySpace>(reinterpret_cast<char*>(device), bytes), char{0});
+  Kokkos::deep_copy(instance_->get(), Bytes<char, MemorySpace>(reinterpret_cast<char*>(device), bytes),
+                    char{0});
 }
 
-bool tools_listening() { return Kokkos::Profiling::profileLibraryLoaded(); }
+void Queue::look_for_tools() { watched_ = Kokkos::Profiling::profileLibraryLoaded(); }
 
-ToolRegion::ToolRegion(const char* name) : pushed_(tools_listening()) {
+ToolRegion::ToolRegion(const Queue& queue, const char* name) : pushed_(queue.is_watched()) {
   if (pushed_) Kokkos::Profiling::pushRegion(std::string("selvage::") + name);
 }
 

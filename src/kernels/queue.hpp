@@ -24,6 +24,12 @@ class Queue {
 
   void fence() const;
 
+  /// Looks whether a Kokkos tool is loaded. That takes as long as a small copy does, so the answer is kept.
+  void look_for_tools();
+
+  /// If one is, even the smallest copies run as labelled kernels.
+  [[nodiscard]] bool is_watched() const { return watched_; }
+
   /// The number of threads that `on_host` uses.
   [[nodiscard]] int host_threads() const;
 
@@ -31,7 +37,8 @@ class Queue {
   /// running Kokkos, it is a plain loop.
   template <class Body>
   void on_host(const std::string& label, Index first, Index past, const Body& body) const {
-    launch(label, first, past, &body, [](const void* stored, Index i) { (*static_cast<const Body*>(stored))(i); });
+    launch(label, first, past, &body,
+           [](const void* stored, Index i) { (*static_cast<const Body*>(stored))(i); });
   }
 
   /// These are ordered on the instance, and may return before they are done.
@@ -46,15 +53,13 @@ class Queue {
               void (*call)(const void*, Index)) const;
 
   std::unique_ptr<Instance> instance_;
+  bool watched_ = false;
 };
-
-/// Whether a Kokkos tool is loaded. If one is, even the smallest copies run as labelled kernels.
-[[nodiscard]] bool tools_listening();
 
 /// A region for Kokkos tools.
 class ToolRegion {
  public:
-  explicit ToolRegion(const char* name);
+  ToolRegion(const Queue& queue, const char* name);
   ToolRegion(const ToolRegion&) = delete;
   ToolRegion& operator=(const ToolRegion&) = delete;
   ~ToolRegion();

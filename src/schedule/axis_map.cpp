@@ -69,7 +69,8 @@ AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
 Run AxisMap::outside(Index index, int side) const {
   const auto [kind, negated] = (*sides_)[side];
   const Index n = extent_;
-  if (kind == Kind::constant || kind == Kind::open) return {.count = endless, .from_step = 0, .constant = side};
+  if (kind == Kind::constant || kind == Kind::open)
+    return {.count = endless, .from_step = 0, .constant = side};
   if (kind == Kind::edge || (n == 1 && !(kind == Kind::symmetric && negated))) {
     return {.from = side == 0 ? 0 : n - 1, .count = endless, .from_step = 0, .negate = negated};
   }
@@ -92,11 +93,13 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
     const Index first = stride_.below(lo);
     const Index count = stride_.below(hi) - first;
     if (count <= 0) return {};
-    return {{.to = stride_.start + first * stride_.step, .from = first, .count = count, .to_step = stride_.step}};
+    return {
+        {.to = stride_.start + first * stride_.step, .from = first, .count = count, .to_step = stride_.step}};
   }
   if (hi <= lo) return {};
   if (!sides_) {
-    return {{.to = lo, .from = stride_.start + lo * source_step(), .count = hi - lo, .from_step = source_step()}};
+    return {
+        {.to = lo, .from = stride_.start + lo * source_step(), .count = hi - lo, .from_step = source_step()}};
   }
   std::vector<Run> result;
   for (Index to = lo; to < hi && extent_ > 0;) {

@@ -34,8 +34,8 @@ PerAxis<Width> reach_of(std::span<const Box> offsets, int axes) {
   return reach;
 }
 
-Schedule ghost_schedule(const Decomposition& cells, const std::vector<Box>& offsets, const Boundaries& boundaries,
-                        unsigned staggered, int rank) {
+Schedule ghost_schedule(const Decomposition& cells, const std::vector<Box>& offsets,
+                        const Boundaries& boundaries, unsigned staggered, int rank) {
   const PerAxis<Width> reach = reach_of(offsets, cells.axes());
   Decomposition points = cells;
   Need need{cells, {}};

@@ -14,8 +14,8 @@ namespace selvage::detail {
 /// Whether bit `axis` is set in a set of staggered axes.
 constexpr bool is_staggered(unsigned staggered, int axis) { return (staggered >> axis & 1U) != 0; }
 
-/// Fills every point that the offsets can read from one that `rank` holds, other than those that it owns. On a
-/// staggered axis it holds the face above its last cell too, but owns that only at a wall.
+/// Fills every point that the offsets can read from one that `rank` holds, other than those that it owns. On
+/// a staggered axis it holds the face above its last cell too, but owns that only at a wall.
 [[nodiscard]] Schedule ghost_schedule(const Decomposition& cells, const std::vector<Box>& offsets,
                                       const Boundaries& boundaries, unsigned staggered, int rank);
 

@@ -15,8 +15,8 @@ Range checked_range(const char* call, const Shape& shape, const Ranges& ranges, 
   if (range.whole) range = {0, shape[axis], range.step};
   if (range.step <= 0) fail("{}: axis {} has step {}; a step must be 1 or more", call, axis, range.step);
   if (range.start < 0 || range.start > range.end || range.end > shape[axis]) {
-    fail("{}: axis {} has range {}:{}, but {} cells; it needs 0 <= start <= end <= {}", call, axis, range.start,
-         range.end, shape[axis], shape[axis]);
+    fail("{}: axis {} has range {}:{}, but {} cells; it needs 0 <= start <= end <= {}", call, axis,
+         range.start, range.end, shape[axis], shape[axis]);
   }
   return range;
 }
@@ -42,7 +42,8 @@ std::vector<AxisMap> shifted_maps(const Shape& shape, int axis, Index amount, co
 }  // namespace
 
 Index checked_result_count(const char* call, Index left, Index right) {
-  if (left < 0 || right < 0) fail("{}: left is {} and right is {}; neither may be negative", call, left, right);
+  if (left < 0 || right < 0)
+    fail("{}: left is {} and right is {}; neither may be negative", call, left, right);
   if (left >= max_results || right >= max_results - left) {
     fail("{}: left {} + right {} + 1 results are too many; the limit is {}", call, left, right, max_results);
   }
@@ -51,8 +52,8 @@ Index checked_result_count(const char* call, Index left, Index right) {
 
 std::vector<Stride> checked_slices(const char* call, const Shape& shape, const Ranges& ranges) {
   if (ranges.axes() > shape.axes()) {
-    fail("{}: there are ranges for {}, but the {} array has {}", call, axes_text(ranges.axes()), shape_text(shape),
-         axes_text(shape.axes()));
+    fail("{}: there are ranges for {}, but the {} array has {}", call, axes_text(ranges.axes()),
+         shape_text(shape), axes_text(shape.axes()));
   }
   std::vector<Stride> slices;
   for (int a = 0; a < shape.axes(); ++a) {
@@ -70,7 +71,10 @@ Move shift_move(const char* call, const Decomposition& source, Index axis, Index
   boundaries.require_axes(call, source.axes());
   const Boundary& boundary = boundaries[a];
   if (boundary.wall(0).kind == Wall::Kind::open || boundary.wall(1).kind == Wall::Kind::open) {
-    fail("{}: open() is for a Halo alone, since a new array has no ghosts to leave as they are; use constant()", call);
+    fail(
+        "{}: open() is for a Halo alone, since a new array has no ghosts to leave as they are; use "
+        "constant()",
+        call);
   }
   return {source, {shifted_maps(source.shape(), a, amount, boundary)}};
 }
@@ -90,8 +94,8 @@ Move slice_move(const char* call, const Decomposition& source, const Ranges& ran
   return {sliced(source, slices), {maps_of(slices)}};
 }
 
-Move multi_slice_move(const char* call, const Decomposition& source, const Ranges& ranges, Index axis, Index left,
-                      Index right) {
+Move multi_slice_move(const char* call, const Decomposition& source, const Ranges& ranges, Index axis,
+                      Index left, Index right) {
   const int a = checked_axis(call, axis, source.axes());
   const Index count = checked_result_count(call, left, right);
   std::vector<Stride> slices = checked_slices(call, source.shape(), ranges);

@@ -34,8 +34,8 @@ Index checked_result_count(const char* call, Index left, Index right);
 
 [[nodiscard]] Move slice_move(const char* call, const Decomposition& source, const Ranges& ranges);
 
-[[nodiscard]] Move multi_slice_move(const char* call, const Decomposition& source, const Ranges& ranges, Index axis,
-                                    Index left, Index right);
+[[nodiscard]] Move multi_slice_move(const char* call, const Decomposition& source, const Ranges& ranges,
+                                    Index axis, Index left, Index right);
 
 /// What the result of an update needs of the old array, and of the part. Where the part has steps the two
 /// overlap, and the part must be written last.
@@ -44,6 +44,7 @@ struct Update {
   Need part;
 };
 
-[[nodiscard]] Update update_needs(const char* call, const Decomposition& old, const Shape& part, const Ranges& ranges);
+[[nodiscard]] Update update_needs(const char* call, const Decomposition& old, const Shape& part,
+                                  const Ranges& ranges);
 
 }  // namespace selvage::detail

@@ -27,7 +27,8 @@ struct OwnedRun {
 };
 
 /// The runs for some targets, divided among the blocks that own their source, or just those of block `only`.
-std::vector<OwnedRun> owned_runs(const AxisMap& map, Index lo, Index hi, const Cuts& cuts, std::optional<Index> only) {
+std::vector<OwnedRun> owned_runs(const AxisMap& map, Index lo, Index hi, const Cuts& cuts,
+                                 std::optional<Index> only) {
   std::vector<OwnedRun> result;
   for (const Run& run : map.runs(lo, hi)) {
     const auto add = [&](Index block) {
@@ -76,7 +77,8 @@ void for_each_piece(const Decomposition& source, std::span<const Need> needs, in
   }
 }
 
-/// The ranks that might need any cell of `owned`: on each axis, the blocks within reach of a target that reads it.
+/// The ranks that might need any cell of `owned`: on each axis, the blocks within reach of a target that
+/// reads it.
 std::vector<int> possible_readers(const Need& need, const Box& owned) {
   std::array<std::vector<Index>, max_axes> along;
   Shape counts;
@@ -139,7 +141,8 @@ std::optional<Piece> part_reading(Piece piece, const Region& region) {
   return piece;
 }
 
-Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const Need> needs, bool receiving) {
+Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const Need> needs,
+                     bool receiving) {
   std::map<Lattice, std::vector<const Piece*>> by_lattice;
   for (const Piece& piece : pieces) by_lattice[lattice_of(piece, needs[piece.need])].push_back(&piece);
 
@@ -194,8 +197,10 @@ Schedule make_schedule(const Decomposition& source, std::span<const Need> needs,
                      [&](int /*owner*/, const Piece& piece) { outgoing[reader].push_back(piece); });
     }
   }
-  for (const auto& [peer, pieces] : outgoing) schedule.sends.push_back(make_message(peer, pieces, needs, false));
-  for (const auto& [peer, pieces] : incoming) schedule.receives.push_back(make_message(peer, pieces, needs, true));
+  for (const auto& [peer, pieces] : outgoing)
+    schedule.sends.push_back(make_message(peer, pieces, needs, false));
+  for (const auto& [peer, pieces] : incoming)
+    schedule.receives.push_back(make_message(peer, pieces, needs, true));
   return schedule;
 }
 

@@ -17,7 +17,8 @@ namespace detail {
 
 namespace {
 
-/// The open contexts, oldest first. It is never destroyed, since MPI_Finalize may come from a static's destructor.
+/// The open contexts, oldest first. It is never destroyed, since MPI_Finalize may come from a static's
+/// destructor.
 std::vector<std::shared_ptr<Context>>& open_contexts() {
   static auto* const contexts = new std::vector<std::shared_ptr<Context>>;
   return *contexts;
@@ -30,7 +31,8 @@ void close_all() {
 
 int close_with_communicator(MPI_Comm /*comm*/, int /*key*/, void* context, void* /*extra*/) {
   auto& contexts = open_contexts();
-  const auto found = std::find_if(contexts.begin(), contexts.end(), [&](const auto& c) { return c.get() == context; });
+  const auto found =
+      std::find_if(contexts.begin(), contexts.end(), [&](const auto& c) { return c.get() == context; });
   if (found != contexts.end()) {
     (*found)->close();
     contexts.erase(found);
@@ -62,7 +64,8 @@ void require_usable(const char* call, MPI_Comm user) {
 
 MPI_Comm split_by_node(MPI_Comm comm, int rank, int ranks_per_node) {
   MPI_Comm node = MPI_COMM_NULL;
-  check_mpi("MPI_Comm_split_type", MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
+  check_mpi("MPI_Comm_split_type",
+            MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
   if (ranks_per_node == Settings{}.ranks_per_node) return node;
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi("MPI_Comm_split", MPI_Comm_split(node, rank / ranks_per_node, rank, &part));
@@ -89,7 +92,8 @@ Context* Context::find(MPI_Comm user) {
   return nullptr;
 }
 
-std::shared_ptr<Context> Context::of(const char* call, MPI_Comm user, const std::optional<Settings>& settings) {
+std::shared_ptr<Context> Context::of(const char* call, MPI_Comm user,
+                                     const std::optional<Settings>& settings) {
   for (const auto& context : open_contexts()) {
     if (context->user_ == user) return context;
   }
@@ -138,11 +142,12 @@ void Context::survey(MPI_Comm node) {
   check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof(cores), MPI_BYTE, MPI_BOR, node));
   oversubscribed_ = neighbors > CPU_COUNT(&cores);
 
-  struct sysinfo machine {};
+  struct sysinfo machine{};
   sysinfo(&machine);
   std::array<double, 2> most = {static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit,
                                 static_cast<double>(neighbors)};
-  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
+  check_mpi("MPI_Allreduce",
+            MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
   node_memory_ = most[0];
   node_ranks_ = static_cast<int>(most[1]);
 
@@ -157,7 +162,8 @@ void Context::close() {
   if (settings_.report) {
     const auto shared_links = std::count_if(links_.begin(), links_.end(),
                                             [&](const auto& link) { return shares_memory_with(link.first); });
-    print_report(comm_, user_, {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links});
+    print_report(comm_, user_,
+                 {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links});
   }
   links_.clear();
   shared_.reset();
@@ -167,7 +173,8 @@ void Context::close() {
 }
 
 void Context::refuse_closed(const char* call) {
-  fail("{}: the grid's communicator has been freed, or MPI finalized; keep both until the grid's last use", call);
+  fail("{}: the grid's communicator has been freed, or MPI finalized; keep both until the grid's last use",
+       call);
 }
 
 bool Context::shares_memory_with(int peer) const { return shared_ && shared_->reaches(peer); }

@@ -18,7 +18,8 @@ constexpr std::size_t header_bytes = sizeof(std::uint64_t);
 void MpiTransport::take_buffer(Parcel& parcel) {
   // The smallest that fits, or else the largest, which is replaced: the pool holds what is in flight at once.
   const auto better = [&](const Buffer& a, const Buffer& b) {
-    return b.capacity < parcel.bytes ? a.capacity > b.capacity : a.capacity >= parcel.bytes && a.capacity < b.capacity;
+    return b.capacity < parcel.bytes ? a.capacity > b.capacity
+                                     : a.capacity >= parcel.bytes && a.capacity < b.capacity;
   };
   Buffer* best = nullptr;
   for (Buffer& buffer : buffers_) {
@@ -29,7 +30,8 @@ void MpiTransport::take_buffer(Parcel& parcel) {
     *best = {};
     const auto capacity = static_cast<std::size_t>(round_up(static_cast<Index>(parcel.bytes), cache_line));
     best->memory.reset(static_cast<std::byte*>(std::aligned_alloc(cache_line, cache_line + capacity)));
-    if (!best->memory) fail("out of memory for a message of {}", bytes_text(static_cast<double>(parcel.bytes)));
+    if (!best->memory)
+      fail("out of memory for a message of {}", bytes_text(static_cast<double>(parcel.bytes)));
     best->capacity = capacity;
   }
   best->busy = true;

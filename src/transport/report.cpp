@@ -13,16 +13,15 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
     double value;
     int decimals;
   };
-  const auto count = [](const char* name, std::int64_t value) { return Row{name, static_cast<double>(value), 0}; };
-  const std::array rows = {count("exchanges", mine.traffic.exchanges),
-                           count("messages", mine.traffic.messages),
-                           count("bytes", mine.traffic.bytes),
-                           count("peers by shared memory", mine.shared_peers),
-                           count("peers by MPI", mine.mpi_peers),
-                           Row{"pack (s)", mine.times.pack, 6},
-                           Row{"local copies (s)", mine.times.local, 6},
-                           Row{"wait (s)", mine.times.wait, 6},
-                           Row{"unpack (s)", mine.times.unpack, 6}};
+  const auto count = [](const char* name, std::int64_t value) {
+    return Row{name, static_cast<double>(value), 0};
+  };
+  const std::array rows = {
+      count("exchanges", mine.traffic.exchanges),   count("messages", mine.traffic.messages),
+      count("bytes", mine.traffic.bytes),           count("peers by shared memory", mine.shared_peers),
+      count("peers by MPI", mine.mpi_peers),        Row{"pack (s)", mine.times.pack, 6},
+      Row{"local copies (s)", mine.times.local, 6}, Row{"wait (s)", mine.times.wait, 6},
+      Row{"unpack (s)", mine.times.unpack, 6}};
   int rank = 0;
   int size = 0;
   MPI_Comm_rank(comm, &rank);
@@ -32,8 +31,8 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
   MPI_Comm_get_name(user, name, &length);
 
   std::string text = fmt::format("Selvage on {} rank{} of {}\n  {:<24}{:>16}{:>16}{:>16}{:>16}{:>9}\n", size,
-                                 size == 1 ? "" : "s", length > 0 ? name : "an unnamed communicator", "", "total",
-                                 "least", "mean", "most", "on rank");
+                                 size == 1 ? "" : "s", length > 0 ? name : "an unnamed communicator", "",
+                                 "total", "least", "mean", "most", "on rank");
   for (const Row& row : rows) {
     struct {
       double value;

@@ -17,7 +17,7 @@ struct Settings {
   /// MPI's counts are ints, so longer messages are sent in pieces.
   std::size_t piece_bytes = std::size_t{1} << 30;
 
-  /// The most shared memory that one rank takes for messages.
+  /// The most shared memory that one node takes for messages.
   std::size_t shared_bytes = std::numeric_limits<std::size_t>::max();
 
   /// Only so many consecutive ranks count as one node.

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <numeric>
+
+#include "transport/block_pool.hpp"
 
 namespace selvage::detail {
 
@@ -23,15 +24,13 @@ using Flag = std::atomic<std::uint64_t>;
 
 /// The flags for messages that go one way between two ranks. Each cache line has one writer.
 struct Mailbox {
-  /// The number and the stamp of each lane's message, stored once its data is complete.
-  alignas(cache_line) Flag ready[lanes];
-
   /// The number of the last message that was diverted.
-  Flag last_diverted;
+  alignas(cache_line) Flag last_diverted;
 
-  /// Where each lane's block is in the window. It changes only while the lane is free.
-  alignas(cache_line) std::uint64_t offset[lanes];
-  alignas(cache_line) std::uint64_t capacity[lanes];
+  struct alignas(16) Notice {
+    Flag ready;           ///< the message's number and stamp, stored once all else is written
+    std::uint64_t block;  ///< twice its block's name, plus 1 if the receiver is to keep the block
+  } notices[lanes];
 
   /// The number of the last message that the receiver has finished reading in each lane.
   alignas(cache_line) Flag consumed[lanes];
@@ -40,20 +39,41 @@ struct Mailbox {
 }  // namespace
 
 /// This rank's side of its mailboxes with one peer.
+///
+/// Writing to memory that another core has just read costs as much again as the reading did. So when messages
+/// go both ways, each rank keeps the block that it receives, which is in its cache, and sends its next
+/// message in it. Otherwise a block is lent, and comes back when its message has been read.
 struct SharedTransport::Channel {
   struct Lane {
-    Mapping block;
     std::uint64_t number = 0;  ///< of the last message put in it
     bool open = false;         ///< that message's exchange is still pending on this rank
+    int lent = -1;             ///< the block that comes back
   };
 
-  Mailbox* out = nullptr;
-  Mailbox* in = nullptr;
-  std::array<Lane, lanes> sending;
-  std::array<Mapping, lanes> receiving;
+  Mailbox* out;
+  Mailbox* in;
+  BlockPool blocks;
+  std::array<Lane, lanes> sending = {};
 
-  [[nodiscard]] bool is_free(int lane) const {
-    return !sending[lane].open && out->consumed[lane].load(std::memory_order_acquire) == sending[lane].number;
+  /// Whether a lane can take a message. If so, takes back the block that it had lent.
+  [[nodiscard]] bool clear(int index) {
+    Lane& lane = sending[index];
+    if (lane.open || out->consumed[index].load(std::memory_order_acquire) != lane.number) return false;
+    if (lane.lent >= 0) blocks.keep(std::exchange(lane.lent, -1));
+    return true;
+  }
+
+  /// A lane whose exchange is pending here may stay so for long, and is never waited for. Of the first few
+  /// others, the one used longest ago is the first to be clear.
+  [[nodiscard]] int choose_lane(std::size_t bytes) {
+    int wanted = bytes <= double_buffer_bytes ? 2 : 1;
+    int oldest = diverted;
+    for (int lane = 0; lane < lanes && wanted > 0; ++lane) {
+      if (sending[lane].open) continue;
+      if (oldest == diverted || sending[lane].number < sending[oldest].number) oldest = lane;
+      --wanted;
+    }
+    return oldest == diverted || clear(oldest) ? oldest : undecided;
   }
 };
 
@@ -74,69 +94,59 @@ std::unique_ptr<SharedTransport> SharedTransport::open(MPI_Comm comm, MPI_Comm n
 
 SharedTransport::SharedTransport(std::unique_ptr<SharedWindow> window, std::vector<int> ranks, int me,
                                  Transport& fallback)
-    : window_(std::move(window)), ranks_(std::move(ranks)), me_(me), fallback_(fallback), channels_(ranks_.size()) {}
+    : window_(std::move(window)),
+      ranks_(std::move(ranks)),
+      me_(me),
+      fallback_(fallback),
+      channels_(ranks_.size()) {}
 
 SharedTransport::~SharedTransport() = default;
 
-bool SharedTransport::reaches(int peer) const { return std::binary_search(ranks_.begin(), ranks_.end(), peer); }
+bool SharedTransport::reaches(int peer) const {
+  return std::binary_search(ranks_.begin(), ranks_.end(), peer);
+}
 
 SharedTransport::Channel& SharedTransport::channel(int peer) {
-  const auto other = static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), peer) - ranks_.begin());
+  const auto other =
+      static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), peer) - ranks_.begin());
   std::unique_ptr<Channel>& entry = channels_[other];
   if (!entry) {
     auto* mailboxes = reinterpret_cast<Mailbox*>(window_->directory());
-    entry = std::make_unique<Channel>();
-    entry->out = mailboxes + me_ * ranks_.size() + other;
-    entry->in = mailboxes + other * ranks_.size() + me_;
+    entry = std::make_unique<Channel>(Channel{mailboxes + me_ * ranks_.size() + other,
+                                              mailboxes + other * ranks_.size() + me_, BlockPool(*window_)});
   }
   return *entry;
 }
 
-int SharedTransport::choose_lane(Channel& to, std::size_t bytes) {
-  // A lane whose exchange is pending here may stay so for long, and is never waited for. Of the first few
-  // others, the one used longest ago is the first to be free.
-  int wanted = bytes <= double_buffer_bytes ? 2 : 1;
-  int oldest = diverted;
-  for (int lane = 0; lane < lanes && wanted > 0; ++lane) {
-    if (to.sending[lane].open) continue;
-    if (oldest == diverted || to.sending[lane].number < to.sending[oldest].number) oldest = lane;
-    --wanted;
-  }
-  return oldest == diverted || to.is_free(oldest) ? oldest : undecided;
-}
-
-bool SharedTransport::fit_lane(Channel& to, int lane, std::size_t bytes) {
-  Mapping& block = to.sending[lane].block;
-  if (block.data() != nullptr && block.bytes() >= bytes) return true;
-  if (!window_->regrow(block, std::max<std::size_t>(bytes, 1))) return false;
-  to.out->offset[lane] = block.offset();
-  to.out->capacity[lane] = block.bytes();
-  return true;
-}
-
 bool SharedTransport::reserve(Parcel& parcel) {
   Channel& to = channel(parcel.peer);
-  parcel.lane = choose_lane(to, parcel.bytes);
+  parcel.lane = to.choose_lane(parcel.bytes);
   if (parcel.lane == undecided) return false;
-  if (parcel.lane == diverted || !fit_lane(to, parcel.lane, parcel.bytes)) {
+  const bool traded = parcel.reply_bytes <= 2 * parcel.bytes && parcel.bytes <= 2 * parcel.reply_bytes;
+  const int block =
+      parcel.lane == diverted ? -1 : to.blocks.take(std::max(parcel.bytes, traded ? parcel.reply_bytes : 0));
+  if (block < 0) {
     parcel.lane = diverted;
     return fallback_.reserve(parcel);
   }
-  Channel::Lane& lane = to.sending[parcel.lane];
-  lane.number = parcel.number;
-  lane.open = true;
-  parcel.data = lane.block.data();
+  to.sending[parcel.lane] = {parcel.number, true, traded ? -1 : block};
+  parcel.buffer = block;
+  parcel.data = to.blocks.data(block);
   return true;
 }
 
 void SharedTransport::send(Parcel& parcel) {
-  Mailbox& out = *channel(parcel.peer).out;
+  Channel& to = channel(parcel.peer);
   if (parcel.lane == diverted) {
     fallback_.send(parcel);
-    out.last_diverted.store(parcel.number, std::memory_order_release);
-  } else {
-    out.ready[parcel.lane].store(parcel.number << stamp_bits | parcel.stamp, std::memory_order_release);
+    to.out->last_diverted.store(parcel.number, std::memory_order_release);
+    return;
   }
+  const bool traded = to.sending[parcel.lane].lent < 0;
+  Mailbox::Notice& notice = to.out->notices[parcel.lane];
+  notice.block = 2 * to.blocks.name(parcel.buffer) + (traded ? 1 : 0);
+  notice.ready.store(parcel.number << stamp_bits | parcel.stamp, std::memory_order_release);
+  if (traded) to.blocks.leave(parcel.buffer);
 }
 
 bool SharedTransport::sent(Parcel& parcel) { return parcel.lane != diverted || fallback_.sent(parcel); }
@@ -158,13 +168,14 @@ bool SharedTransport::arrived(Parcel& parcel) {
   // Messages are sent in order. So if this one or a later one was diverted, and no lane has it, it was too.
   const std::uint64_t last_diverted = from.in->last_diverted.load(std::memory_order_acquire);
   for (int lane = 0; lane < lanes; ++lane) {
-    const std::uint64_t ready = from.in->ready[lane].load(std::memory_order_acquire);
+    const Mailbox::Notice& notice = from.in->notices[lane];
+    const std::uint64_t ready = notice.ready.load(std::memory_order_acquire);
     if (ready >> stamp_bits != parcel.number) continue;
-    Mapping& block = from.receiving[lane];
-    if (block.offset() != from.in->offset[lane]) block = window_->map(from.in->offset[lane], from.in->capacity[lane]);
     parcel.lane = lane;
-    parcel.data = block.data();
-    parcel.stamp = block.bytes() < parcel.bytes ? misfit_stamp : ready & ((1U << stamp_bits) - 1);
+    parcel.buffer = from.blocks.visit(notice.block / 2);
+    parcel.data = from.blocks.data(parcel.buffer);
+    parcel.stamp =
+        from.blocks.bytes(parcel.buffer) < parcel.bytes ? misfit_stamp : ready & ((1U << stamp_bits) - 1);
     return true;
   }
   if (last_diverted >= parcel.number) {
@@ -175,11 +186,14 @@ bool SharedTransport::arrived(Parcel& parcel) {
 }
 
 void SharedTransport::close_receive(Parcel& parcel) {
-  if (parcel.lane == diverted) {
-    fallback_.close_receive(parcel);
+  if (parcel.lane == diverted) return fallback_.close_receive(parcel);
+  Channel& from = channel(parcel.peer);
+  if (from.in->notices[parcel.lane].block % 2 == 1) {
+    from.blocks.keep(parcel.buffer);
   } else {
-    channel(parcel.peer).in->consumed[parcel.lane].store(parcel.number, std::memory_order_release);
+    from.blocks.leave(parcel.buffer);
   }
+  from.in->consumed[parcel.lane].store(parcel.number, std::memory_order_release);
 }
 
 }  // namespace selvage::detail

@@ -9,8 +9,8 @@
 
 namespace selvage::detail {
 
-/// Between ranks of one node: the sender packs into a lane of a shared window, and the receiver unpacks
-/// straight from it. A message for which there is no lane, because the window cannot grow or very many are in
+/// Between ranks of one node: the sender packs into a block of a shared window, and the receiver unpacks
+/// straight from it. A message for which there is no room, because the window cannot grow or very many are in
 /// flight, is diverted to another transport.
 class SharedTransport final : public Transport {
  public:
@@ -35,8 +35,6 @@ class SharedTransport final : public Transport {
   struct Channel;
 
   Channel& channel(int peer);
-  [[nodiscard]] int choose_lane(Channel& to, std::size_t bytes);
-  [[nodiscard]] bool fit_lane(Channel& to, int lane, std::size_t bytes);
 
   std::unique_ptr<SharedWindow> window_;
   std::vector<int> ranks_;  ///< of the node, ascending

@@ -14,11 +14,11 @@ namespace selvage::detail {
 class Mapping {
  public:
   Mapping() = default;
-  Mapping(std::byte* data, std::uint64_t offset, std::size_t bytes) : data_(data), offset_(offset), bytes_(bytes) {}
-  Mapping(const Mapping&) = delete;
+  Mapping(std::byte* data, std::uint64_t name, std::size_t bytes) : data_(data), name_(name), bytes_(bytes) {}
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept {
     std::swap(data_, other.data_);
-    std::swap(offset_, other.offset_);
+    std::swap(name_, other.name_);
     std::swap(bytes_, other.bytes_);
     return *this;
   }
@@ -26,13 +26,14 @@ class Mapping {
 
   [[nodiscard]] std::byte* data() const { return data_; }
 
-  /// Its place in the window, which is the same for every rank while its address is not.
-  [[nodiscard]] std::uint64_t offset() const { return offset_; }
+  /// Its place and size in the window, in 63 bits, which are the same for every rank while its address is
+  /// not.
+  [[nodiscard]] std::uint64_t name() const { return name_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   std::byte* data_ = nullptr;
-  std::uint64_t offset_ = 0;
+  std::uint64_t name_ = 0;
   std::size_t bytes_ = 0;
 };
 
@@ -44,7 +45,7 @@ class Mapping {
 class SharedWindow {
  public:
   /// Collective. A window that starts with `directory_bytes` of zeros; or, on every rank, none and a reason.
-  /// This rank's blocks will never take more than `limit` bytes together.
+  /// Its blocks will never take more than `limit` bytes together.
   [[nodiscard]] static std::unique_ptr<SharedWindow> open(MPI_Comm node, std::size_t directory_bytes,
                                                           std::size_t limit, std::string& why_not);
 
@@ -55,20 +56,21 @@ class SharedWindow {
 
   [[nodiscard]] std::byte* directory() const;
 
-  /// Replaces `block`, which no rank is reading, by a new one of at least `bytes`. If there is no room, returns
-  /// false and leaves it empty.
-  [[nodiscard]] bool regrow(Mapping& block, std::size_t bytes);
+  /// A new block of at least `bytes`, or an empty Mapping if there is no room. No name is given out twice.
+  [[nodiscard]] Mapping allocate(std::size_t bytes);
 
-  /// Another rank's block.
-  [[nodiscard]] Mapping map(std::uint64_t offset, std::size_t bytes) const;
+  /// A block that any rank has allocated.
+  [[nodiscard]] Mapping map(std::uint64_t name) const;
+
+  /// Gives back the memory of a block that no rank will touch again.
+  void free(const Mapping& block);
 
  private:
-  [[nodiscard]] Mapping try_map(std::uint64_t offset, std::size_t bytes) const;
-  void give_back(std::uint64_t offset, std::size_t bytes) const;
+  [[nodiscard]] Mapping try_map(std::uint64_t name) const;
+  void release(std::uint64_t name);
 
   int file_;
   std::size_t limit_;
-  std::size_t held_ = 0;
   Mapping head_;
 };
 

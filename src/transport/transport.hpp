@@ -14,7 +14,8 @@ inline constexpr int stamp_bits = 20;
 /// The stamp that a message gets on arrival if it is not of the size expected.
 inline constexpr std::uint32_t misfit_stamp = 0;
 
-/// The highest tag that every MPI has. Messages use those below it, so a probe for it only drives MPI's progress.
+/// The highest tag that every MPI has. Messages use those below it, so a probe for it only drives MPI's
+/// progress.
 inline constexpr int unused_tag = 32767;
 
 /// The alignment of a message's data.
@@ -24,7 +25,8 @@ inline constexpr std::size_t cache_line = 64;
 struct Parcel {
   int peer = 0;
   std::size_t bytes = 0;
-  std::uint64_t number = 0;  ///< counts from 1 the messages that go this way between the two ranks
+  std::size_t reply_bytes = 0;  ///< for a sender, of the peer's message in the same exchange
+  std::uint64_t number = 0;     ///< counts from 1 the messages that go this way between the two ranks
   std::uint32_t stamp = 0;
   std::byte* data = nullptr;  ///< in the transport's memory
 
@@ -34,7 +36,8 @@ struct Parcel {
   std::vector<MPI_Request> requests;
 };
 
-/// Moves bytes between two ranks. No call waits. Any number of parcels may be in flight, and end in any order.
+/// Moves bytes between two ranks. No call waits. Any number of parcels may be in flight, and end in any
+/// order.
 ///
 /// The sender calls `reserve`, writes the data, and calls `send`, `sent` and `close_send`. The receiver calls
 /// `expect` and `arrived`, reads the data, and calls `close_receive`. A call that returns false is repeated.

@@ -28,7 +28,9 @@ inline Ints shard_sizes(const Grid& grid) {
 }
 
 /// Traffic in doubles.
-inline Traffic costing(Index exchanges, Index messages, Index cells) { return {exchanges, messages, 8 * cells}; }
+inline Traffic costing(Index exchanges, Index messages, Index cells) {
+  return {exchanges, messages, 8 * cells};
+}
 
 }  // namespace selvage::test
 

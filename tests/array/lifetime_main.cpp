@@ -44,7 +44,9 @@ bool outlive_runtime() {
   bool worked = false;
   {
     const sv::Runtime runtime;
-    { const sv::Runtime inner; }
+    {
+      const sv::Runtime inner;
+    }
     x = sample();
     worked = rotates(x);
   }

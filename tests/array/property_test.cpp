@@ -84,7 +84,8 @@ TEST(Property, RotationsMatchTheOracle) {
       EXPECT_TRUE(results.front().grid() == s.x.grid());
     }
     EXPECT_EQ(std::ssize(results), left + right + 1);
-    for (Index i = 0; i < std::ssize(results); ++i) expect_holds(results[i], rolled(s.dense, s.axis, left - i));
+    for (Index i = 0; i < std::ssize(results); ++i)
+      expect_holds(results[i], rolled(s.dense, s.axis, left - i));
   });
 }
 
@@ -147,8 +148,9 @@ TEST(Property, UpdatesMatchTheOracle) {
     const auto windows = random.windows(s.dense.shape);
     const auto values = Dense<int>::make(shape_of(windows), [n = 0](const Ints&) mutable { return --n; });
     const Array<int> part = scatter(random_grid(random, comm, values.shape), values.cells);
-    expect_one_exchange(
-        comm, [&] { expect_holds(update_slice(s.x, part, ranges_of(windows)), updated(s.dense, values, windows)); });
+    expect_one_exchange(comm, [&] {
+      expect_holds(update_slice(s.x, part, ranges_of(windows)), updated(s.dense, values, windows));
+    });
   });
 }
 

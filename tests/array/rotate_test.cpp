@@ -12,7 +12,8 @@ constexpr Index highest = std::numeric_limits<Index>::max();
 
 TEST(Rotate, GoesLeftByAnyAmount) {
   const Array<double> x = counting(MPI_COMM_WORLD, 5);
-  for (const Index k : {Index{7}, lowest, highest}) EXPECT_EQ(gather(rotate(x, 0, k)), (Values{2, 3, 4, 0, 1}));
+  for (const Index k : {Index{7}, lowest, highest})
+    EXPECT_EQ(gather(rotate(x, 0, k)), (Values{2, 3, 4, 0, 1}));
   EXPECT_EQ(gather(rotate(x, -1, -7)), (Values{3, 4, 0, 1, 2}));
   for (const Index k : {5, -5, 0}) EXPECT_EQ(gather(rotate(x, 0, k)), (Values{0, 1, 2, 3, 4}));
   const Array<double> y = counting(MPI_COMM_WORLD, 7);
@@ -91,7 +92,8 @@ TEST(MultiRotate, SendsNothingForResultsThatAreNotKept) {
   on_ranks(4, [](MPI_Comm comm) {
     const Array<double> x = counting(comm, 16);
     const auto keeping = [&](const Ints& keep) {
-      return detail::run({.kind = detail::Movement::Kind::multi_rotate, .left = 2, .right = 2, .keep = keep}, x);
+      return detail::run({.kind = detail::Movement::Kind::multi_rotate, .left = 2, .right = 2, .keep = keep},
+                         x);
     };
     EXPECT_TRAFFIC(comm, costing(1, 8, 8), keeping({1, 3}));
     EXPECT_TRAFFIC(comm, costing(1, 4, 8), keeping({0, 1}));
@@ -122,7 +124,8 @@ TEST(MultiRotate, RefusesBadArguments) {
   const Array<double> y(x.grid());
   const Array<double> longer = counting(MPI_COMM_WORLD, 9);
   using Arrays = std::vector<Array<double>>;
-  EXPECT_ERROR("multi_rotate: there is no axis 1; with 1 axis, give one from -1 to 0", multi_rotate(x, 1, 1, 1));
+  EXPECT_ERROR("multi_rotate: there is no axis 1; with 1 axis, give one from -1 to 0",
+               multi_rotate(x, 1, 1, 1));
   EXPECT_ERROR("neither may be negative", multi_rotate(x, 0, -1, 1));
   EXPECT_ERROR("the limit is 65536", multi_rotate(x, 0, highest, highest));
   EXPECT_ERROR("it has 2 results, but 1 arrays", multi_rotate(x, 0, 1, 0, Arrays{y}));
@@ -156,7 +159,8 @@ TEST(Shift, TakesAnyAmount) {
 TEST(Shift, RefusesBoundariesThatCannotApply) {
   const Grid grid(MPI_COMM_WORLD, {4});
   EXPECT_ERROR("open() is for a Halo alone", shift(counting(grid), 0, 1, Boundary::open()));
-  EXPECT_ERROR("list of boundaries is for 2 axes", shift(counting(grid), 0, 1, {Boundary::edge(), Boundary::edge()}));
+  EXPECT_ERROR("list of boundaries is for 2 axes",
+               shift(counting(grid), 0, 1, {Boundary::edge(), Boundary::edge()}));
   EXPECT_ERROR("0.5 cannot be held", shift(Array<int>(grid), 0, 1, Boundary::constant(0.5)));
   EXPECT_ERROR("the type is bool", shift(Array<bool>(grid), 0, 1, Boundary::reflect().negated()));
 }

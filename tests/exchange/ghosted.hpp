@@ -40,7 +40,8 @@ class Ghosted {
 
  private:
   [[nodiscard]] Ints moved(Ints index, Index sign) const {
-    for (int a = 0; a < halo_.grid().axes(); ++a) index[a] += sign * (halo_.grid().owned().lo[a] - halo_.owned().lo[a]);
+    for (int a = 0; a < halo_.grid().axes(); ++a)
+      index[a] += sign * (halo_.grid().owned().lo[a] - halo_.owned().lo[a]);
     return index;
   }
 

@@ -13,10 +13,12 @@ Grid squares() { return {MPI_COMM_WORLD, {32 * size_of(), 32}, {.ranks = {0, 1}}
 TEST(HaloError, AWrongViewIsNamedWithTheExtentsItNeeds) {
   const Halo halo(squares(), Stencil::star(2), Boundary::constant(1));
   const Plane good("good", 36, 36);
-  EXPECT_ERROR("halo.exchange: view \"u\" is 34x34, but rank 0 owns 32x32 and the ghosts are 2, so it must be 36x36",
-               halo.exchange(good, Plane("u", 34, 34)));
+  EXPECT_ERROR(
+      "halo.exchange: view \"u\" is 34x34, but rank 0 owns 32x32 and the ghosts are 2, so it must be 36x36",
+      halo.exchange(good, Plane("u", 34, 34)));
   EXPECT_EQ(good(2, 0), 0);
-  EXPECT_ERROR("the field is staggered and the ghosts are 2, so it must be 36x37", exchange(halo.of(good).staggered(-1)));
+  EXPECT_ERROR("the field is staggered and the ghosts are 2, so it must be 36x37",
+               exchange(halo.of(good).staggered(-1)));
   EXPECT_ERROR("is 36, but the grid has 2 axes", halo.exchange(Kokkos::subview(good, 0, Kokkos::ALL)));
   EXPECT_ERROR("so it must be 3x36x36", exchange(halo.of(good.data(), {3, 12, 36}).axes({1, 2})));
 }
@@ -24,7 +26,8 @@ TEST(HaloError, AWrongViewIsNamedWithTheExtentsItNeeds) {
 TEST(HaloError, AWrongViewOnOneRankIsAnErrorOnAll) {
   const Halo halo(squares(), Stencil::star(2), Boundary::periodic());
   const int last = size_of() - 1;
-  EXPECT_ERROR("is 35x36, but rank " + std::to_string(last), halo.exchange(Plane("u", rank_in() == last ? 35 : 36, 36)));
+  EXPECT_ERROR("is 35x36, but rank " + std::to_string(last),
+               halo.exchange(Plane("u", rank_in() == last ? 35 : 36, 36)));
   halo.exchange(Plane("u", 36, 36));
 }
 
@@ -43,13 +46,16 @@ TEST(HaloError, AWrongViewInALaterCallIsAnErrorOnItsRankAndItsPeers) {
 }
 
 TEST(HaloError, TooLittleGhostRoomGivesTheExtents) {
-  EXPECT_ERROR("the ghosts are {{2, 2}, {2, 1}}, but the stencil reaches 2; rank 0 owns 32x32, so its views must be at least 36x36",
-               Halo(squares(), Stencil::box(2), Boundary::edge(), {.ghosts = {{2, 2}, {2, 1}}}));
+  EXPECT_ERROR(
+      "the ghosts are {{2, 2}, {2, 1}}, but the stencil reaches 2; rank 0 owns 32x32, so its views must be "
+      "at least 36x36",
+      Halo(squares(), Stencil::box(2), Boundary::edge(), {.ghosts = {{2, 2}, {2, 1}}}));
 }
 
 TEST(HaloError, StencilsAndBoundariesMustSuitTheGrid) {
   const Grid grid = squares();
-  EXPECT_ERROR("radius is for 1 axis, but the grid has 2 axes", Halo(grid, Stencil::star({{1, 2}}), Boundary::edge()));
+  EXPECT_ERROR("radius is for 1 axis, but the grid has 2 axes",
+               Halo(grid, Stencil::star({{1, 2}}), Boundary::edge()));
   EXPECT_ERROR("radius is -1 on axis 0", Halo(grid, Stencil::box(-1), Boundary::edge()));
   EXPECT_ERROR("from 0 to 2^30", Halo(grid, Stencil::box(Index{1} << 62), Boundary::edge()));
   EXPECT_ERROR("offset (1, 0, 0) is for 3 axes", Halo(grid, Stencil::offsets({{1, 0, 0}}), Boundary::edge()));
@@ -80,7 +86,8 @@ TEST(HaloError, ArithmeticNeedsCellsThatHaveIt) {
   std::array<int, 3> triples[3] = {};
   EXPECT_ERROR("a sum of cells of type bool", accumulate(halo.of(flags, {3})));
   EXPECT_ERROR("a max of cells of type complex64", accumulate(Combine::max, halo.of(complexes, {3})));
-  EXPECT_ERROR("the type is 12-byte cell", exchange(halo.of(triples, {3}).boundary(Boundary::reflect().negated())));
+  EXPECT_ERROR("the type is 12-byte cell",
+               exchange(halo.of(triples, {3}).boundary(Boundary::reflect().negated())));
   EXPECT_ERROR("2 cannot be held", exchange(halo.of(flags, {3}).boundary(Boundary::constant(2))));
 }
 
@@ -88,12 +95,15 @@ TEST(HaloError, RanksThatDisagreeAreToldHow) {
   if (size_of() == 1) GTEST_SKIP() << "one rank always agrees";
   const Grid grid(MPI_COMM_WORLD, {size_of()});
   const bool odd = rank_in() == 1;
-  EXPECT_ERROR("rank 1 gave a stencil that reaches 2", Halo(grid, Stencil::star(odd ? 2 : 1), Boundary::edge()));
-  EXPECT_ERROR("with the boundaries open", Halo(grid, Stencil::star(1), odd ? Boundary::open() : Boundary::edge()));
+  EXPECT_ERROR("rank 1 gave a stencil that reaches 2",
+               Halo(grid, Stencil::star(odd ? 2 : 1), Boundary::edge()));
+  EXPECT_ERROR("with the boundaries open",
+               Halo(grid, Stencil::star(1), odd ? Boundary::open() : Boundary::edge()));
   const Halo halo(grid, Stencil::star(2), Boundary::periodic());
   float singles[5] = {};
   double doubles[5 * 9] = {};
-  EXPECT_ERROR("rank 1 gave an exchange of [float32", exchange(odd ? halo.of(singles, {5}) : halo.of(doubles, {5})));
+  EXPECT_ERROR("rank 1 gave an exchange of [float32",
+               exchange(odd ? halo.of(singles, {5}) : halo.of(doubles, {5})));
   EXPECT_ERROR("in different exchanges", exchange(halo.of(doubles, {5, odd ? 9 : 2})));
 }
 

@@ -52,7 +52,8 @@ class HaloModel {
   [[nodiscard]] Index place(const Ints& cell) const {
     Index at = first_;
     for (int a = 0; a < std::ssize(cell); ++a) {
-      at += (cell[a] - (a < axes_ ? grid.owned().lo[a] - ghosts_[a].below : 0)) * view_strides_[view_axis_[a]];
+      at +=
+          (cell[a] - (a < axes_ ? grid.owned().lo[a] - ghosts_[a].below : 0)) * view_strides_[view_axis_[a]];
     }
     return at;
   }
@@ -60,7 +61,8 @@ class HaloModel {
   /// The extents of all owned points, in the order of `cells`.
   [[nodiscard]] Ints points() const {
     Ints shape = grid.shape();
-    for (int a = 0; a < axes_; ++a) shape[a] += sides_[a].first.pad == Pad::wrap || shape[a] == 0 ? 0 : staggered_[a];
+    for (int a = 0; a < axes_; ++a)
+      shape[a] += sides_[a].first.pad == Pad::wrap || shape[a] == 0 ? 0 : staggered_[a];
     shape.insert(shape.end(), extra_.begin(), extra_.end());
     return shape;
   }
@@ -112,7 +114,8 @@ class HaloModel {
  private:
   [[nodiscard]] std::vector<Boundary> boundaries() const {
     std::vector<Boundary> list(sides_.size());
-    std::transform(sides_.begin(), sides_.end(), list.begin(), [](const auto& sides) { return boundary_of(sides); });
+    std::transform(sides_.begin(), sides_.end(), list.begin(),
+                   [](const auto& sides) { return boundary_of(sides); });
     return list;
   }
 
@@ -132,7 +135,8 @@ class HaloModel {
     for (Ints offset : indices_of(sizes)) {
       for (int a = 0; a < axes_; ++a) offset[a] -= radius[a].below;
       const bool on_an_axis = std::count(offset.begin(), offset.end(), 0) >= axes_ - 1;
-      if (kind == scattered ? random.between(1, cell_count(sizes)) <= 3 : kind == box || on_an_axis) offsets_.push_back(offset);
+      if (kind == scattered ? random.between(1, cell_count(sizes)) <= 3 : kind == box || on_an_axis)
+        offsets_.push_back(offset);
     }
     const Stencil stencil = kind == star  ? Stencil::star(radius)
                             : kind == box ? Stencil::box(radius)

@@ -1,4 +1,5 @@
-// Random halos on random views. Whole memory is compared, so a cell that should not be written is checked too.
+// Random halos on random views. Whole memory is compared, so a cell that should not be written is checked
+// too.
 #include <list>
 #include <selvage/array/operations.hpp>
 
@@ -18,7 +19,9 @@ void for_each_seed(const Body& body) {
   });
 }
 
-double value_at(const HaloModel& model, const Ints& point) { return static_cast<double>(flat(model.points(), point) + 1); }
+double value_at(const HaloModel& model, const Ints& point) {
+  return static_cast<double>(flat(model.points(), point) + 1);
+}
 
 /// Numbers the owned cells, and returns what the memory should hold after an exchange.
 Values prepare(HaloModel& model) {
@@ -27,7 +30,8 @@ Values prepare(HaloModel& model) {
     const Index at = model.place(cell);
     if (model.owns(cell)) expected[at] = model.memory[at] = value_at(model, cell);
     if (const auto source = model.source(cell)) {
-      expected[at] = (source->negate ? -1 : 1) * (source->point ? value_at(model, *source->point) : source->constant);
+      expected[at] =
+          (source->negate ? -1 : 1) * (source->point ? value_at(model, *source->point) : source->constant);
     }
   }
   return expected;
@@ -136,7 +140,8 @@ TEST(HaloProperty, AccumulateCombinesEachGhostWithItsSource) {
       const double value = (source->negate ? -1 : 1) * model.memory[model.place(cell)];
       MPI_Reduce_local(&value, &whole[flat(model.points(), *source->point)], 1, MPI_DOUBLE, operations[kind]);
     }
-    MPI_Allreduce(MPI_IN_PLACE, whole.data(), static_cast<int>(whole.size()), MPI_DOUBLE, operations[kind], comm);
+    MPI_Allreduce(MPI_IN_PLACE, whole.data(), static_cast<int>(whole.size()), MPI_DOUBLE, operations[kind],
+                  comm);
     Values expected = model.memory;
     for (const Ints& cell : model.cells()) {
       if (model.owns(cell)) expected[model.place(cell)] = whole[flat(model.points(), cell)];
@@ -177,7 +182,8 @@ TEST(HaloProperty, TheInteriorReadsNoGhostAndTheRimIsTheRest) {
       const bool owned = halo.owned().contains(cell);
       const bool inner = owned && std::all_of(model.offsets().begin(), model.offsets().end(), stays_inside);
       EXPECT_EQ(halo.interior().contains(cell), inner);
-      EXPECT_EQ(std::count_if(halo.rim().begin(), halo.rim().end(), [&](const Box& box) { return box.contains(cell); }),
+      EXPECT_EQ(std::count_if(halo.rim().begin(), halo.rim().end(),
+                              [&](const Box& box) { return box.contains(cell); }),
                 owned && !inner ? 1 : 0);
     }
   });

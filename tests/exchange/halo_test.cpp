@@ -40,7 +40,12 @@ const Example wide = {5, {10}, Stencil::star(4), {{0, {6, 7, 8, 9, 0, 1, 2, 3, 4
 TEST(Halo, WrapsOnOneRankWithNoMessage) {
   expect({1, {4}, Stencil::star(1), {{0, {3, 0, 1, 2, 3, 0}}}, 0, 0});
   expect({1, {8}, Stencil::star(2), {{0, {6, 7, 0, 1, 2, 3, 4, 5, 6, 7, 0, 1}}}, 0, 0});
-  expect({1, {2, 4}, Stencil::star({{0, 0}, {2, 2}}), {{0, {2, 3, 0, 1, 2, 3, 0, 1, 12, 13, 10, 11, 12, 13, 10, 11}}}, 0, 0});
+  expect({1,
+          {2, 4},
+          Stencil::star({{0, 0}, {2, 2}}),
+          {{0, {2, 3, 0, 1, 2, 3, 0, 1, 12, 13, 10, 11, 12, 13, 10, 11}}},
+          0,
+          0});
 }
 
 TEST(Halo, WrapsAlongEachAxisAlone) {
@@ -67,8 +72,12 @@ TEST(Halo, NeverReadsAStaleGhost) {
 
 TEST(Halo, SendsBothSidesToOnePeerInOneMessage) {
   expect(two_ranks);
-  expect({2, {16}, Stencil::star({{1, 2}}),
-          {{0, {15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}, {1, {7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1}}}, 2, 6});
+  expect({2,
+          {16},
+          Stencil::star({{1, 2}}),
+          {{0, {15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}, {1, {7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1}}},
+          2,
+          6});
   expect({4, {8}, Stencil::star(2), {{0, {6, 7, 0, 1, 2, 3}}, {3, {4, 5, 6, 7, 0, 1}}}, 8, 16});
 }
 
@@ -95,8 +104,14 @@ TEST(Halo, OneRankMayExchangeAloneFirst) {
 }
 
 TEST(Halo, LeavesGhostsPastAnOpenSide) {
-  expect({4, {4, 4}, Stencil::box(1), {{0, {s, s, s, s, s, 0, 1, 2, s, 10, 11, 12, s, 20, 21, 22}}}, 12, 20,
-          Boundary::open(), {2, 2}});
+  expect({4,
+          {4, 4},
+          Stencil::box(1),
+          {{0, {s, s, s, s, s, 0, 1, 2, s, 10, 11, 12, s, 20, 21, 22}}},
+          12,
+          20,
+          Boundary::open(),
+          {2, 2}});
 }
 
 TEST(Halo, FillsEdgesAndCornersWithAConstant) {
@@ -132,10 +147,22 @@ TEST(Halo, TheLaterAxisRulesACornerWhereKindsMeet) {
 }
 
 TEST(Halo, SendsCornersOnlyIfTheyAreRead) {
-  expect({9, {6, 6}, Stencil::star(1), {{0, {s, 50, 51, s, 5, 0, 1, 2, 15, 10, 11, 12, s, 20, 21, s}}}, 36, 72,
-          Boundary::periodic(), {3, 3}});
-  expect({9, {6, 6}, Stencil::box(1), {{0, {55, 50, 51, 52, 5, 0, 1, 2, 15, 10, 11, 12, 25, 20, 21, 22}}}, 72, 108,
-          Boundary::periodic(), {3, 3}});
+  expect({9,
+          {6, 6},
+          Stencil::star(1),
+          {{0, {s, 50, 51, s, 5, 0, 1, 2, 15, 10, 11, 12, s, 20, 21, s}}},
+          36,
+          72,
+          Boundary::periodic(),
+          {3, 3}});
+  expect({9,
+          {6, 6},
+          Stencil::box(1),
+          {{0, {55, 50, 51, 52, 5, 0, 1, 2, 15, 10, 11, 12, 25, 20, 21, 22}}},
+          72,
+          108,
+          Boundary::periodic(),
+          {3, 3}});
 }
 
 TEST(Halo, SkipsTheGapsOfAnOffsetStencil) {
@@ -143,20 +170,38 @@ TEST(Halo, SkipsTheGapsOfAnOffsetStencil) {
 }
 
 TEST(Halo, ServesAFaceFieldOnItsOwnGrid) {
-  expect({1, {3, 2}, Stencil::star({{0, 0}, {1, 1}}), {{0, {0, 0, 1, 1, 10, 10, 11, 11, 20, 20, 21, 21}}}, 0, 0,
+  expect({1,
+          {3, 2},
+          Stencil::star({{0, 0}, {1, 1}}),
+          {{0, {0, 0, 1, 1, 10, 10, 11, 11, 20, 20, 21, 21}}},
+          0,
+          0,
           Boundary::edge()});
 }
 
 TEST(Halo, ReachesPastANeighborThinnerThanTheStencil) {
   expect({2, {3}, Stencil::star(2), {{0, {1, 2, 0, 1, 2, 0}}, {1, {0, 1, 2, 0, 1}}}, 2, 3});
   expect(wide);
-  expect({6, {3, 4}, Stencil::box(1), {{2, {3, 0, 1, 2, 13, 10, 11, 12, 23, 20, 21, 22}}}, 30, 60, Boundary::periodic(), {3, 2}});
+  expect({6,
+          {3, 4},
+          Stencil::box(1),
+          {{2, {3, 0, 1, 2, 13, 10, 11, 12, 23, 20, 21, 22}}},
+          30,
+          60,
+          Boundary::periodic(),
+          {3, 2}});
 }
 
 TEST(Halo, ReachesPastTheWholeAxis) {
   expect({2, {4}, Stencil::star(5), {{0, {3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2}}}, 2, 4});
   expect({1, {3}, Stencil::star({{1, 8}}), {{0, {2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1}}}, 0, 0});
-  expect({1, {3}, Stencil::star({{1, 8}}), {{0, {1, 0, 1, 2, 1, 0, 1, 2, 1, 0, 1, 2}}}, 0, 0, Boundary::reflect()});
+  expect({1,
+          {3},
+          Stencil::star({{1, 8}}),
+          {{0, {1, 0, 1, 2, 1, 0, 1, 2, 1, 0, 1, 2}}},
+          0,
+          0,
+          Boundary::reflect()});
 }
 
 TEST(Halo, PassesOverAnEmptyShard) {
@@ -165,7 +210,8 @@ TEST(Halo, PassesOverAnEmptyShard) {
 
 TEST(Halo, CountsAMessageInPiecesOnce) {
   if (size_of() != wide.ranks) GTEST_SKIP() << "needs 5 ranks";
-  with_settings([](detail::Settings& settings) { settings.piece_bytes = 7; }, [](MPI_Comm comm) { expect_on(comm, wide); });
+  with_settings([](detail::Settings& settings) { settings.piece_bytes = 7; },
+                [](MPI_Comm comm) { expect_on(comm, wide); });
 }
 
 TEST(Halo, SeesAChangeMadeOnOneRank) {
@@ -190,7 +236,8 @@ TEST(Halo, AccumulateCountsEveryImageOfACell) {
 }
 
 TEST(Halo, InteriorAndRimAreInViewIndices) {
-  const Halo halo(Grid(MPI_COMM_SELF, {6, 5}), Stencil::star({{1, 2}, {0, 1}}), Boundary::edge(), {.ghosts = 2});
+  const Halo halo(Grid(MPI_COMM_SELF, {6, 5}), Stencil::star({{1, 2}, {0, 1}}), Boundary::edge(),
+                  {.ghosts = 2});
   EXPECT_EQ(halo.extents(), (Shape{10, 9}));
   EXPECT_EQ(halo.owned(), (Box{{2, 2}, {8, 7}}));
   EXPECT_EQ(halo.interior(), (Box{{3, 2}, {6, 6}}));

@@ -15,10 +15,12 @@ std::vector<std::string> events;
 
 TEST(Tools, SeeRegionsAndLabelledKernels) {
   if (size_of() == 1) GTEST_SKIP() << "one rank packs nothing";
-  Ghosted u(Halo(Grid(MPI_COMM_WORLD, {4 * size_of(), 4}, {.ranks = {0, 1}}), Stencil::star(1), Boundary::periodic()));
+  Ghosted u(Halo(Grid(MPI_COMM_WORLD, {4 * size_of(), 4}, {.ranks = {0, 1}}), Stencil::star(1),
+                 Boundary::periodic()));
   tools::set_push_region_callback([](const char* name) { events.emplace_back(name); });
   tools::set_pop_region_callback([] { events.emplace_back("end"); });
-  tools::set_begin_parallel_for_callback([](const char* name, std::uint32_t, std::uint64_t*) { events.emplace_back(name); });
+  tools::set_begin_parallel_for_callback(
+      [](const char* name, std::uint32_t, std::uint64_t*) { events.emplace_back(name); });
   exchange(u.field());
   tools::set_push_region_callback(nullptr);
   tools::set_pop_region_callback(nullptr);

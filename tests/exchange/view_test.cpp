@@ -85,7 +85,8 @@ void expect_rows_wrap(const Halo& halo, const ViewType& u) {
 
 TEST(HaloView, TakesEveryLayout) {
   on_ranks(std::min(size_of(), 2), [](MPI_Comm comm) {
-    const Halo halo(Grid(comm, {4, 3}, {.ranks = {0, 1}}), Stencil::star({{1, 1}, {0, 0}}), Boundary::periodic());
+    const Halo halo(Grid(comm, {4, 3}, {.ranks = {0, 1}}), Stencil::star({{1, 1}, {0, 0}}),
+                    Boundary::periodic());
     const Index rows = halo.extents()[0];
     expect_rows_wrap(halo, Kokkos::View<double**, Kokkos::LayoutRight>("right", rows, 3));
     expect_rows_wrap(halo, Kokkos::View<double**, Kokkos::LayoutLeft>("left", rows, 3));
@@ -114,10 +115,12 @@ TEST(HaloView, MovesAnyTriviallyCopyableCell) {
   struct Particle {
     char tag[3];
   };
-  const Halo halo(Grid(MPI_COMM_WORLD, {size_of()}), Stencil::star(1), Boundary::constant(Particle{{'w', 'a', 'l'}}));
+  const Halo halo(Grid(MPI_COMM_WORLD, {size_of()}), Stencil::star(1),
+                  Boundary::constant(Particle{{'w', 'a', 'l'}}));
   std::vector<Particle> u(3, {{'r', static_cast<char>('0' + rank_in()), 'x'}});
   exchange(halo.of(u.data(), {3}));
-  EXPECT_EQ(std::string(u[0].tag, 3), rank_in() == 0 ? "wal" : std::string({'r', static_cast<char>('0' + rank_in() - 1), 'x'}));
+  EXPECT_EQ(std::string(u[0].tag, 3),
+            rank_in() == 0 ? "wal" : std::string({'r', static_cast<char>('0' + rank_in() - 1), 'x'}));
 }
 
 TEST(HaloView, NegatesAndAddsEveryKindOfNumber) {
@@ -205,7 +208,8 @@ TEST(HaloView, AConstantMayChangeFromCallToCall) {
 /// The usual path, and the one for a device over an MPI that cannot read its memory.
 template <class Body>
 void direct_and_staged(const Body& body) {
-  for (const bool staged : {false, true}) with_settings([&](detail::Settings& settings) { settings.stage_all = staged; }, body);
+  for (const bool staged : {false, true})
+    with_settings([&](detail::Settings& settings) { settings.stage_all = staged; }, body);
 }
 
 TEST(HaloOrder, NeedsNoFenceAfterAKernel) {

@@ -13,7 +13,8 @@ namespace {
 template <class T, class Value>
 T constant_as(const Value& value) {
   T cell{};
-  Boundary::constant(value).wall(0).value.write("call", detail::cell_type_of<T>(), reinterpret_cast<std::byte*>(&cell));
+  Boundary::constant(value).wall(0).value.write("call", detail::cell_type_of<T>(),
+                                                reinterpret_cast<std::byte*>(&cell));
   return cell;
 }
 
@@ -30,13 +31,15 @@ TEST(Boundary, AConstantTakesTheCellType) {
   EXPECT_EQ(constant_as<float>(0.1), 0.1F);
   EXPECT_EQ(constant_as<std::complex<float>>(2), std::complex<float>(2, 0));
   EXPECT_EQ(constant_as<std::complex<float>>(std::complex<double>(1, -2)), std::complex<float>(1, -2));
-  EXPECT_EQ(constant_as<std::uint64_t>(std::numeric_limits<std::int64_t>::max()), (std::uint64_t{1} << 63) - 1);
+  EXPECT_EQ(constant_as<std::uint64_t>(std::numeric_limits<std::int64_t>::max()),
+            (std::uint64_t{1} << 63) - 1);
   EXPECT_TRUE(constant_as<bool>(1));
 }
 
 TEST(Boundary, AConstantOfTheCellTypeKeepsItsBits) {
   constexpr std::uint64_t signalling_nan = 0x7FF0000000000123;
-  EXPECT_EQ(std::bit_cast<std::uint64_t>(constant_as<double>(std::bit_cast<double>(signalling_nan))), signalling_nan);
+  EXPECT_EQ(std::bit_cast<std::uint64_t>(constant_as<double>(std::bit_cast<double>(signalling_nan))),
+            signalling_nan);
   const std::array<double, 9> large = {1, 2, 3, 4, 5, 6, 7, 8, 9};
   EXPECT_EQ((constant_as<std::array<double, 9>>(large)), large);
 }

@@ -74,7 +74,8 @@ TEST(Decomposition, RefusesImpossibleRequests) {
   EXPECT_ERROR(".ranks is for 1 axis", Decomposition::choose(4, {8, 8}, {.ranks = {4}}));
   EXPECT_ERROR("add up to its 8 cells", Decomposition::choose(2, {8}, {.sizes = {{4, 3}}}));
   EXPECT_ERROR("sizes (9, -1)", Decomposition::choose(2, {8}, {.sizes = {{9, -1}}}));
-  EXPECT_ERROR("has 2 sizes, but .ranks asks for 4", Decomposition::choose(4, {8}, {.ranks = {4}, .sizes = {{4, 4}}}));
+  EXPECT_ERROR("has 2 sizes, but .ranks asks for 4",
+               Decomposition::choose(4, {8}, {.ranks = {4}, .sizes = {{4, 4}}}));
 }
 
 TEST(Decomposition, AdoptsBoxesInAnyRankOrder) {
@@ -88,7 +89,8 @@ TEST(Decomposition, AdoptsBoxesInAnyRankOrder) {
     const Decomposition adopted = adopt(boxes);
     ASSERT_EQ(Ints(adopted.shape()), shape) << "seed " << seed;
     for (int rank = 0; rank < ranks; ++rank) {
-      ASSERT_TRUE(boxes[rank].empty() ? adopted.shard(rank).empty() : adopted.shard(rank) == boxes[rank]) << seed;
+      ASSERT_TRUE(boxes[rank].empty() ? adopted.shard(rank).empty() : adopted.shard(rank) == boxes[rank])
+          << seed;
     }
   }
 }

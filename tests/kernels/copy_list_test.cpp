@@ -41,12 +41,14 @@ void expect_rows_moved(Index row_bytes, const Ints& counts, Index gap, bool may_
     std::memcpy(&expected[target], &from[source], row_bytes);
   }
   std::byte* const slots[] = {to.data(), from.data()};
-  CopyList("test", {make_copy({0, 67}, {1, 5}, loops, {1})}, Space::host, may_stream).run(Queue(), slots, [] {});
+  CopyList("test", {make_copy({0, 67}, {1, 5}, loops, {1})}, Space::host, {.stream = may_stream})
+      .run(Queue(), slots, [] {});
   ASSERT_TRUE(to == expected) << row_bytes << "-byte rows";
 }
 
 TEST(CopyList, MovesRowsOfEveryLength) {
-  for (Index bytes = 1; bytes < 2200; bytes += bytes < 330 ? 1 : 37) expect_rows_moved(bytes, {3, 2}, 3, false);
+  for (Index bytes = 1; bytes < 2200; bytes += bytes < 330 ? 1 : 37)
+    expect_rows_moved(bytes, {3, 2}, 3, false);
 }
 
 TEST(CopyList, MovesDeepAndLongCopiesInSlabs) {
@@ -71,7 +73,7 @@ TEST(CopyList, RunsAnOrderedCopyAfterThoseBeforeIt) {
   std::vector copies = {make_copy({0, 0}, {1, 0}, whole, {1}), make_copy({0, size / 2}, {2, 0}, half, {1})};
   copies.back().ordered = true;
   std::byte* const slots[] = {to.data(), first.data(), second.data()};
-  CopyList("test", copies, Space::host).run(Queue(), slots);
+  CopyList("test", copies, Space::host, {}).run(Queue(), slots);
   EXPECT_EQ(std::count(to.begin(), to.begin() + size / 2, std::byte{1}), size / 2);
   EXPECT_EQ(std::count(to.begin() + size / 2, to.end(), std::byte{2}), size / 2);
 }

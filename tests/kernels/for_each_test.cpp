@@ -68,7 +68,8 @@ TEST(ForEach, TheLayoutSetsTheInnermostAxis) {
 }
 
 TEST(ForEach, NeedsOneIndexPerAxis) {
-  EXPECT_ERROR("takes indices for 1 axis, but the box has .lo = (0, 0)", for_each({{0, 0}, {2, 2}}, Visit<int>{}));
+  EXPECT_ERROR("takes indices for 1 axis, but the box has .lo = (0, 0)",
+               for_each({{0, 0}, {2, 2}}, Visit<int>{}));
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ std::vector<Ints> cells_in(const Message& message) {
   std::vector<Ints> cells;
   for (const Region& region : message.regions) {
     std::vector<Window> windows;
-    for (const Stride& axis : region) windows.push_back({axis.start, axis.start + axis.count * axis.step, axis.step});
+    for (const Stride& axis : region)
+      windows.push_back({axis.start, axis.start + axis.count * axis.step, axis.step});
     for (const Ints& index : indices_of(shape_of(windows))) cells.push_back(through(windows, index));
   }
   return cells;
@@ -40,7 +41,8 @@ Mail mail_of(const Decomposition& source, const Move& move) {
   Mail received;
   for (int rank = 0; rank < source.ranks(); ++rank) {
     const Schedule schedule = schedule_of(source, move, rank);
-    for (const Message& message : schedule.sends) EXPECT_TRUE(sent.emplace(std::pair(rank, message.peer), cells_in(message)).second);
+    for (const Message& message : schedule.sends)
+      EXPECT_TRUE(sent.emplace(std::pair(rank, message.peer), cells_in(message)).second);
     for (const Message& message : schedule.receives) received[{message.peer, rank}] = cells_in(message);
   }
   EXPECT_EQ(sent, received);
@@ -48,7 +50,8 @@ Mail mail_of(const Decomposition& source, const Move& move) {
 }
 
 /// Checks that a rank is sent exactly the cells of others that its results read, each once.
-void expect_least_mail(const Decomposition& source, const Move& move, const std::vector<Dense<Index>>& results) {
+void expect_least_mail(const Decomposition& source, const Move& move,
+                       const std::vector<Dense<Index>>& results) {
   std::vector<std::multiset<Index>> arriving(source.ranks());
   for (const auto& [ends, cells] : mail_of(source, move)) {
     for (const Ints& cell : cells) {
@@ -93,7 +96,8 @@ TEST(Schedule, SendsEachNeededCellOnceAndNoOther) {
     const Index width = random.between(0, windows[axis].end - windows[axis].start);
     const Index below = random.between(0, width);
     results.clear();
-    for (windows[axis].end -= width; std::ssize(results) <= width; ++windows[axis].start, ++windows[axis].end) {
+    for (windows[axis].end -= width; std::ssize(results) <= width;
+         ++windows[axis].start, ++windows[axis].end) {
       results.push_back(sliced(x, windows));
     }
     expect_least_mail(source, multi_slice_move("", source, ranges, axis, below, width - below), results);

@@ -39,7 +39,7 @@ void on_every_path(int seeds, const Body& body) {
       {"usual", [](Settings&) {}},
       {"messages in pieces", [](Settings& settings) { settings.piece_bytes = 61; }},
       {"two ranks a node", [](Settings& settings) { settings.ranks_per_node = 2; }},
-      {"little shared memory", [](Settings& settings) { settings.shared_bytes = 8192; }},
+      {"little shared memory", [](Settings& settings) { settings.shared_bytes = 12288; }},
       {"device kernels and staging", [](Settings& settings) { settings.stage_all = true; }}};
   int seed = 0;
   for (const auto& [name, change] : paths) {

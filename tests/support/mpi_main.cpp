@@ -16,7 +16,8 @@ class FailurePrinter : public testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (!result.failed()) return;
     std::printf("rank %d, %s: %s:%d: %s\n", rank_, test_ != nullptr ? test_->name() : "",
-                result.file_name() != nullptr ? result.file_name() : "?", result.line_number(), result.message());
+                result.file_name() != nullptr ? result.file_name() : "?", result.line_number(),
+                result.message());
     std::fflush(stdout);
   }
 

@@ -124,7 +124,8 @@ Dense<T> sliced(const Dense<T>& x, const std::vector<Window>& windows) {
 
 template <class T>
 Dense<T> updated(Dense<T> x, const Dense<T>& part, const std::vector<Window>& windows) {
-  for (const Ints& index : indices_of(part.shape)) x.cells[flat(x.shape, through(windows, index))] = part.at(index);
+  for (const Ints& index : indices_of(part.shape))
+    x.cells[flat(x.shape, through(windows, index))] = part.at(index);
   return x;
 }
 

@@ -19,7 +19,9 @@ class Random {
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
   /// From `lo` to `hi`, both included.
-  Index between(Index lo, Index hi) { return lo + static_cast<Index>(engine_() % static_cast<std::uint64_t>(hi - lo + 1)); }
+  Index between(Index lo, Index hi) {
+    return lo + static_cast<Index>(engine_() % static_cast<std::uint64_t>(hi - lo + 1));
+  }
 
   bool one_in(Index n) { return between(1, n) == 1; }
 
@@ -28,6 +30,7 @@ class Random {
     constexpr Index longest[] = {0, 40, 12, 7, 4, 3, 3};
     Ints extents;
     for (int a = 0; a < axes; ++a) extents.push_back(one_in(40) ? 0 : between(1, longest[axes]));
+    if ((axes == 2 || axes == 3) && one_in(6)) extents.back() = between(12, 24);
     return extents;
   }
 
@@ -64,7 +67,8 @@ class Random {
   std::pair<Side, Side> sides(bool may_be_open) {
     if (one_in(3)) return {};
     const auto side = [&] {
-      Side result{static_cast<Pad>(between(1, may_be_open ? 5 : 4)), false, static_cast<int>(between(-99, -1))};
+      Side result{static_cast<Pad>(between(1, may_be_open ? 5 : 4)), false,
+                  static_cast<int>(between(-99, -1))};
       result.negated = (result.pad == Pad::symmetric || result.pad == Pad::reflect) && one_in(2);
       return result;
     };
@@ -76,7 +80,8 @@ class Random {
     std::vector<Window> result;
     for (const Index n : shape) {
       const Index start = between(0, n / 2);
-      result.push_back(one_in(3) ? Window{0, n, 1} : Window{start, between(std::max(start, n / 2), n), between(1, 3)});
+      result.push_back(one_in(3) ? Window{0, n, 1}
+                                 : Window{start, between(std::max(start, n / 2), n), between(1, 3)});
     }
     return result;
   }
@@ -86,8 +91,9 @@ class Random {
 };
 
 inline Boundary boundary_of(const Side& side) {
-  const Boundary kinds[] = {Boundary::periodic(),  Boundary::constant(side.value), Boundary::edge(),
-                            Boundary::symmetric(), Boundary::reflect(),            Boundary::open()};
+  const Boundary kinds[] = {Boundary::periodic(), Boundary::constant(side.value),
+                            Boundary::edge(),     Boundary::symmetric(),
+                            Boundary::reflect(),  Boundary::open()};
   const Boundary& kind = kinds[static_cast<int>(side.pad)];
   return side.negated ? kind.negated() : kind;
 }

@@ -39,6 +39,7 @@ void expect_ring_delivers(MPI_Comm comm, const std::vector<std::size_t>& sizes) 
     sends[m].bytes = receives[m].bytes = sizes[m];
     sends[m].number = ++out.sent;
     receives[m].number = ++in.received;
+    sends[m].reply_bytes = next == previous && m % 3 != 2 ? sizes[m] : 0;
     sends[m].stamp = 100 + m;
     in.transport->expect(receives[m]);
     until([&] { return out.transport->reserve(sends[m]); });
@@ -50,7 +51,8 @@ void expect_ring_delivers(MPI_Comm comm, const std::vector<std::size_t>& sizes) 
     EXPECT_EQ(receives[m].stamp, 100 + m);
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(receives[m].data) % cache_line, 0U);
     std::size_t wrong = 0;
-    for (std::size_t at = 0; at < sizes[m]; ++at) wrong += receives[m].data[at] != byte_of(previous, m, at) ? 1 : 0;
+    for (std::size_t at = 0; at < sizes[m]; ++at)
+      wrong += receives[m].data[at] != byte_of(previous, m, at) ? 1 : 0;
     EXPECT_EQ(wrong, 0U) << "message " << m << " of " << sizes[m] << " bytes";
     in.transport->close_receive(receives[m]);
   }
@@ -79,31 +81,35 @@ TEST(Transport, DeliversManyMessagesInFlightInAnyOrder) {
 }
 
 TEST(Transport, DeliversLargeMessagesAgainAndAgain) {
-  with_settings([](Settings&) {}, [](MPI_Comm comm) {
-    for (const std::size_t size : {17'000'000, 10, 17'000'001}) expect_ring_delivers(comm, {size});
-  });
+  with_settings([](Settings&) {},
+                [](MPI_Comm comm) {
+                  for (const std::size_t size : {17'000'000, 10, 17'000'001})
+                    expect_ring_delivers(comm, {size});
+                });
 }
 
 TEST(Transport, IsChosenPerPeer) {
-  with_settings([](Settings& settings) { settings.ranks_per_node = 2; }, [](MPI_Comm comm) {
-    const Context& context = *Context::find(comm);
-    const bool may_share = context.settings().transport != Settings::Choice::mpi;
-    for (int peer = 0; peer < context.size(); ++peer) {
-      if (peer == context.rank()) continue;
-      EXPECT_EQ(context.shares_memory_with(peer), may_share && peer / 2 == context.rank() / 2);
-    }
-    EXPECT_EQ(context.nodes(), (context.size() + 1) / 2);
-  });
+  with_settings([](Settings& settings) { settings.ranks_per_node = 2; },
+                [](MPI_Comm comm) {
+                  const Context& context = *Context::find(comm);
+                  const bool may_share = context.settings().transport != Settings::Choice::mpi;
+                  for (int peer = 0; peer < context.size(); ++peer) {
+                    if (peer == context.rank()) continue;
+                    EXPECT_EQ(context.shares_memory_with(peer), may_share && peer / 2 == context.rank() / 2);
+                  }
+                  EXPECT_EQ(context.nodes(), (context.size() + 1) / 2);
+                });
 }
 
 TEST(Transport, LeavesNoNameInSharedMemory) {
-  with_settings([](Settings&) {}, [](MPI_Comm comm) {
-    expect_ring_delivers(comm, {100});
-    const std::string mine = "selvage-" + std::to_string(getpid());
-    for (const auto& entry : std::filesystem::directory_iterator("/dev/shm")) {
-      EXPECT_FALSE(entry.path().filename().string().starts_with(mine)) << entry.path();
-    }
-  });
+  with_settings([](Settings&) {},
+                [](MPI_Comm comm) {
+                  expect_ring_delivers(comm, {100});
+                  const std::string mine = "selvage-" + std::to_string(getpid());
+                  for (const auto& entry : std::filesystem::directory_iterator("/dev/shm")) {
+                    EXPECT_FALSE(entry.path().filename().string().starts_with(mine)) << entry.path();
+                  }
+                });
 }
 
 TEST(Transport, WithoutSharedMemoryAutoUsesMpiAndSharedIsAnError) {
@@ -129,11 +135,13 @@ TEST(Transport, WithoutSharedMemoryAutoUsesMpiAndSharedIsAnError) {
 }
 
 TEST(Transport, ABadChoiceIsAnErrorOnEveryRank) {
-  with_transport("pigeon", [](MPI_Comm comm) { EXPECT_ERROR("is \"pigeon\"; set it to auto", Grid(comm, {4})); });
+  with_transport("pigeon",
+                 [](MPI_Comm comm) { EXPECT_ERROR("is \"pigeon\"; set it to auto", Grid(comm, {4})); });
   with_transport("nccl", [](MPI_Comm comm) { EXPECT_ERROR("nccl", Grid(comm, {4})); });
   if (size_of() == 1) return;
-  with_transport(rank_in() == 0 ? "mpi" : "shared",
-                 [](MPI_Comm comm) { EXPECT_ERROR("shared on some ranks and mpi on others", Grid(comm, {4})); });
+  with_transport(rank_in() == 0 ? "mpi" : "shared", [](MPI_Comm comm) {
+    EXPECT_ERROR("shared on some ranks and mpi on others", Grid(comm, {4}));
+  });
 }
 
 }  // namespace

@@ -20,8 +20,9 @@ struct TypedStorage final : Storage {
     std::size_t n[max_axes] = {1, 1, 1, 1, 1, 1};
     std::copy(extents.begin(), extents.end(), n + (max_axes - extents.axes()));
     auto storage = std::make_unique<TypedStorage>();
-    storage->cells = View<T, max_axes>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("selvage::Array")),
-                                       n[0], n[1], n[2], n[3], n[4], n[5]);
+    storage->cells =
+        View<T, max_axes>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("selvage::Array")),
+                          n[0], n[1], n[2], n[3], n[4], n[5]);
     storage->data = reinterpret_cast<std::byte*>(storage->cells.data());
     return storage;
   }
@@ -69,7 +70,8 @@ class Array : public detail::AnyArray {
   [[nodiscard]] T item() const {
     detail::require_axes("item", *this, 0);
     T value{};
-    read_on_host([&](const std::byte* cell) { std::copy_n(cell, sizeof(T), reinterpret_cast<std::byte*>(&value)); });
+    read_on_host(
+        [&](const std::byte* cell) { std::copy_n(cell, sizeof(T), reinterpret_cast<std::byte*>(&value)); });
     return value;
   }
 };

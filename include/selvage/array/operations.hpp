@@ -38,8 +38,9 @@ void copy(const Array<T>& from, const Array<T>& to) {
   detail::run({.kind = detail::Movement::Kind::copy}, from, {&to, 1});
 }
 
-/// Copies the owned cells of a field to an array on any grid. The array has the view's axes in the view's order,
-/// without ghosts. On a staggered axis it has one more point than the grid, or, if that is periodic, as many.
+/// Copies the owned cells of a field to an array on any grid. The array has the view's axes in the view's
+/// order, without ghosts. On a staggered axis it has one more point than the grid, or, if that is periodic,
+/// as many.
 template <class T>
 void copy(const Field& from, const Array<T>& to) {
   detail::run_copy(from, to, true);
@@ -65,8 +66,8 @@ void rotate(const Array<T>& x, Index axis, Index k, const Array<T>& result) {
 /// `left + right + 1` results; result i is `rotate(x, axis, left - i)`.
 template <class T>
 [[nodiscard]] std::vector<Array<T>> multi_rotate(const Array<T>& x, Index axis, Index left, Index right) {
-  return detail::run_all({.kind = detail::Movement::Kind::multi_rotate, .axis = axis, .left = left, .right = right},
-                         x);
+  return detail::run_all(
+      {.kind = detail::Movement::Kind::multi_rotate, .axis = axis, .left = left, .right = right}, x);
 }
 
 template <class T>
@@ -78,8 +79,8 @@ void multi_rotate(const Array<T>& x, Index axis, Index left, Index right, detail
 /// `out[j] = x[j + k]` along `axis`, with `boundary` past the ends.
 template <class T>
 [[nodiscard]] Array<T> shift(const Array<T>& x, Index axis, Index k, const Boundaries& boundary) {
-  return detail::run_one({.kind = detail::Movement::Kind::shift, .axis = axis, .amount = k, .boundaries = &boundary},
-                         x);
+  return detail::run_one(
+      {.kind = detail::Movement::Kind::shift, .axis = axis, .amount = k, .boundaries = &boundary}, x);
 }
 
 template <class T>
@@ -102,18 +103,25 @@ void slice(const Array<T>& x, const Ranges& ranges, const Array<T>& result) {
 /// `left + right + 1` results; on `axis`, result i is `x[start + i : end - (left + right) + i : step]`.
 /// All of them lie where result `left` does as a plain slice.
 template <class T>
-[[nodiscard]] std::vector<Array<T>> multi_slice(const Array<T>& x, const Ranges& ranges, Index axis, Index left,
-                                                Index right) {
-  return detail::run_all(
-      {.kind = detail::Movement::Kind::multi_slice, .axis = axis, .left = left, .right = right, .ranges = &ranges}, x);
+[[nodiscard]] std::vector<Array<T>> multi_slice(const Array<T>& x, const Ranges& ranges, Index axis,
+                                                Index left, Index right) {
+  return detail::run_all({.kind = detail::Movement::Kind::multi_slice,
+                          .axis = axis,
+                          .left = left,
+                          .right = right,
+                          .ranges = &ranges},
+                         x);
 }
 
 template <class T>
 void multi_slice(const Array<T>& x, const Ranges& ranges, Index axis, Index left, Index right,
                  detail::Results<T> results) {
-  detail::run(
-      {.kind = detail::Movement::Kind::multi_slice, .axis = axis, .left = left, .right = right, .ranges = &ranges}, x,
-      {results.data(), results.size()});
+  detail::run({.kind = detail::Movement::Kind::multi_slice,
+               .axis = axis,
+               .left = left,
+               .right = right,
+               .ranges = &ranges},
+              x, {results.data(), results.size()});
 }
 
 /// A copy of `x` with `x[ranges] = part`.

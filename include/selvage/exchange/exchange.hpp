@@ -1,8 +1,8 @@
-// Exchanges of fields, whose halos, grids and cell types may all differ. Each is collective, sends one message
-// per peer, and allocates nothing after its first call.
+// Exchanges of fields, whose halos, grids and cell types may all differ. Each is collective, sends one
+// message per peer, and allocates nothing after its first call.
 //
-// The arguments are an optional execution-space instance, on which the work is ordered, and then the fields or
-// one contiguous list of them.
+// The arguments are an optional execution-space instance, on which the work is ordered, and then the fields
+// or one contiguous list of them.
 #pragma once
 
 #include <selvage/exchange/request.hpp>
@@ -44,8 +44,9 @@ Pending with_request(Request request, const Start& start, const First& first, co
 struct StartFields {
   template <class... Fields>
   Pending operator()(const Request& request, const Fields&... fields) const {
-    static_assert(requires { start_fields(request, fields...); },
-                  "selvage: give fields, as made by halo.of(view), or one contiguous list of them");
+    static_assert(
+        requires { start_fields(request, fields...); },
+        "selvage: give fields, as made by halo.of(view), or one contiguous list of them");
     return start_fields(request, fields...);
   }
 };
@@ -69,8 +70,8 @@ void exchange(const Arguments&... arguments) {
   detail::with_request({"exchange"}, detail::StartFields(), arguments...).finish();
 }
 
-/// The reverse of `exchange`, and its adjoint: adds each of those ghosts, with its sign, to the cell that it is
-/// filled from, and leaves the ghosts as they are. A Combine may come just before the fields.
+/// The reverse of `exchange`, and its adjoint: adds each of those ghosts, with its sign, to the cell that it
+/// is filled from, and leaves the ghosts as they are. A Combine may come just before the fields.
 template <class First, class... Rest>
   requires(std::is_convertible_v<First, std::span<const Field>> || std::is_same_v<First, Field> ||
            std::is_same_v<First, Combine> || detail::Executor<First>)

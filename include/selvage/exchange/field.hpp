@@ -33,8 +33,8 @@ struct Cells {
 /// A caller's view, with the Halo that says where its ghosts are. `Halo::of` makes one. It does not own the
 /// cells, which must outlive its use.
 ///
-/// The modifiers return a changed copy. They are part of what all ranks must agree on, except for the values of
-/// constants, which may differ from rank to rank and from call to call.
+/// The modifiers return a changed copy. They are part of what all ranks must agree on, except for the values
+/// of constants, which may differ from rank to rank and from call to call.
 class Field {
  public:
   /// With these walls in place of the halo's.
@@ -55,7 +55,8 @@ class Field {
   friend class Halo;
   friend class detail::FieldReader;
 
-  Field(std::shared_ptr<detail::HaloState> halo, const detail::Cells& cells) : halo_(std::move(halo)), cells_(cells) {}
+  Field(std::shared_ptr<detail::HaloState> halo, const detail::Cells& cells)
+      : halo_(std::move(halo)), cells_(cells) {}
 
   std::shared_ptr<detail::HaloState> halo_;
   detail::Cells cells_;

@@ -14,15 +14,16 @@ struct HaloOptions {
   Widths ghosts = {};
 };
 
-/// The ghosts around each rank's shard that a stencil can read, in a code's own views. It is tied to shapes, not
-/// to addresses, so it serves any number of views. A cheap handle.
+/// The ghosts around each rank's shard that a stencil can read, in a code's own views. It is tied to shapes,
+/// not to addresses, so it serves any number of views. A cheap handle.
 ///
 /// `exchange`, `start` and `accumulate` are those of exchange.hpp, but also take views, or one container of
 /// views, in place of fields.
 class Halo {
  public:
   /// Collective.
-  Halo(const Grid& grid, const Stencil& stencil, const Boundaries& boundaries, const HaloOptions& options = {});
+  Halo(const Grid& grid, const Stencil& stencil, const Boundaries& boundaries,
+       const HaloOptions& options = {});
 
   /// A view of any layout and memory space.
   template <detail::KokkosView ViewType>
@@ -38,7 +39,8 @@ class Halo {
     return field;
   }
 
-  /// Host memory, whose first ghost is at `pointer`. The extents include the ghosts, and the strides are in cells.
+  /// Host memory, whose first ghost is at `pointer`. The extents include the ghosts, and the strides are in
+  /// cells.
   template <class T>
   [[nodiscard]] Field of(T* pointer, const ViewIndices& extents, const ViewIndices& strides) const {
     Field field(state_, cells_at(pointer));
@@ -113,7 +115,8 @@ class Halo {
   template <class Item>
   [[nodiscard]] Field field(const Item& item) const {
     if constexpr (detail::KokkosView<Item>) {
-      static_assert(!std::is_const_v<typename Item::value_type>, "selvage::Halo: a view of const cannot be written");
+      static_assert(!std::is_const_v<typename Item::value_type>,
+                    "selvage::Halo: a view of const cannot be written");
       return of(item);
     } else {
       return item;

@@ -8,8 +8,8 @@ namespace detail {
 class Flight;
 }
 
-/// An exchange that has been started. Until it is finished, owned cells may be read, but those being sent must
-/// not be written, and ghosts must not be touched. Pending exchanges may be finished in any order.
+/// An exchange that has been started. Until it is finished, owned cells may be read, but those being sent
+/// must not be written, and ghosts must not be touched. Pending exchanges may be finished in any order.
 class [[nodiscard]] Pending {
  public:
   /// One that is finished.
@@ -30,8 +30,8 @@ class [[nodiscard]] Pending {
   /// Lets all pending exchanges progress, without waiting. True if this one is then finished.
   bool test();
 
-  /// Waits until the ghosts are written. It may wait for peers to reach `test` or `finish` too. Calling it again
-  /// does nothing.
+  /// Waits until the ghosts are written. It may wait for peers to reach `test` or `finish` too. Calling it
+  /// again does nothing.
   void finish();
 
  private:

@@ -8,8 +8,8 @@
 
 namespace selvage {
 
-/// What `accumulate` does with a ghost and the cell that it is filled from. A NaN wins a `min` or a `max`, and -0
-/// is below +0.
+/// What `accumulate` does with a ghost and the cell that it is filled from. A NaN wins a `min` or a `max`,
+/// and -0 is below +0.
 enum class Combine { sum, min, max };
 
 namespace detail {

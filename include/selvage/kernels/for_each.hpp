@@ -92,7 +92,8 @@ struct RowLoop {
   void operator()(Index item) const {
     const Index share = loop.box.size() / items;
     const Index rest = loop.box.size() % items;
-    run(item * share + (item < rest ? item : rest), share + (item < rest ? 1 : 0), std::make_index_sequence<Axes>());
+    run(item * share + (item < rest ? item : rest), share + (item < rest ? 1 : 0),
+        std::make_index_sequence<Axes>());
   }
 };
 
@@ -108,17 +109,19 @@ inline const std::string for_each_label = "selvage::for_each";
 
 }  // namespace detail
 
-/// Calls `function(i, j, ...)`, with one index per axis, for every cell of `box`, in a Kokkos kernel on `space`.
-/// The calls may run in any order, and at once.
+/// Calls `function(i, j, ...)`, with one index per axis, for every cell of `box`, in a Kokkos kernel on
+/// `space`. The calls may run in any order, and at once.
 ///
-/// On a CPU the innermost loop is a plain one that compilers vectorise. On a GPU each thread has one cell. The
-/// last argument is the layout of the views that are touched, `Kokkos::LayoutRight()` or `Kokkos::LayoutLeft()`,
-/// and sets which axis is innermost. By default it is that of a default View in `space`.
+/// On a CPU the innermost loop is a plain one that compilers vectorise. On a GPU each thread has one cell.
+/// The last argument is the layout of the views that are touched, `Kokkos::LayoutRight()` or
+/// `Kokkos::LayoutLeft()`, and sets which axis is innermost. By default it is that of a default View in
+/// `space`.
 template <detail::Executor Space, class Function, class Layout = typename Space::array_layout>
 void for_each(const std::string& label, const Space& space, const Box& box, const Function& function,
               const Layout& /*layout*/ = Layout()) {
   constexpr int axes = detail::arity_of<Function>();
-  static_assert(axes >= 0, "selvage::for_each: the function must be const-callable with one integer per axis");
+  static_assert(axes >= 0,
+                "selvage::for_each: the function must be const-callable with one integer per axis");
   constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
   static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
                 "selvage::for_each: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
@@ -128,14 +131,18 @@ void for_each(const std::string& label, const Space& space, const Box& box, cons
   using Policy = detail::IndexRange<Space>;
   if constexpr (detail::runs_on_host<Space> && axes > 0) {
     const Index items = space.concurrency();
-    // A function that takes ints vectorises only if the loop counts in ints, while one that takes more does anyway.
+    // A function that takes ints vectorises only if the loop counts in ints, while one that takes more does
+    // anyway.
     if (detail::fits_int(box)) {
-      Kokkos::parallel_for(label, Policy(space, 0, items), detail::RowLoop<axes, left, Function, int>{{box, function}, items});
+      Kokkos::parallel_for(label, Policy(space, 0, items),
+                           detail::RowLoop<axes, left, Function, int>{{box, function}, items});
     } else {
-      Kokkos::parallel_for(label, Policy(space, 0, items), detail::RowLoop<axes, left, Function, Index>{{box, function}, items});
+      Kokkos::parallel_for(label, Policy(space, 0, items),
+                           detail::RowLoop<axes, left, Function, Index>{{box, function}, items});
     }
   } else {
-    Kokkos::parallel_for(label, Policy(space, 0, box.size()), detail::BoxLoop<axes, left, Function>{box, function});
+    Kokkos::parallel_for(label, Policy(space, 0, box.size()),
+                         detail::BoxLoop<axes, left, Function>{box, function});
   }
 }
 

@@ -24,7 +24,8 @@ struct Traffic {
 
 std::ostream& operator<<(std::ostream& out, const Traffic& sent);
 
-/// What this rank has sent so far for the grids on `comm`. Not collective. `gather` and files are not counted.
+/// What this rank has sent so far for the grids on `comm`. Not collective. `gather` and files are not
+/// counted.
 [[nodiscard]] Traffic traffic(MPI_Comm comm);
 
 }  // namespace selvage

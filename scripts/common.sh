@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# What the scripts share: installing packages, building, and launching ranks. Source it; do not run it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+preset=${SELVAGE_PRESET:-release}
+# shellcheck disable=SC2034  # for the scripts that source this
+bin=$root/build/$preset/bin
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+
+# Debian's package for each thing, and what that thing is on any system.
+declare -A needs=(
+  [g++]="a C++20 compiler"
+  [cmake]="CMake 3.24 or later"
+  [ninja-build]="Ninja"
+  [ccache]="ccache (optional)"
+  [pkg-config]="pkg-config (optional)"
+  [openmpi-bin]="an MPI launcher"
+  [libopenmpi-dev]="MPI"
+  [libhdf5-openmpi-dev]="parallel HDF5, with its high-level library"
+  [libtrilinos-kokkos-dev]="Kokkos 3.4 or later (set Kokkos_ROOT)"
+  [libfmt-dev]="fmt"
+  [libcli11-dev]="CLI11"
+  [nlohmann-json3-dev]="nlohmann-json"
+  [libgtest-dev]="GoogleTest"
+  [libgmock-dev]="GoogleMock"
+  [python3-h5py]="Python 3 with h5py and NumPy"
+  [python3-netcdf4]="Python's netCDF4"
+  [netcdf-bin]="ncdump"
+  [libpetsc-real3.18-dev]="PETSc (optional)"
+)
+
+build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
+  libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev python3-h5py python3-netcdf4 netcdf-bin)
+[[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "${0##*/}: $*"
+  exit 1
+}
+
+is_debian_12() {
+  grep -qx 'ID=debian' /etc/os-release 2>/dev/null && grep -qx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Installs those of the packages that are missing. On other systems it only says what they are.
+require() {
+  local package missing=() as_root=()
+  if ! is_debian_12; then
+    say "This is not Debian 12, so nothing is installed for you. Selvage needs:"
+    for package in "$@"; do say "  ${needs[$package]:-$package} (on Debian: $package)"; done
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing these missing packages with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs the build's packages, then builds the targets that are named, or all.
+build() {
+  require "${build_packages[@]}"
+  local log
+  log=$(cmake -S "$root" --preset "$preset" 2>&1) || die "CMake could not configure the build:"$'\n'"$log"
+  cmake --build "$root/build/$preset" -j "$jobs" --target "${@:-all}" >&2
+}
+
+# launch SECONDS RANKS PROGRAM [ARGUMENT...]: runs on this machine, also as root and on more ranks than cores.
+launch() {
+  local seconds=$1 ranks=$2
+  shift 2
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+    OMPI_MCA_orte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds mpirun -np "$ranks" "$@"
+}
+
+# Prints a Python that has h5py.
+find_python() {
+  local python
+  for python in python3 /usr/bin/python3; do
+    if "$python" -c 'import h5py' 2>/dev/null; then
+      printf '%s\n' "$python"
+      return
+    fi
+  done
+  die "no Python with h5py was found"
+}
