@@ -19,7 +19,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# Installed programs find a shared Selvage beside them, and other libraries where the build found them.
 include(GNUInstallDirs)
+file(RELATIVE_PATH libraries_from_programs "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${libraries_from_programs}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 set(MPI_CXX_SKIP_MPICXX ON)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -40,4 +45,9 @@ endif()
 if(SELVAGE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(CMAKE_UNITY_BUILD)
+  include(config/cmake/SelvageUnity.cmake)
+  selvage_group_sources_by_folder("${PROJECT_SOURCE_DIR}")
 endif()

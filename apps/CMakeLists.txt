@@ -1,6 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# selvage_compile_quickly(<file>...)
+# For sources that only parse options or print reports: -O3 on CLI11 and JSON takes long and gains nothing.
+function(selvage_compile_quickly)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 add_subdirectory(selvage)
 add_subdirectory(examples)
 add_subdirectory(bench)

@@ -18,7 +18,8 @@ namespace io = detail::io;
 using detail::shape_text;
 using Kind = detail::CellType::Kind;
 
-constexpr const char* notes = R"(Axes are listed in the order that --axis, --range and --ranks use, which is
+constexpr const char* info_notes =
+    R"(Axes are listed in the order that --axis, --range and --ranks use, which is
 NumPy's. MATLAB shows the same axes in reverse.
 
 Examples:
@@ -180,7 +181,7 @@ Command info_command() {
       {"DATASET", "", "Show only this dataset, with its attributes"},
       {"--json", "", "Print one JSON object, with all attributes"},
   };
-  return {"info", "List the datasets of a file, with their shapes, types and dimensions", options, notes,
+  return {"info", "List the datasets of a file, with their shapes, types and dimensions", options, info_notes,
           info};
 }
 

@@ -5,7 +5,8 @@ namespace selvage::command {
 
 namespace {
 
-constexpr const char* notes = R"(--by K writes numpy.roll(x, -K, axis) under the dataset's base name, with its
+constexpr const char* rotate_notes =
+    R"(--by K writes numpy.roll(x, -K, axis) under the dataset's base name, with its
 netCDF coordinates rotated too. --left and --right write L + R + 1 rotations
 from one exchange: left2 is x rotated left by 2, center is x, and right1 is x
 rotated right by 1. Every result keeps the dataset's type and attributes.
@@ -32,7 +33,7 @@ Command rotate_command() {
       {"--by", "K", "Rotate left by K cells, or right if K is negative"},
   };
   return {"rotate", "Rotate a dataset along an axis, by one amount or by several",
-          with_shared_options(options), notes, rotate};
+          with_shared_options(options), rotate_notes, rotate};
 }
 
 }  // namespace selvage::command

@@ -8,7 +8,7 @@ namespace {
 
 using detail::io::in_quotes;
 
-constexpr const char* notes =
+constexpr const char* slice_notes =
     R"(A range is START:END:STEP, as in NumPy: END is left out, each part is optional,
 and a negative bound counts from the end. Axes past the last range are whole.
 A bound outside the axis is an error, and STEP must be positive.
@@ -61,7 +61,7 @@ Command slice_command() {
       {"--axis", "A", "The axis of --left and --right: a number or a netCDF dimension's name"},
   };
   return {"slice", "Cut a slice out of a dataset, or several that overlap", with_shared_options(options),
-          notes, slice};
+          slice_notes, slice};
 }
 
 }  // namespace selvage::command

@@ -12,7 +12,7 @@ namespace selvage::detail {
 
 namespace {
 
-constexpr const char* call = "copy";
+constexpr const char* copy_call = "copy";
 
 /// Who owns which of the field's points, with the view's axes. `shape` is the array's, which must match.
 Decomposition points_of(const FieldReader& field, const Shape& shape) {
@@ -47,8 +47,8 @@ Decomposition points_of(const FieldReader& field, const Shape& shape) {
 
 std::shared_ptr<Route> make_route(const FieldReader& field, const AnyArray& array, bool to_array) {
   const GridState& grid = array.grid().state();
-  require_same_context(call, field.halo().grid.state(), grid);
-  field.require_fit(call, 0, !to_array);
+  require_same_context(copy_call, field.halo().grid.state(), grid);
+  field.require_fit(copy_call, 0, !to_array);
   if (field.cells().type != array.type()) {
     fail("copy: the field holds {}, but the array {}; the two must be equal", to_string(field.cells().type),
          to_string(array.type()));
@@ -64,7 +64,7 @@ std::shared_ptr<Route> make_route(const FieldReader& field, const AnyArray& arra
       .space = field.space(),
       .source = to_array ? in_field : in_array,
       .targets = {to_array ? in_array : in_field}};
-  return std::make_shared<Route>(call, grid.context, std::vector{std::move(transfer)}, 2,
+  return std::make_shared<Route>(copy_call, grid.context, std::vector{std::move(transfer)}, 2,
                                  need.target.digest(source.digest(to_array ? 1 : 2)));
 }
 
@@ -73,7 +73,7 @@ std::shared_ptr<Route> make_route(const FieldReader& field, const AnyArray& arra
 void run_copy(const Field& field, const AnyArray& array, bool to_array) {
   const FieldReader reader(field);
   const Context& context = *array.grid().state().context;
-  context.require_open(call);
+  context.require_open(copy_call);
   std::shared_ptr<Route> route;
   collectively(context.comm(), [&] { route = make_route(reader, array, to_array); });
 

@@ -22,6 +22,8 @@ constexpr std::size_t double_buffer_bytes = std::size_t{16} << 20;
 
 using Flag = std::atomic<std::uint64_t>;
 
+}  // namespace
+
 /// The flags for messages that go one way between two ranks. Each cache line has one writer.
 struct Mailbox {
   /// The number of the last message that was diverted.
@@ -35,8 +37,6 @@ struct Mailbox {
   /// The number of the last message that the receiver has finished reading in each lane.
   alignas(cache_line) Flag consumed[lanes];
 };
-
-}  // namespace
 
 /// This rank's side of its mailboxes with one peer.
 ///

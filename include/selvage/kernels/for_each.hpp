@@ -67,8 +67,8 @@ struct RowLoop {
 
   template <std::size_t... A>
   void run(Index first, Index cells, std::index_sequence<A...> /*axes*/) const {
-    using Loop = BoxLoop<Axes, Left, Function>;
-    constexpr int inner = Loop::axis(0);
+    using Order = BoxLoop<Axes, Left, Function>;
+    constexpr int inner = Order::axis(0);
     // No store can change a local copy, so the views' pointers and strides stay in registers.
     const Function function = loop.function;
     const Box box = loop.box;
@@ -83,8 +83,8 @@ struct RowLoop {
       for (Integer i = start; i < end; ++i) function((A == inner ? i : at[A])...);
       cells -= end - start;
       at[inner] = static_cast<Integer>(box.lo[inner]);
-      for (int depth = 1; depth < Axes && ++at[Loop::axis(depth)] == box.hi[Loop::axis(depth)]; ++depth) {
-        at[Loop::axis(depth)] = static_cast<Integer>(box.lo[Loop::axis(depth)]);
+      for (int depth = 1; depth < Axes && ++at[Order::axis(depth)] == box.hi[Order::axis(depth)]; ++depth) {
+        at[Order::axis(depth)] = static_cast<Integer>(box.lo[Order::axis(depth)]);
       }
     }
   }

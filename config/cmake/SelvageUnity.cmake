@@ -1,0 +1,23 @@
+# selvage_group_sources_by_folder(<directory>)
+# Makes a unity build compile each target's sources as one translation unit per folder, in <directory> and below.
+# Most of the time of the compiler, and of clang-tidy, goes into the headers of Kokkos, GoogleTest and CLI11.
+function(selvage_group_sources_by_folder directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(sources TARGET ${target} PROPERTY SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}" NORMALIZE)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      string(MAKE_C_IDENTIFIER "${folder}" group)
+      set_source_files_properties("${source}" DIRECTORY "${directory}" PROPERTIES UNITY_GROUP ${group})
+      set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    endforeach()
+  endforeach()
+
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    selvage_group_sources_by_folder("${child}")
+  endforeach()
+endfunction()
