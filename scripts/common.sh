@@ -1,11 +1,11 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034  # some variables are only for the scripts that source this
 # What the scripts share: installing packages, building, and launching ranks. Source it; do not run it.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 preset=${SELVAGE_PRESET:-release}
-# shellcheck disable=SC2034  # for the scripts that source this
-bin=$root/build/$preset/bin
-jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+build_dir=$root/build/$preset
+bin=$build_dir/bin
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Debian's package for each thing, and what that thing is on any system.
 declare -A needs=(
@@ -27,17 +27,30 @@ declare -A needs=(
   [python3-netcdf4]="Python's netCDF4"
   [netcdf-bin]="ncdump"
   [libpetsc-real3.18-dev]="PETSc (optional)"
+  [git]="Git"
+  [clang-format-19]="clang-format 19"
+  [clang-tidy-19]="clang-tidy 19"
+  [shellcheck]="ShellCheck"
+  [mypy]="mypy"
+  [python3-venv]="Python's venv"
 )
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev python3-h5py python3-netcdf4 netcdf-bin)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
+bench_packages=(libpetsc-real3.18-dev)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
 
 die() {
   say "${0##*/}: $*"
   exit 1
+}
+
+misuse() {
+  say "${0##*/}: $*; see --help"
+  exit 2
 }
 
 is_debian_12() {
@@ -65,12 +78,18 @@ require() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Installs the build's packages, then builds the targets that are named, or all.
-build() {
+# Installs the build's packages and configures the preset. CMake's output is shown only if it fails or warns.
+configure() {
   require "${build_packages[@]}"
   local log
   log=$(cmake -S "$root" --preset "$preset" 2>&1) || die "CMake could not configure the build:"$'\n'"$log"
-  cmake --build "$root/build/$preset" -j "$jobs" --target "${@:-all}" >&2
+  [[ $log != *"CMake Warning"* ]] || say "$log"
+}
+
+# Configures, then builds the targets that are named, or all.
+build() {
+  configure
+  cmake --build "$build_dir" -j "$jobs" --target "${@:-all}" >&2
 }
 
 # launch SECONDS RANKS PROGRAM [ARGUMENT...]: runs on this machine, also as root and on more ranks than cores.

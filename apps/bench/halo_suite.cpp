@@ -15,7 +15,6 @@ namespace bench {
 namespace {
 
 namespace sv = selvage;
-using Bound = Figure::Bound;
 
 struct Family {
   const char* name;
@@ -142,7 +141,7 @@ void run(const Family& family, bool has_targets, const Options& options, Results
   }
   const auto add = [&](const char* name, double ratio, double target) {
     results.figures.push_back({fmt::format("{}: {}", family.name, name), ratio,
-                               has_targets ? Bound::at_least : Bound::none, target});
+                               has_targets ? Figure::Bound::at_least : Figure::Bound::none, target});
   };
   add("speed over the best by hand, mean", geometric_mean(over_hand), 1.5);
   add("speed over the best by hand, worst case", *std::min_element(over_hand.begin(), over_hand.end()), 0.95);

@@ -110,25 +110,27 @@ void rotate_suite(const Options& options, Results& results) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const Index large = options.quick ? 512 : 8192;
   const Index small = std::max(64, 2 * reach * ranks);
-  using Bound = Figure::Bound;
   Table table{"multi_rotate by 2 each way"};
   const Case cases[] = {{"split axis", 0, 0}, {"contiguous axis", 0, 1}, {"contiguous and split", 1, 1}};
   double memory = 0;
   for (const Case& test : cases) {
     const auto seconds = measure(large, test, options, table, &test == cases ? &memory : nullptr);
     const std::string name = table.rows.back().name;
-    results.figures.push_back({name + ": time over 5 memcpy", seconds[0] / seconds[1], Bound::at_most, 1.1});
-    results.figures.push_back({name + ": speed over usual", seconds[2] / seconds[0], Bound::at_least, 2});
+    results.figures.push_back(
+        {name + ": time over 5 memcpy", seconds[0] / seconds[1], Figure::Bound::at_most, 1.1});
+    results.figures.push_back(
+        {name + ": speed over usual", seconds[2] / seconds[0], Figure::Bound::at_least, 2});
   }
   for (const Case& test : cases) {
     const auto seconds = measure(small, test, options, table, nullptr);
     const std::string name = table.rows.back().name;
     results.figures.push_back(
-        {name + ": speed over Sendrecv, memcpy", seconds[3] / seconds[0], Bound::at_least, 1.5});
+        {name + ": speed over Sendrecv, memcpy", seconds[3] / seconds[0], Figure::Bound::at_least, 1.5});
     if (test.split != test.axis)
       results.figures.push_back({name + ": speed over no self-message", seconds[4] / seconds[0]});
   }
-  results.figures.push_back({"growth of peak memory over inputs and outputs", memory, Bound::at_most, 1.05});
+  results.figures.push_back(
+      {"growth of peak memory over inputs and outputs", memory, Figure::Bound::at_most, 1.05});
   results.tables.push_back(table);
 }
 

@@ -38,8 +38,8 @@ constexpr Index size_of(Number number) {
 template <class T>
 SELVAGE_HOST_DEVICE T extreme(T a, T b, bool smaller) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (a != a) return a;
-    if (b != b) return b;
+    if (std::isnan(a)) return a;
+    if (std::isnan(b)) return b;
     if (a == b) return std::signbit(a) == smaller ? a : b;
   }
   return (a < b) == smaller ? a : b;

@@ -119,7 +119,7 @@ TEST(Transport, WithoutSharedMemoryAutoUsesMpiAndSharedIsAnError) {
     getrlimit(RLIMIT_FSIZE, &old);
     const rlimit none{0, old.rlim_max};
     setrlimit(RLIMIT_FSIZE, &none);
-    const std::string error = error_of(body);
+    std::string error = error_of(body);
     setrlimit(RLIMIT_FSIZE, &old);
     return error;
   };
