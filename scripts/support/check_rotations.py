@@ -1,0 +1,46 @@
+"""Checks the results of `selvage rotate --left REACH --right REACH` against numpy.roll, bit for bit."""
+
+import argparse
+import sys
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+
+def bits(dataset: h5py.Dataset) -> NDArray[Any]:
+    """The cells as plain bytes, so that a NaN equals itself and -0.0 differs from 0.0."""
+    cells: NDArray[Any] = dataset[...]
+    return cells.view(f"V{cells.itemsize}")
+
+
+def result_name(shift: int) -> str:
+    return "center" if shift == 0 else f"left{-shift}" if shift < 0 else f"right{shift}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("file", "dataset", "out"):
+        parser.add_argument(name)
+    for name in ("axis", "reach"):
+        parser.add_argument(name, type=int)
+    arguments = parser.parse_args()
+
+    wrong = 0
+    with h5py.File(arguments.file) as file, h5py.File(arguments.out) as out:
+        source = file[arguments.dataset]
+        x = bits(source)
+        for shift in range(-arguments.reach, arguments.reach + 1):
+            result = out[result_name(shift)]
+            expected = np.roll(x, shift, arguments.axis)
+            same = result.dtype == source.dtype and np.array_equal(bits(result), expected)
+            verdict = "equals" if same else "DIFFERS FROM"
+            print(f"{result.name:7} {verdict} numpy.roll(x, {shift:2}, axis={arguments.axis})")
+            wrong += not same
+    print(f"{wrong} of the results differ." if wrong else "All results match NumPy bit for bit.")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,31 @@
+"""The benchmark runs every suite. It fails by itself if a form that it times gives a wrong answer."""
+
+import json
+import unittest
+
+from launcher import launch
+
+
+class Bench(unittest.TestCase):
+    def test_a_quick_run_times_selvage_beside_other_forms_in_every_case(self):
+        done = launch(2, "selvage-bench", "--quick", "--json")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        report = json.loads(done.stdout)
+        tables = {case["table"] for case in report["times"]}
+        for subject in ("multi_rotate", "Halo exchange"):
+            self.assertTrue(any(table.startswith(subject) for table in tables), tables)
+        for case in report["times"]:
+            self.assertGreater(len(case["seconds"]), 1, case)
+            self.assertGreater(min(case["seconds"].values()), 0, case)
+        self.assertTrue(report["ratios"])
+
+    def test_one_suite_prints_its_tables_alone(self):
+        done = launch(3, "selvage-bench", "--quick", "rotate")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stdout, r"\| ratio +\| +measured \| +target \|")
+        self.assertNotIn("Halo exchange", done.stdout)
+
+    def test_an_unknown_suite_is_wrong_usage(self):
+        done = launch(1, "selvage-bench", "rotat")
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+        self.assertIn("rotat not in", done.stderr)

@@ -1,0 +1,37 @@
+"""The examples print the right answers on any number of ranks."""
+
+import unittest
+
+import numpy as np
+from launcher import launch
+
+
+class Examples(unittest.TestCase):
+    def test_multi_rotate_prints_three_rolls_from_one_exchange(self):
+        rolls = [np.roll(np.arange(8), shift).tolist() for shift in (-1, 0, 1)]
+        for ranks in range(1, 6):
+            with self.subTest(ranks=ranks):
+                done = launch(ranks, "example-multi-rotate")
+                self.assertEqual(done.returncode, 0, done.stderr)
+                *rows, sent = done.stdout.splitlines()
+                self.assertEqual([[int(cell) for cell in row.split()] for row in rows], rolls)
+                # One 4-byte cell goes to each side, and on two ranks both sides are one peer.
+                peers = min(ranks - 1, 2)
+                exchanges, size = (1, 8) if peers else (0, 0)
+                self.assertEqual(sent, f"rank 0 sent {exchanges} exchanges, {peers} messages, {size} bytes")
+
+    def test_stencil_adds_two_to_every_point_in_each_sweep(self):
+        # With 7 cells on 5 ranks, shards are thinner than the stencil.
+        for ranks, sweeps, n in [*((ranks, 5 + ranks, 61) for ranks in range(1, 6)), (5, 3, 7)]:
+            with self.subTest(ranks=ranks, n=n):
+                done = launch(ranks, "example-stencil", sweeps, n)
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertEqual(
+                    done.stdout.splitlines()[0],
+                    f"mean |b| = {2 * sweeps:.8f}, expected {2 * sweeps}; 0 wrong points",
+                )
+
+    def test_stencil_refuses_a_size_that_is_not_a_number(self):
+        done = launch(1, "example-stencil", 3, "10x")
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+        self.assertIn("usage:", done.stderr)
