@@ -36,6 +36,11 @@ find_package(Kokkos REQUIRED)
 find_package(fmt REQUIRED)
 include(config/cmake/SelvageKokkos.cmake)
 
+# Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
+if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)
+  target_compile_definitions(fmt::fmt INTERFACE FMT_USE_CONSTEXPR=1)
+endif()
+
 add_subdirectory(src)
 include(config/cmake/SelvageInstall.cmake)
 

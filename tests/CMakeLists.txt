@@ -10,7 +10,7 @@ add_library(selvage_test_support INTERFACE)
 target_include_directories(selvage_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(selvage_test_support INTERFACE selvage_internal GTest::gmock)
 # Optimising test bodies costs more time than it saves.
-target_compile_options(selvage_test_support INTERFACE $<$<CONFIG:Release>:-O1>)
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(selvage_mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)

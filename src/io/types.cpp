@@ -119,9 +119,10 @@ Handle stored_type(CellType type) {
     case Kind::opaque: return own(H5Tcreate(H5T_OPAQUE, type.size));
     default: break;
   }
-  for (const hid_t native : {H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64,
-                             H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64,
-                             H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_LDOUBLE}) {
+  const hid_t natives[] = {H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,  H5T_NATIVE_INT64,
+                           H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64,
+                           H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_LDOUBLE};
+  for (const hid_t native : natives) {
     if (cell_type_in(native) == type) return copy_of(native);
   }
   fail("HDF5 has no type for {} cells; use a standard number type", to_string(type));

@@ -41,12 +41,16 @@ Pending with_request(Request request, const Start& start, const First& first, co
   }
 }
 
+/// Named, because nvcc finds the same requires-expression false inside a static_assert.
+template <class... Fields>
+concept Startable =
+    requires(const Request& request, const Fields&... fields) { start_fields(request, fields...); };
+
 struct StartFields {
   template <class... Fields>
   Pending operator()(const Request& request, const Fields&... fields) const {
-    static_assert(
-        requires { start_fields(request, fields...); },
-        "selvage: give fields, as made by halo.of(view), or one contiguous list of them");
+    static_assert(Startable<Fields...>,
+                  "selvage: give fields, as made by halo.of(view), or one contiguous list of them");
     return start_fields(request, fields...);
   }
 };
@@ -59,7 +63,7 @@ concept Forwards = sizeof...(Arguments) > 0 && (!std::is_same_v<Arguments, Combi
 /// Starts to fill the ghosts that the fields' stencils can read.
 template <class... Arguments>
   requires detail::Forwards<Arguments...>
-Pending start(const Arguments&... arguments) {
+[[nodiscard]] Pending start(const Arguments&... arguments) {
   return detail::with_request({"start"}, detail::StartFields(), arguments...);
 }
 

@@ -65,7 +65,7 @@ class Halo {
 
   template <class... Arguments>
     requires detail::Forwards<Arguments...>
-  Pending start(const Arguments&... arguments) const {
+  [[nodiscard]] Pending start(const Arguments&... arguments) const {
     return detail::with_request({"halo.start"}, StartViews{*this}, arguments...);
   }
 

@@ -10,7 +10,10 @@ class Flight;
 
 /// An exchange that has been started. Until it is finished, owned cells may be read, but those being sent
 /// must not be written, and ghosts must not be touched. Pending exchanges may be finished in any order.
-class [[nodiscard]] Pending {
+///
+/// The functions that return one are [[nodiscard]]. The class is not, since nvcc would warn of every
+/// assignment.
+class Pending {
  public:
   /// One that is finished.
   Pending() = default;

@@ -13,9 +13,15 @@ namespace detail {
 
 [[noreturn]] void refuse_arity(int arity, const Box& box);
 
+/// A class, because nvcc folds a simpler spelling to `Index` and then has no pack to expand.
+template <std::size_t Axis>
+struct IndexOn {
+  using type = Index;
+};
+
 template <class Function, std::size_t... A>
 constexpr bool takes_indices(std::index_sequence<A...> /*axes*/) {
-  return std::is_invocable_v<const Function&, decltype(A, Index{})...>;
+  return std::is_invocable_v<const Function&, typename IndexOn<A>::type...>;
 }
 
 /// The number of indices that a function takes, or -1.
