@@ -5,6 +5,8 @@ target_include_directories(selvage
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(selvage PUBLIC MPI::MPI_CXX selvage::kokkos PRIVATE fmt::fmt)
+# A fused multiply-add would round differently in vector loops and in their remainders.
+target_compile_options(selvage PRIVATE -ffp-contract=off)
 set_target_properties(selvage PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                          SOVERSION ${PROJECT_VERSION_MAJOR})
 
@@ -14,6 +16,6 @@ target_include_directories(selvage_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
 
 # The layers. Each uses only those before it.
-foreach(layer geometry schedule transport kernels exchange array io)
+foreach(layer geometry schedule planner transport kernels exchange array io)
   add_subdirectory(${layer})
 endforeach()

@@ -52,7 +52,7 @@ function(selvage_serial_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS serial)
 endfunction()
 
-foreach(layer geometry schedule transport kernels exchange array io)
+foreach(layer geometry schedule planner transport kernels exchange array plans io)
   add_subdirectory(${layer})
 endforeach()
 add_subdirectory(package)

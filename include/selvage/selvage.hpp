@@ -1,9 +1,13 @@
 // All of Selvage.
 #pragma once
 
+#include <selvage/array/arithmetic.hpp>
 #include <selvage/array/array.hpp>
 #include <selvage/array/generate.hpp>
+#include <selvage/array/map.hpp>
 #include <selvage/array/operations.hpp>
+#include <selvage/array/program.hpp>
+#include <selvage/array/reductions.hpp>
 #include <selvage/exchange/grid.hpp>
 #include <selvage/exchange/halo.hpp>
 #include <selvage/exchange/runtime.hpp>

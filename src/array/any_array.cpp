@@ -18,7 +18,8 @@ struct ByteStorage final : Storage {
   DeviceBuffer buffer;
 };
 
-/// A program that starts only MPI gets a Kokkos that ends with it.
+}  // namespace
+
 void require_kokkos() {
   if (kokkos_running()) return;
   static bool started = false;
@@ -29,8 +30,6 @@ void require_kokkos() {
     if (kokkos_running()) stop_kokkos();
   });
 }
-
-}  // namespace
 
 std::unique_ptr<Storage> allocate_bytes(const Shape& extents, std::size_t cell_size) {
   auto storage = std::make_unique<ByteStorage>();

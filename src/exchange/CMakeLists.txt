@@ -1,2 +1,2 @@
-target_sources(selvage PRIVATE collective.cpp exchange.cpp field.cpp flight.cpp grid.cpp halo.cpp route.cpp
-                               runtime.cpp transfer.cpp walls.cpp)
+target_sources(selvage PRIVATE collective.cpp exchange.cpp field.cpp flight.cpp grid.cpp halo.cpp reducer.cpp
+                               route.cpp runtime.cpp transfer.cpp walls.cpp)

@@ -20,17 +20,10 @@ int rank_in(MPI_Comm comm) {
   return rank;
 }
 
-void reduce_to_least(MPI_Comm comm, std::span<Index> values) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-                                             MPI_INT64_T, MPI_MIN, comm, &request));
-  wait_for(request);
-}
-
 /// The lowest rank for which `condition` holds.
 Index first_rank_where(MPI_Comm comm, bool condition) {
   std::array<Index, 1> first = {condition ? rank_in(comm) : nobody};
-  reduce_to_least(comm, first);
+  all_reduce(comm, first, MPI_MIN);
   return first[0];
 }
 
@@ -42,6 +35,13 @@ void wait_for(MPI_Request& request) {
     check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
     if (done != 0) return;
   }
+}
+
+void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
+                                             MPI_INT64_T, operation, comm, &request));
+  wait_for(request);
 }
 
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes) {
@@ -81,7 +81,7 @@ void collectively(MPI_Comm comm, const std::function<void()>& work) {
 void require_agreement(MPI_Comm comm, const char* call, const std::string& text) {
   const auto mine = static_cast<Index>(digest(std::vector<Index>(text.begin(), text.end())) >> 1);
   std::array<Index, 2> least = {mine, -mine};
-  reduce_to_least(comm, least);
+  all_reduce(comm, least, MPI_MIN);
   if (least[0] == -least[1]) return;
   const std::string first = broadcast_text(comm, 0, text);
   const auto other = static_cast<int>(first_rank_where(comm, text != first));

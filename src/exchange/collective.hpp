@@ -4,6 +4,8 @@
 #include <mpi.h>
 
 #include <functional>
+#include <selvage/geometry/indices.hpp>
+#include <span>
 #include <string>
 
 namespace selvage::detail {
@@ -14,6 +16,9 @@ void collectively(MPI_Comm comm, const std::function<void()>& work);
 
 /// Collective. Copies `bytes` at `data` from rank `root` to every rank.
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes);
+
+/// Collective, in place.
+void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation);
 
 /// Waits for a request while pending exchanges go on, which a blocking MPI call would hold up.
 void wait_for(MPI_Request& request);

@@ -74,9 +74,7 @@ int Grid::owner(const Point& cell) const {
     detail::fail("grid.owner: {} is not a cell of the {} grid", detail::point_text(cell),
                  detail::shape_text(shape()));
   }
-  Point block;
-  for (int a = 0; a < axes(); ++a) block.push_back(state_->decomposition.cuts(a).block_of(cell[a]));
-  return state_->decomposition.rank_at(block);
+  return state_->decomposition.owner(cell);
 }
 
 bool Grid::operator==(const Grid& other) const {

@@ -9,13 +9,11 @@
 
 namespace selvage::detail {
 
-class Route;
-
 /// What the handles to one grid share.
 struct GridState {
   /// An operation that has run on this grid's arrays.
   struct Prepared {
-    std::shared_ptr<Route> route;
+    std::shared_ptr<void> plan;       ///< of a type that the layer of arrays knows
     std::shared_ptr<GridState> home;  ///< where new results lie; null for this grid
   };
 

@@ -117,10 +117,7 @@ Route::Copies Route::local_copies() const {
   std::array<std::vector<Copy>, 2> copies;
   for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
     if (product(transfers_[t].extra) == 0) continue;
-    std::vector<Copy>& list = list_for(transfers_[t], copies);
-    const std::size_t first = list.size();
     lowering(t, copies).local();
-    if (transfers_[t].ordered && first < list.size()) list[first].ordered = true;
   }
   return prepared("selvage::local", copies,
                   {.stream = true, .bridge = transfers_.size() == 1 && transfers_[0].whole});

@@ -57,6 +57,9 @@ class Route {
   /// What this rank sends in one run.
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
+  /// Counts it as a later round of the exchange before it, and not as one of its own.
+  void continue_exchange() { traffic_.exchanges = 0; }
+
  private:
   friend class Flight;
 

@@ -1,5 +1,7 @@
 #include "exchange/transfer.hpp"
 
+#include <algorithm>
+
 #include "geometry/arithmetic.hpp"
 
 namespace selvage::detail {
@@ -12,6 +14,10 @@ Placement Placement::dense(int slot, const Box& box, std::size_t cell_size) {
 
 Index Transfer::bytes_of(const Message& message) const {
   return message.cells() * product(extra) * static_cast<Index>(type.size);
+}
+
+Index Transfer::constant_bytes() const {
+  return set_bytes() * (constant_sets.empty() ? 1 : 1 + *std::ranges::max_element(constant_sets));
 }
 
 std::vector<Placement> Lowering::place(const Message& message, Address buffer, bool column_major) const {
@@ -68,8 +74,9 @@ void Lowering::local() {
     if (piece.constant < 0) {
       add(target, transfer_.source, piece.runs, piece.negate);
     } else if (action_ == Action::assign) {
-      const Address constant{constants_.slot,
-                             constants_.offset + piece.constant * static_cast<Index>(transfer_.type.size)};
+      const int set = transfer_.constant_sets.empty() ? 0 : transfer_.constant_sets[piece.need];
+      const Address constant{constants_.slot, constants_.offset + set * transfer_.set_bytes() +
+                                                  piece.constant * static_cast<Index>(transfer_.type.size)};
       add(target, {constant, target.origin, ViewIndices::filled(target.strides.axes(), 0)}, piece.runs,
           piece.negate);
     }

@@ -38,17 +38,20 @@ struct Transfer {
   /// Whether this rank would rather pack that order backwards.
   bool column_major = false;
 
-  /// Its targets overlap those of earlier transfers, and it must be written after them.
-  bool ordered = false;
-
   /// Its source and targets are dense arrays, and it writes every cell of the targets.
   bool whole = false;
+
+  /// For each target, which set of constants fills it past the walls. If this is empty, there is one set.
+  std::vector<int> constant_sets = {};
 
   /// The size of a message's cells.
   [[nodiscard]] Index bytes_of(const Message& message) const;
 
   /// The room for a constant on each side of each axis.
-  [[nodiscard]] Index constant_bytes() const { return 2 * max_axes * static_cast<Index>(type.size); }
+  [[nodiscard]] Index set_bytes() const { return 2 * max_axes * static_cast<Index>(type.size); }
+
+  /// The room for all sets.
+  [[nodiscard]] Index constant_bytes() const;
 };
 
 /// Makes a transfer's copies. With an action other than `assign` they run backwards, and combine each target

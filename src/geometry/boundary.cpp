@@ -34,6 +34,18 @@ Boundary Boundary::negated() const {
   return result;
 }
 
+std::string detail::wall_text(const Wall& wall) {
+  constexpr const char* kinds[] = {"periodic", "constant", "edge", "symmetric", "reflect", "open"};
+  return fmt::format("{}{}", wall.negated ? "negated " : "", kinds[static_cast<int>(wall.kind)]);
+}
+
+void detail::require_negatable(const char* call, const Wall& wall, CellType type) {
+  if (wall.negated && (type.kind == CellType::Kind::boolean || !type.is_computable())) {
+    fail("{}: a negated mirror needs integer, float or double cells, or complex ones, but the type is {}",
+         call, to_string(type));
+  }
+}
+
 void Boundaries::require_axes(const char* call, int axes) const {
   if (!uniform_ && list_.axes() != axes) {
     detail::fail(

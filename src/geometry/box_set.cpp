@@ -76,6 +76,35 @@ Box intersection(const Box& a, const Box& b) {
   return result;
 }
 
+Box hull(const Box& a, const Box& b) {
+  if (a.axes() != b.axes()) return a.axes() > b.axes() ? a : b;
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  Box result = a;
+  for (int axis = 0; axis < a.axes(); ++axis) {
+    result.lo[axis] = std::min(a.lo[axis], b.lo[axis]);
+    result.hi[axis] = std::max(a.hi[axis], b.hi[axis]);
+  }
+  return result;
+}
+
+Box moved(Box box, const Point& offset) {
+  for (int a = 0; a < box.axes(); ++a) {
+    box.lo[a] += offset[a];
+    box.hi[a] += offset[a];
+  }
+  return box;
+}
+
+Box dilated(Box box, const Box& offsets) {
+  for (int a = 0; a < box.axes(); ++a) {
+    box.lo[a] += offsets.lo[a];
+    box.hi[a] += offsets.hi[a] - 1;
+  }
+  return box;
+}
+
+Box no_offset(int axes) { return box_of(Shape::filled(axes, 1)); }
+
 std::vector<Box> difference(const Box& box, const Box& hole) {
   if (box.empty()) return {};
   const Box common = intersection(box, hole);

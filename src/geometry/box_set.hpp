@@ -12,6 +12,17 @@ namespace selvage::detail {
 /// May be empty.
 [[nodiscard]] Box intersection(const Box& a, const Box& b);
 
+/// The least box around both. An empty one does not count, nor does `Box{}` beside one that has axes.
+[[nodiscard]] Box hull(const Box& a, const Box& b);
+
+[[nodiscard]] Box moved(Box box, const Point& offset);
+
+/// The cells that lie at any of `offsets` from a cell of `box`. Neither is empty.
+[[nodiscard]] Box dilated(Box box, const Box& offsets);
+
+/// The box of just the offset 0.
+[[nodiscard]] Box no_offset(int axes);
+
 /// Disjoint, non-empty boxes that cover the cells of `box` outside `hole`. Earlier axes get the larger slabs.
 [[nodiscard]] std::vector<Box> difference(const Box& box, const Box& hole);
 

@@ -8,6 +8,12 @@ namespace selvage::detail {
 
 Index Stride::below(Index index) const { return std::clamp<Index>(ceil_div(index - start, step), 0, count); }
 
+Stride Stride::sliced(const Stride& slice) const {
+  // The step of a single cell means nothing, and dropping it keeps products of steps below the extent.
+  return {slice.count > 0 ? start + slice.start * step : 0, slice.count > 1 ? step * slice.step : 1,
+          slice.count};
+}
+
 Cuts Cuts::even(Index extent, Index blocks) { return {extent, blocks}; }
 
 Cuts Cuts::given(std::vector<Index> positions) {
@@ -18,9 +24,7 @@ Cuts Cuts::given(std::vector<Index> positions) {
 
 Cuts Cuts::sliced(const Stride& slice) const {
   Cuts cuts = *this;
-  // The step of a single cell means nothing, and dropping it keeps products of steps below the extent.
-  cuts.slice_ = {slice.count > 0 ? slice_.start + slice.start * slice_.step : 0,
-                 slice.count > 1 ? slice_.step * slice.step : 1, slice.count};
+  cuts.slice_ = slice_.sliced(slice);
   return cuts;
 }
 

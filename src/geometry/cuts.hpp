@@ -15,6 +15,9 @@ struct Stride {
   /// How many of them are below `index`.
   [[nodiscard]] Index below(Index index) const;
 
+  /// Those that `slice` selects of them.
+  [[nodiscard]] Stride sliced(const Stride& slice) const;
+
   friend bool operator==(const Stride&, const Stride&) = default;
 };
 
@@ -42,6 +45,9 @@ class Cuts {
 
   /// The block that holds an index.
   [[nodiscard]] Index block_of(Index index) const;
+
+  /// The first block that is not empty, or else 0.
+  [[nodiscard]] Index first_block() const { return extent() > 0 ? block_of(0) : 0; }
 
   /// The length of the longest block, or at most one more.
   [[nodiscard]] Index longest() const;

@@ -40,16 +40,23 @@ Shape Decomposition::blocks() const {
 std::optional<Point> Decomposition::block_of(int rank) const {
   if (axes() == 0) return Point{};
   const Index place = order_ ? order_->place_of[rank] : rank;
-  if (place < 0 || place >= product(blocks())) return std::nullopt;
+  if (place < 0) return std::nullopt;
   Point block;
   for (int a = 0; a < axes(); ++a) block.push_back(place / strides_[a] % cuts_[a].blocks());
+  if (rank_at(block) != rank) return std::nullopt;
   return block;
 }
 
 int Decomposition::rank_at(const Point& block) const {
-  Index place = 0;
+  Index place = first_place_;
   for (int a = 0; a < axes(); ++a) place += block[a] * strides_[a];
   return order_ ? order_->rank_at[place] : static_cast<int>(place);
+}
+
+int Decomposition::owner(const Point& cell) const {
+  Point block;
+  for (int a = 0; a < axes(); ++a) block.push_back(cuts_[a].block_of(cell[a]));
+  return rank_at(block);
 }
 
 Box Decomposition::shard(int rank) const {
@@ -88,6 +95,17 @@ Decomposition Decomposition::rearranged(std::span<const Axis> axes) const {
   return result;
 }
 
+Decomposition Decomposition::without(int axis) const {
+  if (axes() == 1) return {ranks_, {}};
+  std::vector<Axis> kept;
+  for (int a = 0; a < axes(); ++a) {
+    if (a != axis) kept.push_back({a});
+  }
+  Decomposition result = rearranged(kept);
+  result.first_place_ += cuts_[axis].first_block() * strides_[axis];
+  return result;
+}
+
 std::uint64_t Decomposition::digest(std::uint64_t seed) const {
   for (const Cuts& axis : cuts_) {
     seed = detail::digest(Point{axis.extent(), axis.blocks(), axis.at(1), axis.at(axis.blocks() / 2)}, seed);
@@ -97,7 +115,9 @@ std::uint64_t Decomposition::digest(std::uint64_t seed) const {
 
 bool Decomposition::operator==(const Decomposition& other) const {
   if (ranks_ != other.ranks_ || shape_ != other.shape_) return false;
-  if (order_ == other.order_ && strides_ == other.strides_ && cuts_ == other.cuts_) return true;
+  if (order_ == other.order_ && strides_ == other.strides_ && first_place_ == other.first_place_ &&
+      cuts_ == other.cuts_)
+    return true;
   for (int rank = 0; rank < ranks_; ++rank) {
     const Box mine = shard(rank);
     const Box theirs = other.shard(rank);

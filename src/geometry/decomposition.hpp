@@ -45,6 +45,7 @@ class Decomposition {
   [[nodiscard]] std::optional<Point> block_of(int rank) const;
 
   [[nodiscard]] int rank_at(const Point& block) const;
+  [[nodiscard]] int owner(const Point& cell) const;
   [[nodiscard]] Box shard(int rank) const;
 
   /// No shard has more cells than this.
@@ -55,6 +56,9 @@ class Decomposition {
 
   /// The same shards, with the axes reordered and undivided ones added. Every old axis appears once.
   [[nodiscard]] Decomposition rearranged(std::span<const Axis> axes) const;
+
+  /// Without an axis. The ranks that hold its first cell keep their shards, and the others own nothing.
+  [[nodiscard]] Decomposition without(int axis) const;
 
   /// A digest of the shape, the rank layout and a few of the cuts, mixed into `seed`.
   [[nodiscard]] std::uint64_t digest(std::uint64_t seed) const;
@@ -72,6 +76,7 @@ class Decomposition {
   std::vector<Cuts> cuts_;
   Shape shape_;
   Point strides_;                       ///< a combination's place is the sum of block times stride
+  Index first_place_ = 0;               ///< and of this
   std::shared_ptr<const Order> order_;  ///< none if a place is its rank
 };
 

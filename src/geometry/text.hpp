@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/box.hpp>
 #include <selvage/geometry/error.hpp>
 #include <selvage/geometry/stencil.hpp>
@@ -28,6 +29,12 @@ template <class... Args>
 
 /// "2" if every side has that width, or else "{{2, 3}, {0, 0}}".
 [[nodiscard]] std::string widths_text(const PerAxis<Width>& widths);
+
+/// "periodic", "negated reflect"
+[[nodiscard]] std::string wall_text(const Wall& wall);
+
+/// Throws an error in `call` if the wall flips signs that cells of `type` do not have.
+void require_negatable(const char* call, const Wall& wall, CellType type);
 
 /// "512 B", "1.5 MiB"
 [[nodiscard]] std::string bytes_text(double bytes);

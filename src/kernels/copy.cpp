@@ -26,8 +26,6 @@ std::optional<Number> number_of(CellType type) {
   return std::nullopt;
 }
 
-bool can_negate(CellType type) { return type.kind != CellType::Kind::boolean && number_of(type); }
-
 Index Copy::rows() const {
   Index count = 1;
   for (int i = 0; i < depth; ++i) count *= loops[i].count;

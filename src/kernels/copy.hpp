@@ -18,9 +18,6 @@ enum class Number : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f6
 /// None for opaque cells and long doubles. A bool counts as a byte.
 [[nodiscard]] std::optional<Number> number_of(CellType type);
 
-/// Whether kernels can flip the sign of such cells.
-[[nodiscard]] bool can_negate(CellType type);
-
 /// Writes the cell that leaves any other as it is under `action`, which is not `assign`.
 void write_identity(CellType type, Action action, std::byte* cell);
 

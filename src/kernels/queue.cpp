@@ -8,12 +8,12 @@ namespace selvage::detail {
 namespace {
 
 template <class Byte, class Memory>
-using Bytes = Kokkos::View<Byte*, Kokkos::LayoutRight, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+using ByteView = Kokkos::View<Byte*, Kokkos::LayoutRight, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 template <class ToMemory, class FromMemory>
 void copy_bytes(const ExecutionSpace& space, std::byte* to, const std::byte* from, std::size_t bytes) {
-  Kokkos::deep_copy(space, Bytes<char, ToMemory>(reinterpret_cast<char*>(to), bytes),
-                    Bytes<const char, FromMemory>(reinterpret_cast<const char*>(from), bytes));
+  Kokkos::deep_copy(space, ByteView<char, ToMemory>(reinterpret_cast<char*>(to), bytes),
+                    ByteView<const char, FromMemory>(reinterpret_cast<const char*>(from), bytes));
 }
 
 template <class Space>
@@ -72,7 +72,7 @@ void Queue::download(std::byte* host, const std::byte* device, std::size_t bytes
 }
 
 void Queue::zero(std::byte* device, std::size_t bytes) const {
-  Kokkos::deep_copy(instance_->get(), Bytes<char, MemorySpace>(reinterpret_cast<char*>(device), bytes),
+  Kokkos::deep_copy(instance_->get(), ByteView<char, MemorySpace>(reinterpret_cast<char*>(device), bytes),
                     char{0});
 }
 

@@ -51,18 +51,25 @@ AxisMap AxisMap::into(const Stride& slice) {
   return map;
 }
 
+Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed) {
+  if (extent == 0) return 0;
+  // From `extent` on, every target reads past one wall, so whole periods of that wall make no difference.
+  if (amount > extent) return extent + (amount - extent) % period_of(crossed, extent);
+  if (amount < -extent) return -extent + (amount + extent) % period_of(crossed, extent);
+  return amount;
+}
+
 AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
+  return shifted(extent, amount,
+                 {Side{boundary.wall(0).kind, boundary.wall(0).negated},
+                  Side{boundary.wall(1).kind, boundary.wall(1).negated}});
+}
+
+AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Side, 2>& sides) {
   AxisMap map;
   map.extent_ = extent;
-  map.sides_ = {Side{boundary.wall(0).kind, boundary.wall(0).negated},
-                Side{boundary.wall(1).kind, boundary.wall(1).negated}};
-  // From `extent` on, every target reads past one wall, so whole periods of that wall make no difference.
-  if (extent > 0 && amount > extent) {
-    amount = extent + (amount - extent) % period_of(boundary.wall(1).kind, extent);
-  } else if (extent > 0 && amount < -extent) {
-    amount = -extent + (amount + extent) % period_of(boundary.wall(0).kind, extent);
-  }
-  map.stride_.start = extent > 0 ? amount : 0;
+  map.sides_ = sides;
+  map.stride_.start = reduced_amount(extent, amount, sides[amount > 0 ? 1 : 0].kind);
   return map;
 }
 
@@ -98,8 +105,8 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
   }
   if (hi <= lo) return {};
   if (!sides_) {
-    return {
-        {.to = lo, .from = stride_.start + lo * source_step(), .count = hi - lo, .from_step = source_step()}};
+    const Index step = stride_.step == 0 ? 0 : source_step();
+    return {{.to = lo, .from = stride_.start + lo * step, .count = hi - lo, .from_step = step}};
   }
   std::vector<Run> result;
   for (Index to = lo; to < hi && extent_ > 0;) {

@@ -29,7 +29,12 @@ struct Run {
 /// Which source index each target index reads, along one axis.
 class AxisMap {
  public:
-  /// Target i reads the slice's index i. With no argument, it reads index i.
+  struct Side {
+    Wall::Kind kind;
+    bool negated;
+  };
+
+  /// Target i reads the slice's index i. With no argument, it reads index i. A step of 0 repeats one index.
   explicit AxisMap(const Stride& slice = {}) : stride_(slice) {}
 
   /// The slice's index i is the target of source index i. Other targets read nothing.
@@ -38,19 +43,20 @@ class AxisMap {
   /// Target i reads `i + amount` of `extent` cells, with `boundary` past their ends. Any amount will do for
   /// targets from 0 to `extent`.
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
+  [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Side, 2>& sides);
+
+  /// What `shifted` reduces an amount to: at most three times the extent, and with the same effect.
+  [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed);
 
   /// The targets from `lo` up to `hi`, less those that read nothing or lie past an open side.
   [[nodiscard]] std::vector<Run> runs(Index lo, Index hi) const;
 
   /// Every index read is congruent to the others modulo this.
-  [[nodiscard]] Index source_step() const { return into_ || stride_.count <= 1 ? 1 : stride_.step; }
+  [[nodiscard]] Index source_step() const {
+    return into_ || stride_.count <= 1 || stride_.step == 0 ? 1 : stride_.step;
+  }
 
  private:
-  struct Side {
-    Wall::Kind kind;
-    bool negated;
-  };
-
   /// The run that starts at a source index past one end, as long as can be.
   [[nodiscard]] Run outside(Index index, int side) const;
 

@@ -46,14 +46,18 @@ std::vector<OwnedRun> owned_runs(const AxisMap& map, Index lo, Index hi, const C
   return result;
 }
 
+std::vector<Box> wanted_by(const Need& need, int rank) {
+  const Box shard = need.target.shard(rank);
+  if (shard.empty()) return {};
+  return need.wanted ? need.wanted(shard) : std::vector<Box>{shard};
+}
+
 /// Calls `visit(owner, piece)` for all that `rank` needs, or for what it needs of the source's block `only`.
 template <class Visit>
 void for_each_piece(const Decomposition& source, std::span<const Need> needs, int index, int rank,
                     const std::optional<Point>& only, const Visit& visit) {
   const Need& need = needs[index];
-  const Box shard = need.target.shard(rank);
-  if (shard.empty()) return;
-  for (const Box& box : need.wanted ? need.wanted(shard) : std::vector<Box>{shard}) {
+  for (const Box& box : wanted_by(need, rank)) {
     std::array<std::vector<OwnedRun>, max_axes> along;
     Shape counts;
     for (int a = 0; a < box.axes(); ++a) {
@@ -66,11 +70,8 @@ void for_each_piece(const Decomposition& source, std::span<const Need> needs, in
       Point block;
       for (int a = 0; a < box.axes(); ++a) {
         const auto& [run, owner] = along[a][choice[a]];
-        piece.runs.push_back(run);
+        piece.add(run);
         block.push_back(owner);
-        // Walls apply from the first axis to the last, so a constant hides all that earlier axes did.
-        if (run.constant >= 0) piece.constant = 2 * a + run.constant;
-        piece.negate = run.constant < 0 && piece.negate != run.negate;
       }
       visit(piece.constant >= 0 || box.axes() == 0 ? rank : source.rank_at(block), piece);
     });
@@ -168,6 +169,48 @@ Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const
 }
 
 }  // namespace
+
+void Piece::add(const Run& run) {
+  // Walls apply from the first axis to the last, so a constant hides all that earlier axes did.
+  if (run.constant >= 0) constant = 2 * runs.axes() + run.constant;
+  negate = run.constant < 0 && negate != run.negate;
+  runs.push_back(run);
+}
+
+Box Piece::source() const {
+  Box box;
+  for (const Run& run : runs) {
+    box.lo.push_back(run.lowest_read());
+    box.hi.push_back(run.highest_read() + 1);
+  }
+  return box;
+}
+
+std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps) {
+  std::array<std::vector<Run>, max_axes> along;
+  Shape counts;
+  for (int a = 0; a < box.axes(); ++a) {
+    along[a] = maps[a].runs(box.lo[a], box.hi[a]);
+    counts.push_back(std::ssize(along[a]));
+  }
+  std::vector<Piece> pieces;
+  for_each_point(counts, [&](const Point& choice) {
+    Piece& piece = pieces.emplace_back();
+    for (int a = 0; a < box.axes(); ++a) piece.add(along[a][choice[a]]);
+  });
+  return pieces;
+}
+
+Schedule local_schedule(std::span<const Need> needs, int rank) {
+  Schedule schedule;
+  for (int index = 0; index < std::ssize(needs); ++index) {
+    for (const Box& box : wanted_by(needs[index], rank)) {
+      for (const Piece& piece : pieces_of(box, needs[index].maps))
+        schedule.local.emplace_back(piece).need = index;
+    }
+  }
+  return schedule;
+}
 
 Index cells_of(const Region& region) {
   Index cells = 1;

@@ -32,7 +32,16 @@ struct Piece {
   bool negate = false;
   int constant = -1;  ///< `2 * axis + side` of the wall whose constant fills it
   int region = -1;    ///< in a message, the region that it reads; `from` is then an index into that region
+
+  /// Adds the run on the next axis.
+  void add(const Run& run);
+
+  /// The least box around the cells that it reads.
+  [[nodiscard]] Box source() const;
 };
+
+/// The pieces that fill a box, whoever owns their sources.
+[[nodiscard]] std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps);
 
 /// Source cells that travel, as a slice on each axis.
 using Region = PerAxis<Stride>;
@@ -56,5 +65,8 @@ struct Schedule {
 };
 
 [[nodiscard]] Schedule make_schedule(const Decomposition& source, std::span<const Need> needs, int rank);
+
+/// The schedule for a source that every rank holds.
+[[nodiscard]] Schedule local_schedule(std::span<const Need> needs, int rank);
 
 }  // namespace selvage::detail

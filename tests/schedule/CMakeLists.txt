@@ -1,1 +1,1 @@
-selvage_serial_test(schedule schedule_test.cpp)
+selvage_serial_test(schedule reshaping_test.cpp schedule_test.cpp)

@@ -6,13 +6,40 @@
 #include <map>
 #include <set>
 
-#include "schedule/moves.hpp"
+#include "schedule/slices.hpp"
 #include "support/random.hpp"
 
 namespace selvage::test {
 namespace {
 
 using namespace detail;
+
+/// Results of one shape, each filled from the same source.
+struct Move {
+  Decomposition home;
+  std::vector<std::vector<AxisMap>> results = {};
+};
+
+Move shift_move(const Decomposition& source, int axis, Index amount, const Boundary& boundary) {
+  std::vector<AxisMap> maps(source.axes());
+  maps[axis] = AxisMap::shifted(source.shape()[axis], amount, boundary);
+  return {source, {maps}};
+}
+
+Move multi_rotate_move(const Decomposition& source, int axis, Index left, Index right) {
+  Move move{source};
+  for (Index k = left; k >= -right; --k) {
+    move.results.push_back(shift_move(source, axis, k, Boundary::periodic()).results[0]);
+  }
+  return move;
+}
+
+Move multi_slice_move(const Decomposition& source, const Ranges& ranges, int axis, Index left, Index right) {
+  const auto windows = checked_windows("multi_slice", source.shape(), ranges, axis, left, right);
+  Move move{detail::sliced(source, windows[left])};
+  for (const auto& slices : windows) move.results.emplace_back(slices.begin(), slices.end());
+  return move;
+}
 
 Schedule schedule_of(const Decomposition& source, const Move& move, int rank) {
   std::vector<Need> needs;
@@ -89,7 +116,7 @@ TEST(Schedule, SendsEachNeededCellOnceAndNoOther) {
     const Index right = random.between(0, 9);
     std::vector<Dense<Index>> results;
     for (Index k = left; k >= -right; --k) results.push_back(rolled(x, axis, k));
-    expect_least_mail(source, multi_rotate_move("", source, axis, left, right), results);
+    expect_least_mail(source, multi_rotate_move(source, axis, left, right), results);
 
     std::vector<Window> windows = random.windows(shape);
     const Ranges ranges = ranges_of(windows);
@@ -100,19 +127,19 @@ TEST(Schedule, SendsEachNeededCellOnceAndNoOther) {
          ++windows[axis].start, ++windows[axis].end) {
       results.push_back(sliced(x, windows));
     }
-    expect_least_mail(source, multi_slice_move("", source, ranges, axis, below, width - below), results);
+    expect_least_mail(source, multi_slice_move(source, ranges, axis, below, width - below), results);
   }
 }
 
 TEST(Schedule, PairsUpOnThousandsOfRanks) {
   const auto source = Decomposition::choose(3000, {50, 45, 40});
-  const Mail mail = mail_of(source, shift_move("", source, 1, 17, Boundary::reflect()));
+  const Mail mail = mail_of(source, shift_move(source, 1, 17, Boundary::reflect()));
   EXPECT_GT(mail.size(), 2000U);
 }
 
 TEST(Schedule, KnowsOnlyItsPeersAmongAMillionRanks) {
   const auto source = Decomposition::choose(1'000'000, {8'000'000});
-  const Schedule schedule = schedule_of(source, multi_rotate_move("", source, 0, 2, 1), 0);
+  const Schedule schedule = schedule_of(source, multi_rotate_move(source, 0, 2, 1), 0);
   ASSERT_EQ(schedule.receives.size(), 2U);
   EXPECT_EQ(schedule.receives[0].peer, 1);
   EXPECT_EQ(cells_in(schedule.receives[0]), (std::vector<Ints>{{8}, {9}}));
@@ -122,16 +149,16 @@ TEST(Schedule, KnowsOnlyItsPeersAmongAMillionRanks) {
 
 TEST(Schedule, CountsBeyond32Bits) {
   const auto line = Decomposition::choose(2, {(Index{1} << 32) + 2});
-  EXPECT_EQ(cells_in(schedule_of(line, shift_move("", line, 0, 1, Boundary::periodic()), 0).receives.at(0)),
+  EXPECT_EQ(cells_in(schedule_of(line, shift_move(line, 0, 1, Boundary::periodic()), 0).receives.at(0)),
             (std::vector<Ints>{{2'147'483'649}}));
   const auto cube = Decomposition::choose(2, {4, 16384, 16384}, {.ranks = {2, 1, 1}});
-  EXPECT_EQ(schedule_of(cube, shift_move("", cube, 0, 1, Boundary::periodic()), 0).sends.at(0).cells() * 8,
+  EXPECT_EQ(schedule_of(cube, shift_move(cube, 0, 1, Boundary::periodic()), 0).sends.at(0).cells() * 8,
             2'147'483'648);
 }
 
 TEST(Schedule, TheWidestMultiOpIsOneRegionPerPeer) {
   const auto source = Decomposition::choose(4, {1'000'000, 3}, {.ranks = {4, 1}});
-  const Schedule schedule = schedule_of(source, multi_rotate_move("", source, 0, max_results - 1, 0), 0);
+  const Schedule schedule = schedule_of(source, multi_rotate_move(source, 0, max_results - 1, 0), 0);
   ASSERT_EQ(schedule.sends.size(), 1U);
   EXPECT_EQ(schedule.sends[0].regions.size(), 1U);
   EXPECT_EQ(schedule.sends[0].cells(), 3 * (max_results - 1));

@@ -75,6 +75,9 @@ class AnyArray {
   std::shared_ptr<const Shared> shared_;
 };
 
+/// A program that starts only MPI gets a Kokkos that ends with it. Throws if Kokkos has been finalized.
+void require_kokkos();
+
 /// Throws on every rank, with no communication, if `count` arrays of that cell type on `grid` cannot fit in
 /// the memory of a node.
 void require_memory(const char* call, const Grid& grid, CellType type, Index count);

@@ -5,14 +5,30 @@
 #include <selvage/exchange/field.hpp>
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/range.hpp>
+#include <selvage/planner/operator.hpp>
 #include <span>
 #include <vector>
 
 namespace selvage::detail {
 
-/// The arguments of an eager operation on one array. Each kind reads the members that its function takes.
+/// The arguments of an operation on one array or value. Each kind reads the members that its function takes.
 struct Movement {
-  enum class Kind { copy, rotate, multi_rotate, shift, slice, multi_slice };
+  enum class Kind {
+    copy,
+    rotate,
+    multi_rotate,
+    shift,
+    slice,
+    multi_slice,
+    update_slice,
+    transpose,
+    reshape,
+    expand_dims,
+    squeeze,
+    broadcast,
+    reduce_axis,
+    reduce_all
+  };
 
   Kind kind = Kind::copy;
   Index axis = 0;
@@ -24,6 +40,10 @@ struct Movement {
 
   /// The numbers of the results of a multi-op that are wanted, or none for all. The others cost nothing.
   std::span<const Index> keep = {};
+
+  const Shape* numbers = nullptr;  ///< a shape or a permutation
+  const Grid* grid = nullptr;
+  Operator code = Operator::add;
 };
 
 /// A caller's contiguous arrays of any one type.

@@ -130,4 +130,40 @@ template <class T>
   return Array<T>(detail::run_update_slice(x, part, ranges));
 }
 
+/// Axis a of the result is axis `permutation[a]` of `x`. Every cell stays on its rank.
+template <class T>
+[[nodiscard]] Array<T> transpose(const Array<T>& x, const Point& permutation) {
+  return detail::run_one({.kind = detail::Movement::Kind::transpose, .numbers = &permutation}, x);
+}
+
+/// With the axes reversed.
+template <class T>
+[[nodiscard]] Array<T> transpose(const Array<T>& x) {
+  return detail::run_one({.kind = detail::Movement::Kind::transpose}, x);
+}
+
+/// The same cells in row-major order, on the default grid of `shape`. One extent may be -1, for what is left.
+template <class T>
+[[nodiscard]] Array<T> reshape(const Array<T>& x, const Shape& shape) {
+  return detail::run_one({.kind = detail::Movement::Kind::reshape, .numbers = &shape}, x);
+}
+
+/// With a new axis of one cell, which is `axis` of the result.
+template <class T>
+[[nodiscard]] Array<T> expand_dims(const Array<T>& x, Index axis) {
+  return detail::run_one({.kind = detail::Movement::Kind::expand_dims, .axis = axis}, x);
+}
+
+/// Without `axis`, which has one cell.
+template <class T>
+[[nodiscard]] Array<T> squeeze(const Array<T>& x, Index axis) {
+  return detail::run_one({.kind = detail::Movement::Kind::squeeze, .axis = axis}, x);
+}
+
+/// `x` on `grid`, repeated along the grid's first axes and along its own axes of one cell.
+template <class T>
+[[nodiscard]] Array<T> broadcast(const Array<T>& x, const Grid& grid) {
+  return detail::run_one({.kind = detail::Movement::Kind::broadcast, .grid = &grid}, x);
+}
+
 }  // namespace selvage

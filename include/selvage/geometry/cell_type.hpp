@@ -14,6 +14,14 @@ struct CellType {
   std::size_t size = 0;
   Kind kind = Kind::opaque;
 
+  /// Whether kernels can compute with it, which they cannot with opaque cells and long doubles.
+  [[nodiscard]] constexpr bool is_computable() const {
+    return kind != Kind::opaque && size <= (kind == Kind::complex ? 2 : 1) * sizeof(double);
+  }
+
+  /// Whether its arithmetic depends on the order.
+  [[nodiscard]] constexpr bool rounds() const { return kind == Kind::floating || kind == Kind::complex; }
+
   friend bool operator==(const CellType&, const CellType&) = default;
 };
 

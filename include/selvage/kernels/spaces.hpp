@@ -39,6 +39,15 @@ inline bool kokkos_finalized() {
 #endif
 }
 
+/// Turns an execution-space instance into the pointer that the compiled core takes.
+template <class Space>
+struct Instance {
+  static_assert(std::is_same_v<Space, ExecutionSpace>,
+                "selvage: the instance must be one of Kokkos::DefaultExecutionSpace, where arrays lie");
+
+  static const void* of(const Space& space) { return &space; }
+};
+
 template <class Space>
 using IndexRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
 

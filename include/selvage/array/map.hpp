@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <selvage/array/value.hpp>
+#include <selvage/kernels/map_kernel.hpp>
+
+namespace selvage {
+
+/// An argument for `map` that reaches the functor as a `Window<T>`.
+template <class T>
+struct Neighbors {
+  detail::AnyValue value;
+};
+
+/// An argument for `map` that reaches the functor as the cell's global `Point`.
+struct Position {
+  detail::AnyValue value;
+};
+
+/// The cells of `x` at the stencil's offsets from each cell, with `boundary` past the ends.
+template <class T>
+[[nodiscard]] Neighbors<T> neighbors(const Value<T>& x, const Stencil& stencil, const Boundaries& boundary) {
+  return {detail::record_neighbors(x, stencil, boundary)};
+}
+
+[[nodiscard]] inline Position position(const Grid& grid) { return {detail::record_position(grid)}; }
+
+namespace detail {
+
+template <class T>
+CellArgument<T> argument_kind(const Value<T>&);
+
+template <class T>
+WindowArgument<T> argument_kind(const Neighbors<T>&);
+
+PointArgument argument_kind(const Position&);
+
+template <class X>
+concept MapArgument = requires(const X& x) { detail::argument_kind(x); };
+
+template <class X>
+using KindOf = decltype(detail::argument_kind(std::declval<const X&>()));
+
+template <class X>
+const AnyValue& value_of(const X& argument) {
+  if constexpr (std::derived_from<X, AnyValue>) {
+    return argument;
+  } else {
+    return argument.value;
+  }
+}
+
+}  // namespace detail
+
+// Files built with and without NDEBUG get different functions, so that they can be linked together.
+#ifdef NDEBUG
+inline namespace unguarded {
+inline constexpr bool guards_windows = false;
+#else
+inline namespace guarded {
+inline constexpr bool guards_windows = true;
+#endif
+
+/// `function(a[i], b[i], ...)` for every cell i, as one compiled kernel. The function is copied, must be
+/// pure, and may run more than once for a cell. If it returns a `Kokkos::Array<T, N>`, the result is a
+/// `std::array` of N values. An argument with no axes goes to every cell.
+template <class Function, detail::MapArgument... Arguments>
+  requires(sizeof...(Arguments) > 0)
+[[nodiscard]] auto map(const Function& function, const Arguments&... arguments) {
+  using Stored = std::decay_t<Function>;
+  static_assert(
+      std::is_invocable_v<const Stored&, typename detail::KindOf<Arguments>::type...>,
+      "selvage::map: the function must be const-callable with a cell for each value, a Window for each "
+      "neighbors() and a Point for each position()");
+  using Results = detail::ResultsOf<Stored, detail::KindOf<Arguments>...>;
+  using T = typename Results::type;
+  const detail::AnyValue operands[] = {detail::value_of(arguments)...};
+  const std::vector<detail::AnyValue> results = detail::record_map(
+      std::make_shared<detail::TypedMapKernel<guards_windows, Stored, detail::KindOf<Arguments>...>>(
+          function),
+      detail::cell_type_of<T>(), Results::count, operands);
+  if constexpr (Results::several) {
+    std::array<Value<T>, Results::count> values;
+    for (std::size_t i = 0; i < Results::count; ++i) values[i] = Value<T>(results[i]);
+    return values;
+  } else {
+    return Value<T>(results.front());
+  }
+}
+
+}  // inline namespace
+
+}  // namespace selvage

@@ -1,0 +1,56 @@
+// How the compiled core hands a box of cells to a kernel.
+#pragma once
+
+#include <cstddef>
+#include <selvage/geometry/box.hpp>
+
+namespace selvage::detail {
+
+/// The offsets that a functor may read, and one that it read all the same.
+struct StencilGuard {
+  const Box* boxes = nullptr;
+  int count = 0;
+  bool tripped = false;
+  Point offset;
+};
+
+/// Where one argument or result lies. A plane is all cells with one index on the first of two or more axes.
+/// Planes are listed one by one, because they may lie in a ring. Within a row, cells are next to each other.
+struct Stream {
+  std::byte* const* planes = nullptr;  ///< in host memory
+  Index offset = 0;                    ///< from a plane's start to its first cell in the block
+  Index row_stride = 0;
+  Index strides[max_axes] = {};  ///< along each axis; planes are that far apart on a device alone
+  StencilGuard* guard = nullptr;
+  std::byte* base = nullptr;  ///< where plane 0 starts, if the planes lie in no ring
+};
+
+/// The planes from `first` up to `past`, each with `rows` rows along the last axis.
+struct Block {
+  Index first = 0;
+  Index past = 0;
+  Index rows = 0;
+  Index cells = 0;
+  Point origin;                     ///< the global index of the first cell of plane 0
+  const Stream* streams = nullptr;  ///< the arguments, then the results
+};
+
+/// A user's functor, with its type erased.
+class MapKernel {
+ public:
+  MapKernel() = default;
+  MapKernel(const MapKernel&) = delete;
+  MapKernel& operator=(const MapKernel&) = delete;
+  virtual ~MapKernel() = default;
+
+  /// Runs on the calling thread.
+  virtual void run(const Block& block) const = 0;
+
+  /// Runs with one thread per cell on `*instance`, which is an `ExecutionSpace`, or on the default one.
+  virtual void launch(const Block& block, const void* instance) const = 0;
+
+  /// Whether its windows check each read against the stencil.
+  [[nodiscard]] virtual bool is_guarded() const = 0;
+};
+
+}  // namespace selvage::detail

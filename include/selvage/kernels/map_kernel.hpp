@@ -1,0 +1,204 @@
+// The loops around a user's functor: the only code that is compiled for each use of `map`.
+#pragma once
+
+#include <selvage/kernels/spaces.hpp>
+#include <selvage/kernels/window.hpp>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace selvage::detail {
+
+/// One row of one argument: on the host in `planes[0]`, and on a device in the plane at `base`. A window's
+/// own plane need not exist.
+struct Cursor {
+  std::byte* const* planes;
+  std::byte* base;
+  Index offset;
+  const Stream* stream;
+
+  [[nodiscard]] SELVAGE_HOST_DEVICE std::byte* cells() const {
+    return (planes != nullptr ? *planes : base) + offset;
+  }
+};
+
+template <class T>
+struct CellArgument {
+  using type = T;
+
+  template <bool Guarded>
+  SELVAGE_HOST_DEVICE static T at(const Cursor& row, const Point& /*first*/, Index i) {
+    return reinterpret_cast<const T*>(row.cells())[i];
+  }
+};
+
+template <class T>
+struct WindowArgument {
+  using type = Window<T>;
+
+  template <bool Guarded>
+  SELVAGE_HOST_DEVICE static Window<T> at(const Cursor& row, const Point& /*first*/, Index i) {
+    return {row.planes, row.base, row.offset + i * static_cast<Index>(sizeof(T)), row.stream->strides,
+            Guarded ? row.stream->guard : nullptr};
+  }
+};
+
+struct PointArgument {
+  using type = Point;
+
+  template <bool Guarded>
+  SELVAGE_HOST_DEVICE static Point at(const Cursor& /*row*/, const Point& first, Index i) {
+    // Indexing by a run-time axis would keep the point out of registers.
+    Point point = first;
+    for (int a = 0; a < max_axes; ++a) point[a] += i & -static_cast<Index>(a == first.axes() - 1);
+    return point;
+  }
+};
+
+/// What a functor returns: one cell, or a Kokkos::Array of them.
+template <class Returned>
+struct MapResults {
+  using type = Returned;
+  static constexpr std::size_t count = 1;
+  static constexpr bool several = false;
+
+  SELVAGE_HOST_DEVICE static const type& at(const Returned& value, std::size_t /*i*/) { return value; }
+};
+
+template <class T, std::size_t N>
+struct MapResults<Kokkos::Array<T, N>> {
+  using type = T;
+  static constexpr std::size_t count = N;
+  static constexpr bool several = true;
+
+  SELVAGE_HOST_DEVICE static const T& at(const Kokkos::Array<T, N>& values, std::size_t i) {
+    return values[i];
+  }
+};
+
+template <class Function, class... Arguments>
+using ResultsOf =
+    MapResults<std::decay_t<std::invoke_result_t<const Function&, typename Arguments::type...>>>;
+
+SELVAGE_HOST_DEVICE inline Point first_of_row(const Point& origin, Index plane, Index row) {
+  Point point = origin;
+  for (int a = 0; a < max_axes; ++a) {
+    point[a] += (a == 0 && origin.axes() > 1 ? plane : 0) + (a > 0 && a == origin.axes() - 2 ? row : 0);
+  }
+  return point;
+}
+
+template <bool Guarded, class Function, class ArgumentNumbers, class ResultNumbers, class... Arguments>
+struct MapLoop;
+
+template <bool Guarded, class Function, std::size_t... A, std::size_t... R, class... Arguments>
+struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence<R...>, Arguments...> {
+  using Results = ResultsOf<Function, Arguments...>;
+  static constexpr std::size_t arity = sizeof...(A);
+  static constexpr std::size_t count = arity + sizeof...(R);
+
+  template <std::size_t>
+  using Out = typename Results::type;
+
+  Function function;
+  Block block;
+  Stream streams[count];
+  std::byte* bases[count];
+
+  SELVAGE_HOST_DEVICE void operator()(Index cell) const {
+    const Index i = cell % block.cells;
+    const Index row = cell / block.cells % block.rows;
+    const Index plane = cell / block.cells / block.rows;
+    Cursor rows[count];
+    for (std::size_t s = 0; s < count; ++s) {
+      rows[s] = {nullptr, bases[s] + plane * streams[s].strides[0],
+                 streams[s].offset + row * streams[s].row_stride, &streams[s]};
+    }
+    const Point first = first_of_row(block.origin, block.first + plane, row);
+    const auto value = function(Arguments::template at<Guarded>(rows[A], first, i)...);
+    ((reinterpret_cast<Out<R>*>(rows[arity + R].cells())[i] = Results::at(value, R)), ...);
+  }
+
+  static void run_row(const Function& body, const Cursor* rows, const Point& first, Index cells,
+                      Out<R>* __restrict... out) {
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
+#pragma GCC ivdep
+#endif
+    for (Index i = 0; i < cells; ++i) {
+      const auto value = body(Arguments::template at<Guarded>(rows[A], first, i)...);
+      ((out[i] = Results::at(value, R)), ...);
+    }
+  }
+
+  static Cursor cursor(const Stream& stream, Index plane, Index row) {
+    if (stream.planes == nullptr) __builtin_unreachable();
+    return {stream.planes + plane, nullptr, stream.offset + row * stream.row_stride, &stream};
+  }
+
+  static void run_rows(const Function& given, const Block& cells) {
+    // No store can change a local copy, so what it holds stays in registers. Copying a View would count a
+    // reference.
+    const std::conditional_t<std::is_trivially_copyable_v<Function>, Function, const Function&> body = given;
+    const Block at = cells;
+    for (Index plane = at.first; plane < at.past; ++plane) {
+      for (Index row = 0; row < at.rows; ++row) {
+        const Cursor rows[] = {cursor(at.streams[A], plane, row)...,
+                               cursor(at.streams[arity + R], plane, row)...};
+        run_row(body, rows, first_of_row(at.origin, plane, row), at.cells,
+                reinterpret_cast<Out<R>*>(rows[arity + R].cells())...);
+      }
+    }
+  }
+
+  [[gnu::flatten]] static void run_as_built(const Function& body, const Block& cells) {
+    run_rows(body, cells);
+  }
+
+#if defined(__x86_64__) && !defined(__AVX2__)
+  // This adds no fused multiply-add, so the bits are those of the portable loop.
+  [[gnu::flatten, gnu::target("avx2")]] static void run_wider(const Function& body, const Block& cells) {
+    run_rows(body, cells);
+  }
+
+  static void run(const Function& body, const Block& cells) {
+    __builtin_cpu_supports("avx2") ? run_wider(body, cells) : run_as_built(body, cells);
+  }
+#else
+  static void run(const Function& body, const Block& cells) { run_as_built(body, cells); }
+#endif
+};
+
+inline const std::string map_label = "selvage::map";
+
+template <bool Guarded, class Function, class... Arguments>
+class TypedMapKernel final : public MapKernel {
+ public:
+  explicit TypedMapKernel(const Function& function) : function_(function) {}
+
+  void run([[maybe_unused]] const Block& block) const override {
+    if constexpr (runs_on_host<ExecutionSpace>) Loop::run(function_, block);
+  }
+
+  void launch(const Block& block, const void* instance) const override {
+    Loop loop{function_, block, {}, {}};
+    for (std::size_t s = 0; s < Loop::count; ++s) {
+      loop.streams[s] = block.streams[s];
+      loop.bases[s] = block.streams[s].base + block.first * block.streams[s].strides[0];
+    }
+    const auto* given = static_cast<const ExecutionSpace*>(instance);
+    Kokkos::parallel_for(map_label,
+                         IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0,
+                                                    (block.past - block.first) * block.rows * block.cells),
+                         loop);
+  }
+
+  [[nodiscard]] bool is_guarded() const override { return Guarded; }
+
+ private:
+  using Loop = MapLoop<Guarded, Function, std::index_sequence_for<Arguments...>,
+                       std::make_index_sequence<ResultsOf<Function, Arguments...>::count>, Arguments...>;
+
+  Function function_;
+};
+
+}  // namespace selvage::detail

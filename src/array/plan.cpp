@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <selvage/array/plan.hpp>
+
+#include "array/plan_state.hpp"
+#include "array/survey.hpp"
+#include "exchange/collective.hpp"
+#include "geometry/text.hpp"
+#include "planner/explanation.hpp"
+#include "planner/node_text.hpp"
+
+namespace selvage {
+
+namespace detail {
+
+namespace {
+
+constexpr const char* compile_call = "program.compile";
+
+bool is_tracing() {
+  const char* value = std::getenv("SELVAGE_TRACE");
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+/// Collective. The rules, once all ranks are known to have the same program and the same options.
+Rulebook agreed_rules(const Context& context, const Graph& graph, const CompileOptions& options) {
+  std::string disabled;
+  for (const std::string& name : options.disable) disabled.append(" ").append(name);
+  require_agreement(
+      context.comm(), compile_call,
+      fmt::format("a program of {} values and {} outputs with the digest {:016x}, and the options optimize "
+                  "{}, reassociate {}, "
+                  "steps_per_exchange {}, disable{}",
+                  graph.size(), graph.outputs.size(), digest_of(graph), options.optimize, options.reassociate,
+                  options.steps_per_exchange, disabled.empty() ? " nothing" : disabled));
+  Rulebook rules(options);
+  if (context.rank() == 0 && is_tracing())
+    rules.trace = [](const std::string& line) { fmt::print(stderr, "selvage: {}\n", line); };
+  return rules;
+}
+
+void require_steps(const char* call, Index steps) {
+  if (steps < 0 || steps > max_cells) fail("{}: the number of steps is {}; give 0 to 2^58", call, steps);
+}
+
+}  // namespace
+
+PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
+    : context(program.context), written(program.graph), arrays(program.arrays) {
+  if (!context) {
+    static_cast<void>(Rulebook(options));
+    return;
+  }
+  context->require_open(compile_call);
+  require_kokkos();
+  // Planning adds places, which must not change the numbers of those that are recorded later.
+  written.tables = std::make_shared<Tables>(*program.graph.tables);
+  written.find_state();
+  const Rulebook rules = agreed_rules(*context, written, options);
+  Blueprint blueprint = make_blueprint(written, rules, survey_machine(*context), options.steps_per_exchange);
+  std::set<std::pair<int, std::size_t>> checked;
+  for (const Store& store : blueprint.graph.stores) {
+    if (!checked.emplace(store.place, store.type.size).second) continue;
+    require_memory(compile_call, Grid(std::make_shared<GridState>(context, (*written.tables)[store.place])),
+                   store.type, 1);
+  }
+  has_guards = std::ranges::any_of(program.functors, &MapKernel::is_guarded);
+  collectively(context->comm(), [&] {
+    execution = std::make_unique<Execution>("plan.run", context, std::move(blueprint), program.functors,
+                                            digest_of(written));
+    for (int number = 0; number < std::ssize(written.stores); ++number) {
+      const Store& store = written.stores[number];
+      if (store.role == Store::Role::bound)
+        execution->room().bind(number, arrays[store.number].storage().data);
+      if (store.role == Store::Role::parameter)
+        parameters.emplace_back(number, program.parameters[store.number]);
+    }
+    execution->bind_sweeps();
+  });
+  tally = std::make_unique<RunTally>(execution->blueprint(), context->rank());
+}
+
+}  // namespace detail
+
+detail::PlanState& Plan::state() const {
+  if (!state_) detail::fail("the plan handle is empty; assign the result of program.compile() to it first");
+  return *state_;
+}
+
+void Plan::run_on(const void* instance, Index steps) const {
+  detail::PlanState& plan = state();
+  detail::require_steps("plan.run", steps);
+  if (plan.execution && steps > 0) {
+    if (!detail::kokkos_running()) detail::fail("plan.run: Kokkos has been finalized; run plans before that");
+    detail::Execution& execution = *plan.execution;
+    detail::Queue& queue = execution.queue();
+    queue.bind(instance);
+    queue.look_for_tools();
+    {
+      const detail::ToolRegion region(queue, "plan");
+      for (const auto& [store, cell] : plan.parameters) execution.room().write(queue, store, cell.get());
+      execution.run(plan.steps, steps);
+    }
+    queue.bind(nullptr);
+    if (plan.has_guards) detail::collectively(plan.context->comm(), [&] { execution.check_guards(); });
+  }
+  plan.steps += steps;
+}
+
+Traffic Plan::traffic(Index steps) const {
+  detail::require_steps("plan.traffic", steps);
+  const detail::Tally sent = state().tally ? state_->tally->of(steps) : detail::Tally();
+  return {sent.exchanges, sent.messages, sent.bytes};
+}
+
+Index Plan::steps() const { return state().steps; }
+
+void Plan::set_steps(Index steps) const {
+  detail::require_steps("plan.set_steps", steps);
+  state().steps = steps;
+}
+
+std::string Plan::explain() const {
+  const detail::PlanState& plan = state();
+  return plan.execution ? detail::explanation(plan.written, plan.execution->blueprint(), plan.context->rank())
+                        : "The program has no arrays.\n";
+}
+
+std::string Plan::graphviz() const {
+  const detail::PlanState& plan = state();
+  if (!plan.execution) return detail::graphviz(plan.written);
+  return detail::graphviz(plan.execution->blueprint().graph, plan.execution->blueprint().invariant);
+}
+
+}  // namespace selvage

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <selvage/array/movement.hpp>
+
+#include "planner/recorder.hpp"
+
+namespace selvage::detail {
+
+/// The function that the caller called.
+[[nodiscard]] const char* name_of(const Movement& movement);
+
+/// Adds the results of an operation on `x` alone.
+[[nodiscard]] std::vector<Id> record_in(Graph& graph, const Movement& movement, Id x);
+
+}  // namespace selvage::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "planner/machine.hpp"
+#include "transport/context.hpp"
+
+namespace selvage::detail {
+
+/// Collective. The smallest cache and the fewest threads of any rank, and the latency between nodes.
+[[nodiscard]] Machine survey_machine(const Context& context);
+
+/// This core's own cache, or what SELVAGE_CACHE_BYTES says. Throws if that is no size.
+[[nodiscard]] Index cache_bytes();
+
+}  // namespace selvage::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <selvage/kernels/block.hpp>
+
+#include "planner/chain.hpp"
+
+namespace selvage::detail::chaining {
+
+/// Runs a chain as one kernel with a thread per cell, in the default execution space.
+class DeviceChain {
+ public:
+  /// Operands are numbered: first the streams, then each thread's registers.
+  struct Code {
+    struct Instruction {
+      std::uint16_t operation;
+      std::uint8_t to;
+      std::uint8_t operands[3];
+    };
+
+    int streams;
+    int count;
+    Instruction instructions[Chain::max_instructions];
+    std::uint8_t cell_steps[Chain::max_arguments + 1];  ///< 0 for a scalar
+  };
+
+  explicit DeviceChain(const Chain& chain);
+
+  void launch(const Block& block, const void* instance) const;
+
+ private:
+  Code code_ = {};
+};
+
+}  // namespace selvage::detail::chaining

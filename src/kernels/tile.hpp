@@ -1,0 +1,132 @@
+// The work of a sweep on one tile: copies and calls of kernels, each on a run of planes.
+#pragma once
+
+#include <list>
+#include <selvage/kernels/block.hpp>
+#include <vector>
+
+#include "kernels/copy_list.hpp"
+#include "schedule/schedule.hpp"
+
+namespace selvage::detail {
+
+/// Where the cells of a box lie.
+struct Layout {
+  Address address;  ///< of the box's first cell
+  Box box;
+  Point strides;   ///< in bytes; 0 where one cell stands for all
+  Index ring = 0;  ///< if above 0, so many planes take turns in memory
+
+  [[nodiscard]] static Layout dense(Address address, const Box& box, std::size_t cell_size);
+
+  /// One cell, for any index.
+  [[nodiscard]] static Layout repeated(Address address, int axes);
+
+  /// The same memory, for a box within this one. It is no ring.
+  [[nodiscard]] Layout part(const Box& inner) const;
+
+  /// The bytes from the box's first cell to `cell`, along the axes from `first`.
+  [[nodiscard]] Index offset_of(const Point& cell, int first = 0) const;
+};
+
+/// The copy of a piece along the axes from `first`. Neither is a ring along those.
+[[nodiscard]] Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type,
+                           int first = 0);
+
+class Tile {
+ public:
+  /// One argument or result of a call: a layout, and the cell in it that goes with the call's first.
+  struct Operand {
+    int layout = 0;
+    Point first = {};
+    const std::vector<Box>* guarded = nullptr;  ///< the offsets that a window may read
+  };
+
+  /// With a `wave` of 0, everything runs whole, in the order in which it was added.
+  Tile(Index wave, Space space) : wave_(wave), space_(space) {}
+
+  [[nodiscard]] Index wave() const { return wave_; }
+  [[nodiscard]] int add(const Layout& layout);
+  [[nodiscard]] const Layout& layout(int number) const { return layouts_[number]; }
+
+  /// The first plane of the piece is copied in the wave that writes the roots' plane `time`.
+  void add_copy(int to, int from, const Piece& piece, CellType type, Index time);
+
+  /// A copy that precedes all waves.
+  void add_opening(int to, int from, const Piece& piece, CellType type);
+
+  /// The copies that follow may read what those before wrote.
+  void add_barrier() { barrier_ = true; }
+
+  /// A call for the cells of `box`, of which the first has the global index `origin`.
+  void add_call(const MapKernel& kernel, const Box& box, const Point& origin,
+                const std::vector<Operand>& operands, Index time);
+
+  /// Turns the slots of all layouts into addresses. `device_slots` holds the same, in the default memory
+  /// space.
+  void bind(Slots slots, Slots device_slots);
+
+  /// `poll`, if any, is called now and then.
+  void run(const Queue& queue, void (*poll)()) const;
+
+  /// A guard that has tripped since the last call, if there is one.
+  [[nodiscard]] const StencilGuard* take_tripped();
+
+ private:
+  /// The planes of one side of a copy: listed if they lie in a ring.
+  struct Planes {
+    int layout = 0;
+    Index first = 0;
+    Index step = 0;
+    std::byte* const* listed = nullptr;
+    std::byte* base = nullptr;
+
+    [[nodiscard]] std::byte* operator[](Index i) const {
+      return listed != nullptr ? listed[i * step] : base + i * step;
+    }
+  };
+
+  struct PlaneCopy {
+    Planes to;
+    Planes from;
+    HostTask task;
+  };
+
+  struct Call {
+    const MapKernel* kernel;
+    Block block;
+    std::vector<Stream> streams;
+    std::vector<std::pair<int, Index>> planes;  ///< each stream's layout, and its first plane in that
+  };
+
+  /// A call, or else a copy: on the host one, and on a device a list of them.
+  struct Step {
+    Index time;
+    Index planes;
+    bool is_call;
+    int number;
+  };
+
+  void add_step(const Step& step);
+  [[nodiscard]] std::byte* const* planes_of(int layout, Slots slots);
+  void run_step(const Step& step, Index first, Index past) const;
+
+  Index wave_;
+  Space space_;
+  bool barrier_ = false;
+  Index start_ = 0;
+  Index end_ = 0;
+  Index waves_per_poll_ = 1;
+  std::vector<Layout> layouts_;
+  std::vector<Step> openings_;
+  std::vector<Step> steps_;
+  std::vector<PlaneCopy> copies_;
+  std::vector<Call> calls_;
+  std::list<StencilGuard> guards_;
+  std::vector<std::vector<std::byte*>> planes_;  ///< of each layout
+  std::vector<std::vector<Copy>> device_copies_;
+  std::vector<CopyList> device_lists_;
+  Slots device_slots_ = nullptr;
+};
+
+}  // namespace selvage::detail

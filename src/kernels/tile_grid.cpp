@@ -1,0 +1,70 @@
+#include "kernels/tile_grid.hpp"
+
+#include <algorithm>
+
+namespace selvage::detail {
+
+namespace {
+
+/// A rim across the rows is at least so wide, since the work on a row has a cost of its own.
+constexpr Index narrowest_rim = 32;
+
+/// Between ranks that lie further apart than this, in seconds, even a small shard gains by overlap.
+constexpr double slow_link = 1e-5;
+
+}  // namespace
+
+TileGrid::TileGrid(const Tables& tables, const Sweep& sweep, const Box& box, const Machine& machine,
+                   bool overlap) {
+  const Tiling tiling = tiling_for(sweep, box.shape(), machine);
+  wave_ = tiling.wave;
+  const bool is_slow = machine.latency > slow_link;
+  overlap = overlap && (is_slow || box.size() * static_cast<Index>(sweep.values.front().type.size) >
+                                       4 * machine.cache_bytes);
+  for (int a = 0; a < box.axes(); ++a) {
+    const Index margin = margin_of(sweep, a);
+    Index rim =
+        a == box.axes() - 1 ? std::max(margin, std::min(narrowest_rim, machine.cache_bytes / 256)) : margin;
+    const bool is_cut = tables[sweep.place].cuts(a).blocks() > 1;
+    if (!overlap || !is_cut || margin == 0 || tiling.counts[a] > 2 ||
+        box.extent(a) < (is_slow ? 4 : 16) * rim)
+      rim = 0;
+    const Cuts inner = Cuts::even(box.extent(a) - 2 * rim, tiling.counts[a]);
+    std::vector<Index>& cuts = cuts_.emplace_back();
+    for (Index i = rim > 0 ? 0 : 1; i < tiling.counts[a] + (rim > 0 ? 1 : 0); ++i)
+      cuts.push_back(box.lo[a] + rim + inner.at(i));
+    counts_.push_back(std::ssize(cuts) + 1);
+    if (cuts.empty() && folds(tables, sweep, a)) folded_ |= 1U << a;
+  }
+}
+
+Box TileGrid::box(Index tile) const {
+  Box result{counts_, counts_};
+  for (int a = counts_.axes() - 1; a >= 0; tile /= counts_[a--]) {
+    const Index i = tile % counts_[a];
+    result.lo[a] = i > 0 ? cuts_[a][i - 1] : -max_cells;
+    result.hi[a] = i + 1 < counts_[a] ? cuts_[a][i] : max_cells;
+  }
+  return result;
+}
+
+std::vector<Index> TileGrid::tiles_in(const Box& cells) const {
+  const auto tile_at = [&](int a, Index cell) {
+    return std::ranges::upper_bound(cuts_[a], cell) - cuts_[a].begin();
+  };
+  Point first;
+  Shape counts;
+  for (int a = 0; a < cells.axes(); ++a) {
+    first.push_back(tile_at(a, cells.lo[a]));
+    counts.push_back(tile_at(a, cells.hi[a] - 1) + 1 - first[a]);
+  }
+  std::vector<Index> tiles;
+  for_each_point(counts, [&](const Point& point) {
+    Index tile = 0;
+    for (int a = 0; a < cells.axes(); ++a) tile = tile * counts_[a] + first[a] + point[a];
+    tiles.push_back(tile);
+  });
+  return tiles;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,101 @@
+// Several steps of local stencils share one deeper exchange.
+#include "plans/cache_size.hpp"
+#include "plans/planned.hpp"
+
+namespace selvage::test {
+namespace {
+
+Real diffused(const Real& u, const Boundaries& walls = {}) {
+  Real next = 0.3 * u;
+  for (int axis = 0; axis < u.axes(); ++axis) {
+    next += 0.11 * shift(u, axis, 1, walls);
+    next += 0.13 * shift(u, axis, -1, walls);
+  }
+  return next;
+}
+
+TEST(Blocking, TenStepsInFoursTakeThreeExchanges) {
+  on_ranks(4, [](MPI_Comm comm) {
+    Sketch s(comm, {64});
+    const auto run = s.looping(diffused(s.x), 10, {.steps_per_exchange = 4});
+    EXPECT_EQ(run.sent.exchanges, 3);
+    EXPECT_TRUE(run.within(3, 24, 96));
+    EXPECT_EQ(run.fired("block_steps"), 1) << run.text;
+  });
+}
+
+TEST(Blocking, AHaloMayBeDeeperThanAShardOrTheAxis) {
+  on_ranks(4, [](MPI_Comm comm) {
+    for (const Index k : {3, 8, 20}) {
+      Sketch s(comm, {7});
+      EXPECT_EQ(s.looping(diffused(s.x), 2 * k, {.steps_per_exchange = k}).sent.exchanges, 2);
+    }
+  });
+}
+
+TEST(Blocking, WallsApplyInEveryStep) {
+  const Boundary walls[] = {
+      Boundary::constant(5),           Boundary::edge(),
+      Boundary::symmetric(),           Boundary::reflect(),
+      Boundary::symmetric().negated(), Boundary::sides(Boundary::edge(), Boundary::constant(-1))};
+  for (const Boundary& wall : walls) {
+    Sketch s(MPI_COMM_WORLD, {14, 12});
+    const auto run = s.looping(diffused(s.x, wall), 7, {.steps_per_exchange = 3});
+    EXPECT_LE(run.sent.exchanges, 3) << run.text;
+  }
+}
+
+TEST(Blocking, TakesAnInteriorThatIsWrittenWithSlices) {
+  Sketch s(MPI_COMM_WORLD, {20, 18});
+  const Reals rows = multi_slice(s.x, {{0, 20}, {1, 17}}, 0, 1, 1);
+  const Reals columns = multi_slice(s.x, {{1, 19}, {0, 18}}, 1, 1, 1);
+  const Real inside = 0.3 * rows[1] + 0.11 * rows[0] + 0.13 * rows[2] + 0.17 * columns[0] + 0.19 * columns[2];
+  const auto run = s.looping(update_slice(s.x, inside, {{1, 19}, {1, 17}}), 8, {.steps_per_exchange = 4});
+  EXPECT_LE(run.sent.exchanges, 2) << run.text;
+}
+
+TEST(Blocking, EachStepOfABlockHasItsOwnNumber) {
+  Sketch s(MPI_COMM_WORLD, {20});
+  const auto run = s.looping(rotate(s.x, 0, 1) + cast<double>(s.step()), 10, {.steps_per_exchange = 4});
+  EXPECT_EQ(run.cells[0], rolled(counted({20}, 45), 0, 10).cells);
+  EXPECT_LE(run.sent.exchanges, 3) << run.text;
+}
+
+TEST(Blocking, TilesOfAnySizeGiveTheSameBits) {
+  for (const Ints& shape : {Ints{3000}, Ints{70, 150}, Ints{18, 20, 40}}) {
+    for (const Index bytes : {256, 8192, 65536, 0}) {
+      for (const Index k : {0, 3}) {
+        SCOPED_TRACE(testing::Message() << Shape(shape) << ", cache of " << bytes << ", k = " << k);
+        const CacheSize cache(bytes);
+        Sketch s(MPI_COMM_WORLD, shape);
+        static_cast<void>(s.looping(diffused(s.x), 7, {.steps_per_exchange = k}));
+      }
+    }
+  }
+}
+
+TEST(Blocking, OneStepPerExchangeTurnsItOff) {
+  on_ranks(2, [](MPI_Comm comm) {
+    for (const CompileOptions& options : {single_steps, CompileOptions{.disable = {"block_steps"}}}) {
+      Sketch s(comm, {64});
+      const auto run = s.looping(diffused(s.x), 10, options);
+      EXPECT_EQ(run.sent.exchanges, 10);
+      EXPECT_EQ(run.fired("block_steps"), 0) << run.text;
+    }
+  });
+}
+
+TEST(Blocking, ExplainNamesTheStepsPerExchange) {
+  Sketch s(MPI_COMM_WORLD, {64});
+  EXPECT_THAT(s.looping(diffused(s.x), 7, {.steps_per_exchange = 7}).text, testing::HasSubstr("7 steps"));
+}
+
+TEST(Blocking, ExplainSaysWhyAReductionInTheLoopPreventsIt) {
+  Sketch s(MPI_COMM_WORLD, {64});
+  const auto run = s.looping(diffused(s.x) / max(s.x), 5, {.steps_per_exchange = 4});
+  EXPECT_EQ(run.fired("block_steps"), 0) << run.text;
+  EXPECT_THAT(run.text, testing::HasSubstr("reduction"));
+}
+
+}  // namespace
+}  // namespace selvage::test
