@@ -34,6 +34,7 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 find_package(Kokkos REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
 include(config/cmake/SelvageKokkos.cmake)
 
 # Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.

@@ -17,4 +17,6 @@ void halo_variants_suite(const Options& options, Results& results);
 
 void rotate_suite(const Options& options, Results& results);
 
+void checkpoint_suite(const Options& options, Results& results);
+
 }  // namespace bench

@@ -12,6 +12,7 @@
 #include <selvage/exchange/halo.hpp>
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/geometry/error.hpp>
+#include <selvage/io/checkpoint.hpp>
 #include <selvage/io/file.hpp>
 #include <selvage/kernels/for_each.hpp>
 #include <selvage/transport/traffic.hpp>

@@ -29,6 +29,14 @@ Index first_rank_where(MPI_Comm comm, bool condition) {
 
 }  // namespace
 
+bool mpi_is_running() {
+  int started = 0;
+  int stopped = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&stopped);
+  return started != 0 && stopped == 0;
+}
+
 void wait_for(MPI_Request& request) {
   for (Waiter waiter(nullptr);; waiter.pause()) {
     int done = 0;

@@ -10,6 +10,8 @@
 
 namespace selvage::detail {
 
+[[nodiscard]] bool mpi_is_running();
+
 /// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws an Error
 /// with the text of the lowest such rank.
 void collectively(MPI_Comm comm, const std::function<void()>& work);

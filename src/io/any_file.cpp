@@ -14,14 +14,6 @@ using namespace io;
 
 namespace {
 
-bool mpi_is_running() {
-  int started = 0;
-  int stopped = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&stopped);
-  return started != 0 && stopped == 0;
-}
-
 /// What all ranks must agree on when they pass an array.
 std::string array_text(const std::string& name, const AnyArray& x) {
   return x ? fmt::format("{}, {} {}", in_quotes(name), shape_text(x.shape()), to_string(x.type()))

@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -13,6 +14,8 @@
 
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
+#include "io/checksum.hpp"
+#include "io/descriptor.hpp"
 #include "io/names.hpp"
 
 namespace selvage::detail::io {
@@ -20,22 +23,6 @@ namespace selvage::detail::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-class Descriptor {
- public:
-  Descriptor(const std::string& path, int flags, mode_t mode = 0)
-      : number_(::open(path.c_str(), flags | O_CLOEXEC, mode)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-
-  operator int() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// Where `path` leads, also if a link points to a file that does not exist yet.
 fs::path follow_links(const std::string& path) {
@@ -48,10 +35,10 @@ fs::path follow_links(const std::string& path) {
   return target;
 }
 
-/// It has nothing of the target's name, which may be as long as a name can be, or mean something to MPI-IO.
-std::string hidden_name() {
-  std::random_device random;
-  return fmt::format(".selvage-{:08x}{:08x}.tmp", random(), random());
+/// How the names of a target's drafts start. It has only a digest of the target's name, which may be as long
+/// as a name can be, or mean something to MPI-IO.
+std::string hidden_prefix(const fs::path& target) {
+  return fmt::format(".selvage-{:08x}", crc_of(target.filename().native()));
 }
 
 /// Returns 0 or an error number.
@@ -79,7 +66,8 @@ Draft::Draft(MPI_Comm comm, const std::string& path, std::string label, Existing
     if (path.empty()) fail("the path to write to is empty; give a file name");
     target_ = follow_links(path);
     require_writable_target();
-    path_ = fs::path(target_).parent_path() / hidden_name();
+    path_ = fs::path(target_).parent_path() /
+            fmt::format("{}{:08x}.tmp", hidden_prefix(target_), std::random_device()());
   });
   target_ = broadcast_text(comm, 0, target_);
   path_ = broadcast_text(comm, 0, path_);
@@ -101,6 +89,32 @@ Draft::Draft(MPI_Comm comm, const std::string& path, std::string label, Existing
 
 Draft::~Draft() {
   if (!published_) ::unlink(path_.c_str());
+}
+
+void Draft::remove_leftovers(const std::string& path) {
+  const fs::path target = follow_links(path);
+  std::error_code ignored;
+  for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();
+       entry.increment(ignored)) {
+    // Open MPI's lock files start with the draft's name, and go too.
+    const fs::path& file = entry->path();
+    if (file.filename().native().starts_with(hidden_prefix(target))) ::unlink(file.c_str());
+  }
+}
+
+void Draft::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  if (!writer_) writer_.emplace(path_, O_WRONLY);
+  if (*writer_ < 0) refuse(errno);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        ::pwrite(*writer_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) refuse(errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+#ifdef __linux__
+  // The disk works on these while the caller prepares the next.
+  ::sync_file_range(*writer_, static_cast<off_t>(offset), std::ssize(bytes), SYNC_FILE_RANGE_WRITE);
+#endif
 }
 
 void Draft::refuse(int error) const {
@@ -172,12 +186,18 @@ void Draft::take_targets_place() const {
   if (directory >= 0) ::fsync(directory);
 }
 
-void Draft::publish() {
+void Draft::flush() {
   // Each node flushes its own cache.
   collectively(comm_, [&] {
-    const Descriptor file(path_, O_WRONLY);
-    if (file < 0 || (::fsync(file) != 0 && errno != EINVAL)) refuse(errno);
+    // Only a descriptor that was open when a write failed is sure to hear of it.
+    if (!writer_) writer_.emplace(path_, O_WRONLY);
+    if (*writer_ < 0 || (::fsync(*writer_) != 0 && errno != EINVAL)) refuse(errno);
+    writer_.reset();
   });
+}
+
+void Draft::publish() {
+  flush();
   collectively(comm_, [&] {
     if (rank_ == 0) take_targets_place();
   });

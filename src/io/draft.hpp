@@ -4,7 +4,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <string>
+
+#include "io/descriptor.hpp"
 
 namespace selvage::detail::io {
 
@@ -26,6 +30,10 @@ class Draft {
   /// Every rank removes the file, since a rank that fails alone may be the only one to get here.
   ~Draft();
 
+  /// Removes the drafts for `path` that killed jobs have left, so no other job may be writing it. For one
+  /// rank to call.
+  static void remove_leftovers(const std::string& path);
+
   [[nodiscard]] const std::string& path() const { return path_; }
 
   /// The absolute path that it is published at.
@@ -36,6 +44,12 @@ class Draft {
 
   /// Lengthens the file by blocks that no one else can take, or throws. For one rank at a time to call.
   void reserve(std::uint64_t bytes) const;
+
+  /// Writes bytes at a place in the file, with no MPI-IO. For any rank to call.
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+
+  /// Collective. Returns when all that any rank has written is on the disk.
+  void flush();
 
   /// Collective. Flushes the file to the disk and gives it the target's name, owner and permissions.
   void publish();
@@ -54,6 +68,7 @@ class Draft {
   Existing existing_;
   std::string target_;
   std::string path_;
+  mutable std::optional<Descriptor> writer_;
   bool published_ = false;
 };
 

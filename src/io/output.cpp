@@ -14,19 +14,6 @@ namespace {
 /// Room for the headers, heaps and index nodes of a change.
 constexpr double structure_bytes = 256 << 10;
 
-/// No one else knows of a draft, so it needs no lock, which some file systems lack. The format of HDF5 1.8
-/// is the oldest that has attributes over 64 KiB.
-Handle draft_access() {
-  Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
-  check(H5Pset_file_locking(access, false, true));
-#endif
-  return access;
-}
-
-void close_file(Handle file) { check(H5Fclose(file.release())); }
-
 /// ROMIO takes what comes before a colon for a file system, and Open MPI 4.1 copies the path to a buffer of
 /// 256 bytes.
 bool suits_mpi_io(const std::string& path) {
@@ -58,6 +45,17 @@ Progress progress_of_part(const Progress& whole, std::size_t part, std::size_t p
 }
 
 }  // namespace
+
+Handle draft_access() {
+  Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  check(H5Pset_file_locking(access, false, true));
+#endif
+  return access;
+}
+
+void close_file(Handle file) { check(H5Fclose(file.release())); }
 
 double room_for(const Dataset& dataset, const Region& region) {
   constexpr double index_bytes_per_chunk = 512;

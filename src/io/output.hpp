@@ -71,6 +71,13 @@ class Output {
   std::string failure_;
 };
 
+/// How HDF5 opens a draft. No one else knows of one, so it needs no lock, which some file systems lack. The
+/// format of HDF5 1.8 is the oldest that has attributes over 64 KiB.
+[[nodiscard]] Handle draft_access();
+
+/// Throws if what was left to write cannot be.
+void close_file(Handle file);
+
 /// The most that a file grows by when a region of a dataset gets its place there.
 [[nodiscard]] double room_for(const Dataset& dataset, const Region& region);
 

@@ -1,8 +1,6 @@
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
-
+#include "file_size_limit.hpp"
 #include "fixture.hpp"
 
 namespace selvage::test {
@@ -17,26 +15,6 @@ class Commit : public InDirectory {
     file.write("y", ramp({4}));
     file.commit();
   }
-};
-
-/// Makes the disk seem full once a file has that many bytes.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit = {bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit before_{};
 };
 
 TEST_F(Commit, UntilThenTheOldFileIsUntouchedAndADroppedFileLeavesNothing) {
