@@ -9,6 +9,7 @@ function(selvage_compile_quickly)
   endif()
 endfunction()
 
+add_subdirectory(common)
 add_subdirectory(selvage)
 add_subdirectory(examples)
 add_subdirectory(bench)

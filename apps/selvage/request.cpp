@@ -4,9 +4,8 @@
 #include <numeric>
 #include <set>
 
-#include "geometry/text.hpp"
 #include "io/names.hpp"
-#include "printing.hpp"
+#include "program.hpp"
 
 namespace selvage::command {
 
@@ -49,18 +48,6 @@ std::vector<Index> kept_results(const Request& request, const Arguments& argumen
   return numbers;
 }
 
-void require_layout_of_world(const std::vector<Index>& ranks) {
-  Index unplaced = world_size();
-  bool divides = true;
-  for (const Index count : ranks) {
-    divides = divides && (count == 0 || unplaced % count == 0);
-    unplaced /= std::max<Index>(count, 1);
-  }
-  if (divides && (unplaced == 1 || std::ranges::count(ranks, 0) > 0)) return;
-  misuse("--ranks asks for the layout {}, but this run has {}; its product must be mpirun's -np",
-         detail::shape_text(ranks), counted(world_size(), "rank"));
-}
-
 }  // namespace
 
 Request::Request(Kind operation, const Arguments& arguments)
@@ -71,7 +58,7 @@ Request::Request(Kind operation, const Arguments& arguments)
       by(arguments.integer("--by")),
       left(side_of(arguments, "--left")),
       right(side_of(arguments, "--right")),
-      ranks(arguments.counts("--ranks")),
+      ranks(rank_layout(arguments)),
       overwrite(arguments.has("--overwrite")),
       json(arguments.has("--json")) {
   if (out.empty()) misuse("--output is empty; give a file name");
@@ -81,9 +68,7 @@ Request::Request(Kind operation, const Arguments& arguments)
   } else if (arguments.has("--keep")) {
     misuse("--keep chooses among the results of --left and --right; give those too, or leave it out");
   }
-  if (!ranks.empty()) require_layout_of_world(ranks);
-  if (arguments.has("--progress")) progress = ProgressMeter::When::always;
-  if (arguments.has("--no-progress")) progress = ProgressMeter::When::never;
+  progress = progress_choice(arguments);
 }
 
 std::string Request::result_name(Index number) const {

@@ -11,6 +11,7 @@
 #include "io/output.hpp"
 #include "io/reading.hpp"
 #include "printing.hpp"
+#include "program.hpp"
 #include "report.hpp"
 #include "signals.hpp"
 
@@ -92,13 +93,6 @@ void lay_out(io::Output& output, const Request& request, const io::Dataset& sour
       if (coordinates) coordinates->write(carrier, dataset, result.name);
     }
   });
-}
-
-Traffic of_all_ranks(Traffic sent) {
-  MPI_Allreduce(MPI_IN_PLACE, &sent.exchanges, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
-  MPI_Allreduce(MPI_IN_PLACE, &sent.messages, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-  MPI_Allreduce(MPI_IN_PLACE, &sent.bytes, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-  return sent;
 }
 
 Outcome run(const Request& request, const io::Dataset& source, const Job& job) {

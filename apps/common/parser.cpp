@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "io/names.hpp"
+#include "spelling.hpp"
 
 namespace selvage::command {
 
@@ -29,6 +30,29 @@ void add_option(CLI::App& app, const Option& option) {
   if (option.use == Option::Use::repeats) added->take_all();
 }
 
+Invocation parse_with(CLI::App& app, int argc, const char* const* argv) {
+  Invocation invocation;
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& version) {
+    invocation.answer = fmt::format("{}\n", version.what());
+  } catch (const CLI::CallForHelp&) {
+    invocation.answer = app.help();
+  } catch (const CLI::ParseError& error) {
+    invocation.mistake = detail::io::printable(error.what());
+  }
+  return invocation;
+}
+
+Arguments arguments_of(const CLI::App& app, const Command& command) {
+  Arguments arguments;
+  for (const Option& option : command.options) {
+    const CLI::Option* const given = app.get_option(key_of(option));
+    if (given->count() > 0) arguments.set(key_of(option), given->results());
+  }
+  return arguments;
+}
+
 }  // namespace
 
 Invocation parse(std::span<const Command> commands, int argc, const char* const* argv) {
@@ -45,29 +69,39 @@ Invocation parse(std::span<const Command> commands, int argc, const char* const*
     names.push_back(command.name);
   }
 
-  Invocation invocation;
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForVersion& version) {
-    invocation.answer = fmt::format("{}\n", version.what());
-  } catch (const CLI::CallForHelp&) {
-    invocation.answer = app.help();
-  } catch (const CLI::ParseError& error) {
-    invocation.mistake = detail::io::printable(error.what());
-  }
+  Invocation invocation = parse_with(app, argc, argv);
   for (const Command& command : commands) {
     const CLI::App* const subcommand = app.get_subcommand(command.name);
     if (subcommand->count() == 0) continue;
     invocation.command = &command;
-    for (const Option& option : command.options) {
-      const CLI::Option* const given = subcommand->get_option(key_of(option));
-      if (given->count() > 0) invocation.arguments.set(key_of(option), given->results());
-    }
+    invocation.arguments = arguments_of(*subcommand, command);
   }
   if (invocation.command == nullptr && invocation.answer.empty()) {
     invocation.mistake = fmt::format("{}the subcommands are {}",
                                      argc > 1 ? detail::io::in_quotes(argv[1]) + " is no subcommand; " : "",
                                      detail::io::list_text(names));
+  }
+  return invocation;
+}
+
+Invocation parse(const Command& program, int argc, const char* const* argv) {
+  CLI::App app(program.summary, program.name);
+  app.set_version_flag("--version", program.name + " " SELVAGE_VERSION);
+  app.footer(program.notes)->allow_extras();
+  std::vector<std::string> names;
+  for (const Option& option : program.options) {
+    add_option(app, option);
+    names.push_back(key_of(option));
+  }
+  Invocation invocation = parse_with(app, argc, argv);
+  invocation.command = &program;
+  invocation.arguments = arguments_of(app, program);
+  for (const std::string& extra : app.remaining()) {
+    if (extra == "--" || !invocation.mistake.empty() || !invocation.answer.empty()) continue;
+    const std::string word = extra.substr(0, extra.find('='));
+    const std::optional<std::string> meant = nearest(word, names);
+    invocation.mistake = fmt::format("there is no option {}{}", detail::io::in_quotes(word),
+                                     meant ? fmt::format("; did you mean {}?", *meant) : "");
   }
   return invocation;
 }

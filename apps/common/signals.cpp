@@ -13,6 +13,10 @@ namespace {
 
 std::array<char, PATH_MAX> unfinished_path;
 std::atomic<bool> has_unfinished_path;
+std::atomic<int> stop_signal;
+bool defers_stops = false;
+
+extern "C" void note_stop(int signal) { stop_signal = signal; }
 
 extern "C" void remove_and_stop(int signal) {
   if (has_unfinished_path) ::unlink(unfinished_path.data());
@@ -25,10 +29,18 @@ extern "C" void remove_and_stop(int signal) {
 void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU}) {
+    if (signal == SIGTERM && defers_stops) continue;
     // One that nohup or a shell has switched off stays off.
     if (std::signal(signal, remove_and_stop) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
+
+void defer_stop_signals() {
+  defers_stops = true;
+  for (const int signal : {SIGTERM, SIGUSR1}) std::signal(signal, note_stop);
+}
+
+int stop_signal_received() { return stop_signal; }
 
 void remove_on_signal(const std::string& path) {
   has_unfinished_path = false;
