@@ -19,6 +19,9 @@ declare -A needs=(
   [libhdf5-openmpi-dev]="parallel HDF5, with its high-level library"
   [libtrilinos-kokkos-dev]="Kokkos 3.4 or later (set Kokkos_ROOT)"
   [libfmt-dev]="fmt"
+  [zlib1g-dev]="zlib"
+  [libtomlplusplus-dev]="toml++"
+  [libpng-dev]="libpng"
   [libcli11-dev]="CLI11"
   [nlohmann-json3-dev]="nlohmann-json"
   [libgtest-dev]="GoogleTest"
@@ -36,7 +39,8 @@ declare -A needs=(
 )
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
-  libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev python3-h5py python3-netcdf4 netcdf-bin)
+  zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
+  python3-netcdf4 netcdf-bin)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 bench_packages=(libpetsc-real3.18-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)

@@ -1,0 +1,68 @@
+// What a mini-app tells the driver, which does the rest: settings, stepping, output, checkpoints and reports.
+#pragma once
+
+#include <functional>
+#include <selvage/array/any_array.hpp>
+#include <selvage/array/plan.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "settings.hpp"
+
+namespace selvage::driver {
+
+using Arrays = std::vector<std::pair<std::string, detail::AnyArray>>;
+using Numbers = std::vector<std::pair<std::string, Setting>>;
+
+/// A result beside its reference value.
+struct Check {
+  std::string name;
+  double value = 0;
+  double expected = 0;
+  double tolerance = 0;
+};
+
+/// A model at step 0. Its functions are collective.
+struct Simulation {
+  Plan plan;
+
+  /// All that a restart needs.
+  Arrays state;
+
+  /// What to write out, all of one shape, as doubles or bytes. The first is the one in the pictures.
+  std::function<Arrays()> fields;
+
+  /// The figures to report at a step.
+  std::function<Numbers(Index step)> results;
+
+  /// The results at the last step beside their reference values. It is empty if these settings have none.
+  std::function<std::vector<Check>()> verify = {};
+
+  double dt = 1;
+  double spacing = 1;
+
+  /// Whether pictures show the first row at the bottom.
+  bool y_up = false;
+
+  /// The fewest steps worth one run of the plan. Signals are looked at between runs.
+  Index least_batch = 32;
+
+  /// What a restart must share beside the model's keys, such as a digest of an input file.
+  Numbers identity = {};
+};
+
+struct App {
+  std::string name;  ///< the program's, without "selvage-"
+  std::string summary;
+  std::vector<Key> keys;
+  Index steps = 0;    ///< by default
+  std::string cases;  ///< the settings that have reference values, in words
+
+  Simulation (*start)(const Settings& settings) = nullptr;
+};
+
+/// The whole of a mini-app's main function.
+[[nodiscard]] int run(const App& app, int argc, char** argv);
+
+}  // namespace selvage::driver

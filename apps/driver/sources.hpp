@@ -1,0 +1,23 @@
+// Where settings come from: the fallbacks, then the settings file, then the command line.
+#pragma once
+
+#include <string>
+
+#include "app.hpp"
+#include "parser.hpp"
+
+namespace selvage::driver {
+
+/// "a whole number from 1 to 9"
+[[nodiscard]] std::string wanted_by(const Key& key);
+
+/// The app's options and its help.
+[[nodiscard]] command::Command command_of(const App& app);
+
+/// Collective.
+[[nodiscard]] Settings settings_of(const App& app, const command::Arguments& arguments);
+
+/// Collective. Sets the keys that a TOML file has.
+void read_settings_file(const std::string& path, Settings& settings);
+
+}  // namespace selvage::driver
