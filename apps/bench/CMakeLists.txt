@@ -1,6 +1,8 @@
 add_executable(selvage-bench halo_baselines.cpp halo_suite.cpp main.cpp petsc_forms.cpp rotate_baselines.cpp
                              rotate_suite.cpp table.cpp timing.cpp)
-target_sources(selvage-bench PRIVATE checkpoint_suite.cpp)
+target_sources(selvage-bench PRIVATE app_baselines.cpp app_suite.cpp checkpoint_suite.cpp)
+target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
+target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
 target_link_libraries(selvage-bench PRIVATE selvage CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 selvage_compile_quickly(main.cpp table.cpp)
 install(TARGETS selvage-bench)

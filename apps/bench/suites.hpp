@@ -17,6 +17,7 @@ void halo_variants_suite(const Options& options, Results& results);
 
 void rotate_suite(const Options& options, Results& results);
 
+void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);
 
 }  // namespace bench
