@@ -1,5 +1,6 @@
+#include <fmt/core.h>
+
 #include <cmath>
-#include <string>
 
 #include "driver/app.hpp"
 #include "model.hpp"
@@ -66,10 +67,10 @@ double value_at(const sv::Array<double>& field, double y, double x) {
 std::vector<driver::Check> checks_of(const Flow& flow) {
   std::vector<driver::Check> checks;
   for (const auto [y, u] : u_along_y) {
-    checks.push_back({"u(y=" + std::to_string(y) + "/128)", value_at(flow.u, y / 128.0, 0.5), u, 0.01});
+    checks.push_back({fmt::format("u(y={}/128)", y), value_at(flow.u, y / 128.0, 0.5), u, 0.01});
   }
   for (const auto [x, v] : v_along_x) {
-    checks.push_back({"v(x=" + std::to_string(x) + "/128)", value_at(flow.v, 0.5, x / 128.0), v, 0.01});
+    checks.push_back({fmt::format("v(x={}/128)", x), value_at(flow.v, 0.5, x / 128.0), v, 0.01});
   }
   return checks;
 }
@@ -97,7 +98,7 @@ driver::Simulation start(const driver::Settings& settings) {
       .dt = c.lid_speed / n,
       .spacing = 1 / n,
       .y_up = true};
-  for (int q = 0; q < 9; ++q) simulation.state.emplace_back("f" + std::to_string(q), state[q]);
+  for (int q = 0; q < 9; ++q) simulation.state.emplace_back(fmt::format("f{}", q), state[q]);
   if (settings.real("reynolds") == 100 && c.size >= 32) {
     simulation.verify = [=] { return checks_of(flow_of(state, c)); };
   }

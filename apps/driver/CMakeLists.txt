@@ -4,5 +4,5 @@ find_package(tomlplusplus REQUIRED)
 add_library(selvage_driver STATIC dataset.cpp options.cpp picture.cpp records.cpp run.cpp series.cpp settings.cpp
                                   settings_file.cpp summary.cpp whole_file.cpp xdmf.cpp)
 target_include_directories(selvage_driver INTERFACE "${PROJECT_SOURCE_DIR}/apps")
-target_link_libraries(selvage_driver PUBLIC selvage PRIVATE selvage_common PNG::PNG tomlplusplus::tomlplusplus)
+target_link_libraries(selvage_driver PUBLIC selvage fmt::fmt PRIVATE selvage_common PNG::PNG tomlplusplus::tomlplusplus)
 selvage_compile_quickly(settings_file.cpp summary.cpp)

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <string>
 
 #include "driver/app.hpp"
@@ -37,7 +39,7 @@ std::vector<driver::Check> checks_of(const State& state) {
   std::vector<driver::Check> checks = {{"mean_p", mean_of(state[2]), 50000, 1e-8}};
   for (const Probe& probe : probes) {
     if (probe.size != n) continue;
-    const std::string at = "(" + std::to_string(probe.i) + "," + std::to_string(probe.j) + ")";
+    const std::string at = fmt::format("({},{})", probe.i, probe.j);
     const sv::Index cell = probe.i * n + probe.j;
     checks.push_back({"p" + at, p[cell], probe.p, 1e-8});
     checks.push_back({"u" + at, u[cell], probe.u, 1e-9});
