@@ -1,6 +1,7 @@
 #include "kernels/accumulator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "kernels/vector_width.hpp"
@@ -172,6 +173,7 @@ template <class T, int Bytes, int Across, int Down = 1>
 constexpr Accumulator::Tile tile = {.width = Bytes == 0 ? 1 : Across * Bytes / Index{sizeof(T)},
                                     .height = Down,
                                     .is_one_vector = Across == 1,
+                                    .size_bits = std::countr_zero(sizeof(T)),
                                     .strip = strip_of<T, Bytes, Across, Down>(),
                                     .row_by_row = strip_of<T, Bytes, Across, 1>()};
 
@@ -203,8 +205,18 @@ const Accumulator& Accumulator::of(std::size_t cell_size, int vector_bytes) {
                                     : accumulator_of<double>(vector_bytes);
 }
 
+Index Accumulator::align(const AccumulatorStep* program, const Frame& frame, int rows) const {
+  const AccumulatorStep* store = program;
+  while (store->code != AccumulatorStep::Code::store) ++store;
+  const auto address = reinterpret_cast<std::uintptr_t>(frame.rows[store->a][0]);
+  const Index skew = static_cast<Index>(-address >> vector_->size_bits) & (vector_->width - 1);
+  if (skew > 0)
+    (rows >= vector_->height ? vector_->strip : vector_->row_by_row)(program, frame, rows, 0, vector_->width);
+  return skew;
+}
+
 void Accumulator::run(const AccumulatorStep* program, const Frame& frame, int rows, Index cells) const {
-  Index done = 0;
+  Index done = cells >= 16 * vector_->width ? align(program, frame, rows) : 0;
   for (const Tile* tile = tiles_; done < cells; ++tile) {
     const Index width = tile->width;
     if (width > cells) continue;

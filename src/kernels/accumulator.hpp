@@ -58,7 +58,8 @@ class Accumulator {
     Index width;
     int height;
     bool is_one_vector;
-    Strip strip;  ///< for at least `height` rows
+    int size_bits;  ///< the logarithm of a cell's size
+    Strip strip;    ///< for at least `height` rows
     Strip row_by_row;
   };
 
@@ -66,12 +67,19 @@ class Accumulator {
   [[nodiscard]] static const Accumulator& of(std::size_t cell_size, int vector_bytes);
 
   /// `tiles` get narrower, down to one cell.
-  explicit constexpr Accumulator(const Tile* tiles) : tiles_(tiles) {}
+  explicit constexpr Accumulator(const Tile* tiles) : tiles_(tiles), vector_(tiles) {
+    while (!vector_->is_one_vector) ++vector_;
+  }
 
   void run(const AccumulatorStep* program, const Frame& frame, int rows, Index cells) const;
 
  private:
+  /// Does the first vector of each row, and returns the first cell from which the result's vectors are
+  /// aligned.
+  [[nodiscard]] Index align(const AccumulatorStep* program, const Frame& frame, int rows) const;
+
   const Tile* tiles_;
+  const Tile* vector_;  ///< the widest of one vector
 };
 
 }  // namespace selvage::detail::chaining

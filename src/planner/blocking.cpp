@@ -26,7 +26,12 @@ constexpr double most_images = 4096;
 /// Rough seconds for each byte that a kernel writes, and that is copied within a core's cache or from memory.
 constexpr double kernel_seconds = 0.035e-9;
 constexpr double cached_seconds = 0.02e-9;
-constexpr double memory_seconds = 0.12e-9;
+constexpr double memory_seconds = 0.2e-9;
+
+constexpr double never = std::numeric_limits<double>::max();
+
+/// A tile that outgrows a core's own cache by more than this no longer fits its share of the next one.
+constexpr double shared_caches = 4;
 
 /// Why the steps of a procedure cannot share a sweep, if they cannot.
 std::string obstacle_in(const Graph& graph, const Procedure& procedure) {
@@ -84,9 +89,16 @@ double seconds_of(const Tables& tables, const Sweep& sweep, const Machine& machi
     }
     (value.is_loaded() ? loaded : computed) += bytes;
   }
-  const bool cached = loaded <= static_cast<double>(machine.cache_bytes) * machine.threads;
-  return machine.latency +
-         (computed * kernel_seconds + loaded * (cached ? cached_seconds : memory_seconds)) / machine.threads;
+  // Each tile lists the address of every plane of every value, in this block and in the smaller ones. With
+  // tiny planes, those lists would outgrow the state.
+  const double lists =
+      2.0 * sizeof(void*) *
+      static_cast<double>(std::ssize(sweep.values) * shape[0] * product(tiling.counts) / tiling.counts[0]);
+  if (tiling.wave > 0 && lists > std::max(loaded / 4, 1e6)) return never;
+  const auto cache = static_cast<double>(machine.cache_bytes);
+  const double spill = tiling.bytes <= cache ? 1 : tiling.bytes <= shared_caches * cache ? 1.2 : 3;
+  const double load_seconds = loaded <= cache * machine.threads ? cached_seconds : memory_seconds;
+  return machine.latency + (computed * spill * kernel_seconds + loaded * load_seconds) / machine.threads;
 }
 
 class BlockMaker {
@@ -157,13 +169,12 @@ void block_steps(Staging& staging, Rulebook& rules, const Machine& machine, Inde
     }
   } else {
     const Sweep* single = main_sweep(tables, blocks.procedures[1]);
-    double best =
-        single != nullptr ? seconds_of(tables, *single, machine) : std::numeric_limits<double>::max();
+    double best = single != nullptr ? seconds_of(tables, *single, machine) : never;
     blocks.reason = fmt::format("it chooses up to {}", most_chosen_steps);
     for (Index steps = 2; steps <= most_chosen_steps; steps *= 2) {
       const auto gains = [&](const Sweep& sweep) {
         const double seconds = seconds_of(tables, sweep, machine) / static_cast<double>(steps);
-        return seconds < 0.96 * std::exchange(best, seconds);
+        return seconds < std::min(0.96 * std::exchange(best, seconds), never / most_chosen_steps);
       };
       if (!maker.add(steps, gains)) break;
     }

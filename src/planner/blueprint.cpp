@@ -45,15 +45,25 @@ void add_prologue(Blueprint& plan, Staging& staging) {
 struct Candidate {
   Blueprint plan;
   Staging staging;
-  std::vector<std::string> trace = {};
+  std::vector<std::string> trace;
 
-  Candidate(const Graph& written, const Rulebook& rules, const Machine& machine, Distance limit)
-      : plan{written, rules, machine}, staging{plan.graph, {}, Placing(limit)} {
-    if (rules.trace) plan.rules.trace = [this](const std::string& line) { trace.push_back(line); };
-    plan.graph = simplify(written, plan.rules);
+  /// One with a simplified graph, and no procedures yet.
+  Candidate(const Graph& written, const Rulebook& rules, const Machine& machine)
+      : plan{{written.tables}, rules, machine}, staging{plan.graph, {}, Placing(Distance::local)} {
+    collect_trace();
+    plan.graph = rules.allows_any() ? simplify(written, plan.rules) : written;
     plan.graph.find_state();
     plan.graph = carry_transposes(std::move(plan.graph), plan.rules);
+  }
+
+  Candidate(const Candidate& simplified, Distance limit)
+      : plan(simplified.plan), staging{plan.graph, {}, Placing(limit)}, trace(simplified.trace) {
+    collect_trace();
     add_procedures();
+  }
+
+  void collect_trace() {
+    if (plan.rules.trace) plan.rules.trace = [this](const std::string& line) { trace.push_back(line); };
   }
 
   Candidate(const Candidate&) = delete;
@@ -123,18 +133,21 @@ Rulebook without(Rulebook rules, Rule first, Rule last) {
 /// dropped.
 std::unique_ptr<Candidate> best_candidate(const Graph& written, const Rulebook& rules,
                                           const Machine& machine) {
-  const auto make = [&](const Rulebook& some, Distance limit) {
-    return std::make_unique<Candidate>(written, some, machine, limit);
+  const auto make = [&](const Rulebook& some) {
+    auto candidate = std::make_unique<Candidate>(written, some, machine);
+    candidate->add_procedures();
+    return candidate;
   };
-  std::unique_ptr<Candidate> best = make(rules, Distance::near);
+  const Candidate simplified(written, rules, machine);
+  auto best = std::make_unique<Candidate>(simplified, Distance::near);
   if (written.size() == 0 || written.home(0).ranks() == 1 || !rules.allows_any()) return best;
-  std::unique_ptr<Candidate> plain = make(without(rules, Rule{}, Rule::block_steps), Distance::local);
+  std::unique_ptr<Candidate> plain = make(without(rules, Rule{}, Rule::block_steps));
   const Cost ceiling(plain->plan);
   Cost least(best->plan);
   const Placing placing = best->staging.placing;
   for (const Distance limit : {Distance::local, Distance::far}) {
     if (!placing.met(limit == Distance::local ? Distance::near : Distance::far)) continue;
-    std::unique_ptr<Candidate> other = make(rules, limit);
+    auto other = std::make_unique<Candidate>(simplified, limit);
     const Cost cost(other->plan);
     if (cost.exceeds(ceiling) || (!least.exceeds(ceiling) && cost.weight() >= least.weight())) continue;
     best = std::move(other);
@@ -145,7 +158,7 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, const Rulebook& 
   Rulebook fewer = without(rules, Rule::drop_zero_shift, Rule::place_values);
   for (const char* dropped :
        {"the rules that fold or place values", "the rules that fold, place or fuse movements"}) {
-    best = make(fewer, Distance::local);
+    best = make(fewer);
     best->plan.restraint = dropped;
     if (!Cost(best->plan).exceeds(ceiling)) return best;
     fewer.set(Rule::fuse_shifts, false);
@@ -171,7 +184,8 @@ std::vector<const Procedure*> Blueprint::procedures() const {
 }
 
 Blueprint draft_blueprint(const Graph& written, const Rulebook& rules, const Machine& machine) {
-  Candidate candidate(written, rules, machine, Distance::local);
+  Candidate candidate(written, rules, machine);
+  candidate.add_procedures();
   return finished(candidate, rules);
 }
 

@@ -8,6 +8,7 @@ namespace selvage::detail {
 Rewriter::Rewriter(const Graph& old, Rulebook& rules)
     : graph_{old.tables, {}, old.stores, old.outputs, old.multi_ops}, rules_(rules), now_(old.size(), -1) {
   graph_.nodes.reserve(old.size());
+  known_.reserve(old.size());
 }
 
 Graph Rewriter::run(const Graph& old, const std::vector<bool>& alive, Rulebook& rules, const Visit& visit) {

@@ -12,7 +12,7 @@ namespace selvage::detail {
 namespace {
 
 /// A call of a kernel on fewer cells spends too much of its time getting started.
-constexpr Index cells_per_call = 1024;
+constexpr Index cells_per_call = 2048;
 
 /// Shorter rows than this, in bytes, come from memory much more slowly.
 constexpr Index least_row_bytes = 4096;
@@ -94,7 +94,7 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
     tile[a] = ceil_div(shape[a], tiling.counts[a] *= 2);
     return true;
   };
-  while (ring_bytes(sweep, lags, tile, 1) > (axes > 2 ? budget : budget / 4)) {
+  while (ring_bytes(sweep, lags, tile, 1) > (axes > 2 ? budget : budget * 0.9)) {
     // Rows stay long for as long as another axis can give way.
     bool halved = false;
     for (int a = 1; a < axes - 1 && !halved; ++a) halved = halve(a, 4 * margin_of(sweep, a));
@@ -105,6 +105,7 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
          product(shape) / product(tiling.counts) >= 16 * cells_per_call) {
     ++tiling.counts[0];
   }
+  tiling.bytes = ring_bytes(sweep, lags, tile, 1);
   if (axes > 1) {
     const Index plane = std::max<Index>(product(std::span<const Index>(tile).subspan(1)), 1);
     tiling.wave = std::max<Index>(std::min(cells_per_call, machine.cache_bytes / 64) / plane, 1);
@@ -121,7 +122,8 @@ Shape largest_shape(const Tables& tables, const Sweep& sweep) {
 
 bool folds(const Tables& tables, const Sweep& sweep, int axis) {
   const Cuts& cuts = tables[sweep.place].cuts(axis);
-  return axis > 0 && cuts.blocks() == 1 && cuts.extent() < 16 * margin_of(sweep, axis) &&
+  return axis > 0 && cuts.blocks() == 1 &&
+         (axis < tables[sweep.place].axes() - 1 || cuts.extent() < 16 * margin_of(sweep, axis)) &&
          can_fold(tables, sweep, axis);
 }
 

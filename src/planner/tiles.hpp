@@ -16,8 +16,9 @@ struct Lags {
 [[nodiscard]] Lags lags_of(const Sweep& sweep);
 
 struct Tiling {
-  Shape counts;    ///< of tiles along each axis
-  Index wave = 0;  ///< planes; with 0 a tile is one wave, and each value is held whole
+  Shape counts;      ///< of tiles along each axis
+  Index wave = 0;    ///< planes; with 0 a tile is one wave, and each value is held whole
+  double bytes = 0;  ///< about how much memory a tile works in
 };
 
 /// For a box of that shape.

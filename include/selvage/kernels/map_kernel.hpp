@@ -119,14 +119,36 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
     ((reinterpret_cast<Out<R>*>(rows[arity + R].cells())[i] = Results::at(value, R)), ...);
   }
 
-  static void run_row(const Function& body, const Cursor* rows, const Point& first, Index cells,
-                      Out<R>* __restrict... out) {
+  static void run_cells(const Function& body, const Cursor* rows, const Point& first, Index start,
+                        Index cells, Out<R>* __restrict... out) {
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
 #pragma GCC ivdep
 #endif
     for (Index i = 0; i < cells; ++i) {
-      const auto value = body(Arguments::template at<Guarded>(rows[A], first, i)...);
-      ((out[i] = Results::at(value, R)), ...);
+      const auto value = body(Arguments::template at<Guarded>(rows[A], first, start + i)...);
+      ((out[start + i] = Results::at(value, R)), ...);
+    }
+  }
+
+  /// Works in whole cache lines of the first result, and does the two ends as lines that overlap those. That
+  /// leaves no cells for a scalar loop, and most vectors aligned.
+  static void run_row(const Function& body, const Cursor* rows, const Point& first, Index cells) {
+    constexpr std::size_t size = sizeof(Out<0>);
+    constexpr Index line = size <= 16 && 64 % size == 0 ? 64 / size : 1;
+    const auto run = [&](Index start, Index length) {
+      run_cells(body, rows, first, start, length, reinterpret_cast<Out<R>*>(rows[arity + R].cells())...);
+    };
+    if (line == 1 || cells < line) return run(0, cells & (line == 1 ? -1 : line - 1));
+    const auto skew = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(rows[arity].cells()) % 64 / size);
+    const bool aligns = skew > 0 && cells >= 4 * line;
+    Index start = 0;
+    Index length = aligns ? line : cells;
+    for (bool head = aligns;; head = false) {
+      length &= -line;
+      run(start, length);
+      if (start + length == cells) return;
+      start = head ? skew : cells - line;
+      length = cells - start;
     }
   }
 
@@ -144,8 +166,7 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
       for (Index row = 0; row < at.rows; ++row) {
         const Cursor rows[] = {cursor(at.streams[A], plane, row)...,
                                cursor(at.streams[arity + R], plane, row)...};
-        run_row(body, rows, first_of_row(at.origin, plane, row), at.cells,
-                reinterpret_cast<Out<R>*>(rows[arity + R].cells())...);
+        run_row(body, rows, first_of_row(at.origin, plane, row), at.cells);
       }
     }
   }
