@@ -52,10 +52,7 @@ Form form_of_plan(const sv::Plan& plan) {
 }  // namespace
 
 void app_suite(const Options& options, Results& results) {
-  if (!sv::detail::runs_on_host<sv::ExecutionSpace>) {
-    throw std::runtime_error(
-        "the apps suite's baselines need arrays in host memory; use a Kokkos without a GPU");
-  }
+  require_host_arrays("apps");
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const sv::Index n = std::max(options.quick ? 48 : 1024, ranks);

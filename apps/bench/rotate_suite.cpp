@@ -102,10 +102,7 @@ std::vector<double> measure(Index n, const Case& test, const Options& options, T
 }  // namespace
 
 void rotate_suite(const Options& options, Results& results) {
-  if (!sv::detail::runs_on_host<sv::ExecutionSpace>) {
-    throw std::runtime_error(
-        "the rotate suite's baselines need arrays in host memory; use a Kokkos without a GPU");
-  }
+  require_host_arrays("rotate");
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const Index large = options.quick ? 512 : 8192;

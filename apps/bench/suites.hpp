@@ -1,5 +1,8 @@
 #pragma once
 
+#include <selvage/kernels/spaces.hpp>
+#include <stdexcept>
+
 #include "table.hpp"
 
 namespace bench {
@@ -11,11 +14,20 @@ struct Options {
   bool quick = false;
 };
 
+/// Throws if arrays lie on a device, where the suite's hand-written forms cannot read them.
+inline void require_host_arrays(const std::string& suite) {
+  if (selvage::detail::runs_on_host<selvage::ExecutionSpace>) return;
+  throw std::runtime_error("the " + suite +
+                           " suite's baselines need arrays in host memory; use a Kokkos without a GPU");
+}
+
 /// The cases that have targets, and the others.
 void halo_suite(const Options& options, Results& results);
 void halo_variants_suite(const Options& options, Results& results);
 
 void rotate_suite(const Options& options, Results& results);
+void planner_suite(const Options& options, Results& results);
+void heat_suite(const Options& options, Results& results);
 
 void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);

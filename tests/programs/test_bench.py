@@ -12,7 +12,7 @@ class Bench(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         report = json.loads(done.stdout)
         tables = {case["table"] for case in report["times"]}
-        for subject in ("multi_rotate", "Halo exchange"):
+        for subject in ("multi_rotate", "Halo exchange", "Heat", "Planning", "Cavity"):
             self.assertTrue(any(table.startswith(subject) for table in tables), tables)
         for case in report["times"]:
             self.assertGreater(len(case["seconds"]), 1, case)
