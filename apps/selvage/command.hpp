@@ -8,5 +8,6 @@ namespace selvage::command {
 [[nodiscard]] Command rotate_command();
 [[nodiscard]] Command slice_command();
 [[nodiscard]] Command info_command();
+[[nodiscard]] Command plan_command();
 
 }  // namespace selvage::command
