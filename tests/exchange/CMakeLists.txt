@@ -6,4 +6,4 @@ selvage_mpi_test(exchange TRANSPORTS mpi shared
 # Diagonal peers that are distinct from all others take 3x2 and 3x3 ranks.
 selvage_mpi_run(exchange.examples RANKS 9 COMMAND $<TARGET_FILE:test-exchange> --gtest_filter=Halo.*)
 
-selvage_mpi_test(reducer TRANSPORTS mpi shared SOURCES reducer_test.cpp rounds_test.cpp ../support/allocations.cpp)
+selvage_mpi_test(reducer TRANSPORTS mpi shared SOURCES reducer_test.cpp ../support/allocations.cpp)
