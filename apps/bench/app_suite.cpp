@@ -45,8 +45,8 @@ Form form_by_hand(const char* name, Hand& hand, const State& state, const sv::Pl
   return {name, [run] { run(false); }, agrees};
 }
 
-Form form_of_plan(const sv::Plan& plan) {
-  return {"Selvage", [plan] { plan.run(steps_per_run); }};
+Form form_of_plan(const char* name, const sv::Plan& plan) {
+  return {name, [plan] { plan.run(steps_per_run); }};
 }
 
 }  // namespace
@@ -63,14 +63,15 @@ void app_suite(const Options& options, Results& results) {
   {
     const shallow_water::Constants constants;
     const shallow_water::State state = shallow_water::initial_state(grid, constants);
-    const sv::Plan plan = shallow_water::stepping(state, constants);
+    const sv::Plan plan = shallow_water::stepping(state, constants, {});
     HandWater sweeps(rows, n, constants, false);
     HandWater fused(rows, n, constants, true);
-    const auto seconds = results.tables.emplace_back(Table{"Shallow water"})
-                             .measure(name,
-                                      {form_of_plan(plan), form_by_hand("two sweeps", sweeps, state, plan),
-                                       form_by_hand("fused, in place", fused, state, plan)},
-                                      options.effort);
+    const auto seconds =
+        results.tables.emplace_back(Table{"Shallow water"})
+            .measure(name,
+                     {form_of_plan("Selvage", plan), form_by_hand("two sweeps", sweeps, state, plan),
+                      form_by_hand("fused, in place", fused, state, plan)},
+                     options.effort);
     results.figures.push_back(
         {"shallow water: speed over two sweeps", seconds[1] / seconds[0], Bound::at_least, 1.5});
     results.figures.push_back(
@@ -78,12 +79,17 @@ void app_suite(const Options& options, Results& results) {
   }
   const cavity::Constants constants(n, 100, 0.1);
   const cavity::State state = cavity::state_at_rest(grid);
-  const sv::Plan plan = cavity::stepping(state, constants);
+  const sv::Plan plan = cavity::stepping(state, constants, {});
+  const sv::Plan single = cavity::stepping(state, constants, {.steps_per_exchange = 1});
   HandCavity hand(rows, constants);
   const auto seconds =
       results.tables.emplace_back(Table{"Cavity"})
-          .measure(name, {form_of_plan(plan), form_by_hand("fused pull", hand, state, plan)}, options.effort);
+          .measure(name,
+                   {form_of_plan("Selvage", plan), form_by_hand("fused pull", hand, state, plan),
+                    form_of_plan("Selvage, 1 step per exchange", single)},
+                   options.effort);
   results.figures.push_back({"cavity: speed over fused pull", seconds[1] / seconds[0], Bound::at_least, 1.2});
+  results.figures.push_back({"cavity, 1 step per exchange: speed over fused pull", seconds[1] / seconds[2]});
 }
 
 }  // namespace bench

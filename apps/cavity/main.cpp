@@ -80,7 +80,7 @@ driver::Simulation start(const driver::Settings& settings) {
   const State state = state_at_rest(settings.grid({c.size, c.size}, 22 * sizeof(double)));
   const auto n = static_cast<double>(c.size);
   driver::Simulation simulation = {
-      .plan = stepping(state, c),
+      .plan = stepping(state, c, settings.compile_options()),
       .state = {},
       .fields =
           [=] {
@@ -115,7 +115,8 @@ int main(int argc, char** argv) {
        .summary = "Solves the flow in a lid-driven cavity by the lattice Boltzmann method.",
        .keys = {{"size", 64, "The cells along each axis", 2, 1 << 20},
                 {"reynolds", 100.0, "The Reynolds number", 1e-3, 1e6},
-                {"lid_speed", 0.1, "The speed of the lid, in cells a step", 1e-6, 0.4}},
+                {"lid_speed", 0.1, "The speed of the lid, in cells a step", 1e-6, 0.4},
+                selvage::driver::steps_per_exchange_key(1)},
        .steps = 16000,
        .cases = "the steady flow at a Reynolds number of 100, on 32 cells a side or more",
        .start = cavity::start},

@@ -94,7 +94,7 @@ inline State state_at_rest(const sv::Grid& grid) {
   return state;
 }
 
-inline sv::Plan stepping(const State& state, const Constants& c) {
+inline sv::Plan stepping(const State& state, const Constants& c, const sv::CompileOptions& options) {
   sv::Program program;
   // A population travels one way, so only three of the nine cross each side of a shard.
   const auto behind = [&](int q) {
@@ -104,7 +104,7 @@ inline sv::Plan stepping(const State& state, const Constants& c) {
   const auto next = sv::map(StreamAndCollide{c}, sv::position(state[0].grid()), behind(0), behind(1),
                             behind(2), behind(3), behind(4), behind(5), behind(6), behind(7), behind(8));
   for (int q = 0; q < 9; ++q) program.output(state[q], next[q]);
-  return program.compile();
+  return program.compile(options);
 }
 
 }  // namespace cavity

@@ -17,6 +17,14 @@ std::string Key::option() const {
   return text;
 }
 
+Key steps_per_exchange_key(Index fallback) {
+  return {.name = "steps_per_exchange",
+          .fallback = fallback,
+          .help = "The steps that share one deeper exchange; 0 lets the planner choose",
+          .most = 256,
+          .use = Key::Use::run};
+}
+
 std::string wanted_by(const Key& key) {
   if (std::holds_alternative<std::string>(key.fallback)) {
     if (key.choices.empty() || key.use == Key::Use::input) return "text in quotes";

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <selvage/exchange/grid.hpp>
+#include <selvage/planner/compile_options.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,6 +32,9 @@ struct Key {
   [[nodiscard]] std::string option() const;
 };
 
+/// The key `steps_per_exchange`, for an app whose steps can share an exchange.
+[[nodiscard]] Key steps_per_exchange_key(Index fallback);
+
 /// The value of each key, and where it came from. They are the same on every rank.
 class Settings {
  public:
@@ -49,6 +53,11 @@ class Settings {
 
   /// Collective. A grid on all ranks, unless that many bytes for each cell cannot fit in memory.
   [[nodiscard]] Grid grid(const Shape& shape, std::size_t bytes_per_cell) const;
+
+  /// For an app that has the key `steps_per_exchange`.
+  [[nodiscard]] CompileOptions compile_options() const {
+    return {.steps_per_exchange = integer("steps_per_exchange")};
+  }
 
   /// Checks the value's type and range. `origin` names the key where the user gave it, as "a.toml:3: size".
   void set(const Key& key, Setting value, const std::string& origin);

@@ -38,13 +38,13 @@ struct Heat {
   sv::Array<double> temperature;
   bool periodic = false;
   bool gaussian = true;
+  bool has_gaps = false;  ///< cells that are NaN, which stay so and take in no heat
   double h = 1;
 
   [[nodiscard]] double dt() const { return h * h / (2 * temperature.axes() + 0.1); }
 };
 
-/// With `gaps`, cells that are NaN stay so, and no heat flows into them.
-sv::Plan stepping(const Heat& heat, bool gaps) {
+sv::Plan stepping(const Heat& heat, const sv::CompileOptions& options) {
   sv::Program program;
   const Value t = program.input(heat.temperature);
   sv::Ranges inside;
@@ -57,7 +57,7 @@ sv::Plan stepping(const Heat& heat, bool gaps) {
     std::vector<Value> near =
         heat.periodic ? sv::multi_rotate(t, axis, 1, 1) : sv::multi_slice(t, ranges, axis, 1, 1);
     for (const int i : {0, 2}) {
-      if (gaps) near[i] = sv::select(near[i] == near[i], near[i], center);
+      if (heat.has_gaps) near[i] = sv::select(near[i] == near[i], near[i], center);
     }
     return near[0] - 2.0 * center + near[2];
   };
@@ -65,34 +65,49 @@ sv::Plan stepping(const Heat& heat, bool gaps) {
   for (int axis = 1; axis < heat.temperature.axes(); ++axis) laplacian = laplacian + curvature(axis);
   const Value next = center + heat.dt() / (heat.h * heat.h) * laplacian;
   program.output(heat.temperature, heat.periodic ? next : sv::update_slice(t, next, inside));
-  return program.compile();
+  return program.compile(options);
 }
 
-/// Runs a reduction of the temperatures. A plan computes it with no array in between.
-template <class Reduce>
-double reduced(const Heat& heat, const Reduce& reduce) {
+/// The temperatures, with `filler` for those that are missing.
+sv::Array<double> without_gaps(const Heat& heat, double filler) {
+  if (!heat.has_gaps) return heat.temperature;
   sv::Program program;
-  const sv::Array<double> result = program.output(reduce(program.input(heat.temperature)));
+  const Value t = program.input(heat.temperature);
+  const sv::Array<double> filled = program.output(sv::select(t == t, t, filler));
   program.compile().run();
-  return result.item();
+  return filled;
 }
 
-Value without_gaps(const Value& t, double filler) { return sv::select(t == t, t, filler); }
-
-double max_of(const Heat& heat) {
-  return reduced(heat, [](const Value& t) { return sv::max(without_gaps(t, -INFINITY)); });
-}
+double max_of(const Heat& heat) { return sv::max(without_gaps(heat, -INFINITY)).item(); }
 
 double total_of(const Heat& heat) {
-  return std::pow(heat.h, heat.temperature.axes()) *
-         reduced(heat, [](const Value& t) { return sv::sum(without_gaps(t, 0)); });
+  return std::pow(heat.h, heat.temperature.axes()) * sv::sum(without_gaps(heat, 0)).item();
 }
 
+/// A Kokkos reduction over a shard. A program would store all the distances first, and so double the memory.
+struct LargestDistance {
+  const double* cells;
+  sv::Box own;
+  Gaussian exact;
+
+  KOKKOS_INLINE_FUNCTION void operator()(sv::Index cell, double& largest) const {
+    sv::Point at = own.lo;
+    sv::Index rest = cell;
+    for (int a = at.axes() - 1; a > 0; rest /= own.extent(a--)) at[a] += rest % own.extent(a);
+    at[0] += rest;
+    largest = fmax(largest, fabs(cells[cell] - exact(at)));
+  }
+};
+
 double error_of(const Heat& heat, double time) {
-  const Gaussian exact(heat.temperature.axes(), heat.h, time);
-  return reduced(heat, [&](const Value& t) {
-    return sv::max(sv::abs(t - sv::map(exact, sv::position(heat.temperature.grid()))));
-  });
+  const sv::Array<double>& t = heat.temperature;
+  const sv::Box own = t.grid().owned();
+  double error = 0;
+  Kokkos::parallel_reduce("error", Kokkos::RangePolicy<Kokkos::IndexType<sv::Index>>(0, own.size()),
+                          LargestDistance{t.data(), own, Gaussian(t.axes(), heat.h, time)},
+                          Kokkos::Max<double>(error));
+  MPI_Allreduce(MPI_IN_PLACE, &error, 1, MPI_DOUBLE, MPI_MAX, t.grid().comm());
+  return error;
 }
 
 std::vector<driver::Check> heat_checks(const Heat& heat, sv::Index steps) {
@@ -119,7 +134,6 @@ std::vector<driver::Check> heat_checks(const Heat& heat, sv::Index steps) {
 driver::Simulation start(const driver::Settings& settings) {
   Heat heat = {{}, settings.text("walls") == "periodic", settings.text("start").empty()};
   const auto grid_of = [&](const sv::Shape& shape) { return settings.grid(shape, 2 * sizeof(double)); };
-  bool gaps = false;
   if (heat.gaussian) {
     if (!settings.text("dataset").empty()) settings.refuse("dataset", "it is in no file; give --start");
     const auto axes = static_cast<int>(settings.integer("axes"));
@@ -130,14 +144,14 @@ driver::Simulation start(const driver::Settings& settings) {
     driver::read_dataset(
         settings.text("start"), settings.text("dataset"), settings.integer("record"),
         [&](const sv::Shape& shape) { return heat.temperature = sv::Array<double>(grid_of(shape)); });
-    gaps = std::isnan(reduced(heat, [](const Value& t) { return sv::max(t); }));
+    heat.has_gaps = std::isnan(sv::max(heat.temperature).item());
     if (!std::isfinite(total_of(heat) + max_of(heat))) {
       settings.refuse("start", "its dataset has infinite cells, or none that is not missing");
     }
   }
 
   driver::Simulation simulation = {
-      .plan = stepping(heat, gaps),
+      .plan = stepping(heat, settings.compile_options()),
       .state = {{"T", heat.temperature}},
       .fields = [=] { return driver::Arrays{{"T", heat.temperature}}; },
       .results =
@@ -171,7 +185,8 @@ int main(int argc, char** argv) {
        .fallback = -1,
        .help = "Only this index of the dataset's first axis; -1 is all",
        .least = -1,
-       .use = Use::run}};
+       .use = Use::run},
+      driver::steps_per_exchange_key(0)};
   return driver::run({.name = "heat",
                       .summary = "Diffuses heat in a square or a cube, from a Gaussian or from any dataset.",
                       .keys = keys,

@@ -25,11 +25,11 @@ struct Rule {
   }
 };
 
-sv::Plan generations(const Cells& cells) {
+sv::Plan generations(const Cells& cells, const sv::CompileOptions& options) {
   sv::Program program;
   const auto around = sv::neighbors(program.input(cells), sv::Stencil::box(1), sv::Boundary::periodic());
   program.output(cells, sv::map(Rule(), around));
-  return program.compile();
+  return program.compile(options);
 }
 
 sv::Index population_of(const Cells& cells) {
@@ -84,7 +84,7 @@ driver::Simulation start(const driver::Settings& settings) {
   }
   const Cells cells = cells_of(pattern, settings.grid({n, n}, 2));
   driver::Simulation simulation = {
-      .plan = generations(cells),
+      .plan = generations(cells, settings.compile_options()),
       .state = {{"cells", cells}},
       .fields = [=] { return driver::Arrays{{"cells", cells}}; },
       .results = [=](sv::Index /*step*/) { return driver::Numbers{{"population", population_of(cells)}}; },
@@ -113,7 +113,8 @@ int main(int argc, char** argv) {
                  .fallback = "r-pentomino",
                  .help = "An RLE or plaintext file, or r-pentomino, acorn or diehard",
                  .choices = {"r-pentomino", "acorn", "diehard"},
-                 .use = selvage::driver::Key::Use::input}},
+                 .use = selvage::driver::Key::Use::input},
+                selvage::driver::steps_per_exchange_key(0)},
        .steps = 1103,
        .cases =
            "the R-pentomino at step 1103 (size 512), the acorn at 4408 and 5206 (size 3072), and diehard at "

@@ -54,7 +54,7 @@ driver::Simulation start(const driver::Settings& settings) {
                        settings.real("alpha")};
   const State state = initial_state(settings.grid({n, n}, 12 * sizeof(double)), c);
   driver::Simulation simulation = {
-      .plan = stepping(state, c),
+      .plan = stepping(state, c, settings.compile_options()),
       .state = {{"u", state[0]},
                 {"v", state[1]},
                 {"p", state[2]},
@@ -90,7 +90,8 @@ int main(int argc, char** argv) {
                 {"spacing", ncar.spacing, "The side of a cell, in metres", 1e-9},
                 {"dt", ncar.dt, "The time step, in seconds", 1e-9},
                 {"amplitude", ncar.amplitude, "That of the stream function at the start, in m^2/s"},
-                {"alpha", ncar.alpha, "The strength of the filter in time", 0, 0.5}},
+                {"alpha", ncar.alpha, "The strength of the filter in time", 0, 0.5},
+                selvage::driver::steps_per_exchange_key(0)},
        .steps = 4000,
        .cases = "the sizes 16 and 64 after 4000 steps, with the other settings at their defaults",
        .start = shallow_water::start},

@@ -88,7 +88,7 @@ inline State initial_state(const sv::Grid& grid, const Constants& c) {
   return state;
 }
 
-inline sv::Plan stepping(const State& state, const Constants& c) {
+inline sv::Plan stepping(const State& state, const Constants& c, const sv::CompileOptions& options) {
   using Value = sv::Value<double>;
   sv::Program program;
   const auto in = [&](int f) { return program.input(state[f]); };
@@ -104,7 +104,7 @@ inline sv::Plan stepping(const State& state, const Constants& c) {
   const auto next = sv::map(Leap{1 / c.spacing}, below(fu), below(fv), below(z), below(h), in(0), in(1),
                             in(2), in(3), in(4), in(5), c.dt * (1.0 + later), c.alpha * later);
   for (int f = 0; f < 6; ++f) program.output(state[f], next[f]);
-  return program.compile();
+  return program.compile(options);
 }
 
 }  // namespace shallow_water

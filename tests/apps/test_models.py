@@ -1,8 +1,11 @@
 """Each app meets its reference values and agrees with NumPy, with the same bits on any ranks."""
 
+import os
+import subprocess
+
 import numpy as np
 import oracles
-from harness import APPS, ROOT, AppTest
+from harness import APPS, ROOT, AppTest, command_line
 
 
 class Models(AppTest):
@@ -24,6 +27,7 @@ class Models(AppTest):
     def test_the_other_short_reference_cases_verify(self):
         for words in (
             "shallow-water --size 16",
+            "multigrid --size 128",
             "life --pattern diehard --size 64 --steps 130",
             "heat --size 64",
             "heat --size 40 --axes 3 --walls periodic",
@@ -74,10 +78,27 @@ class Models(AppTest):
             self.assert_fields(series, oracles.multigrid(n, 3, (-3 / 17, 1 / 33, -1 / 61, 0)), 1e-13)
 
     def test_a_shallow_water_step_is_one_exchange(self):
-        report = self.report("shallow-water --steps 1 --ranks 2,2", 4)
-        self.assertEqual((report["exchanges"], report["messages"]), (1, 4 * 3))
+        report = self.report("shallow-water --steps 10 --steps-per-exchange 1 --ranks 2,2", 4)
+        self.assertEqual((report["exchanges"], report["messages"]), (10, 10 * 4 * 3))
 
     def test_a_cavity_step_sends_a_third_of_a_full_halo(self):
-        report = self.report("cavity --steps 1 --ranks 2,1", 2)
-        self.assertLessEqual(report["bytes"], 2 * 64 * 9 * 8 / 3)
-        self.assertGreater(report["bytes"], 2 * 62 * 9 * 8 / 3)
+        report = self.report("cavity --steps 50 --ranks 2,1", 2)
+        self.assertLessEqual(report["bytes"] / 50, 2 * 64 * 9 * 8 / 3)
+        self.assertGreater(report["bytes"] / 50, 2 * 62 * 9 * 8 / 3)
+
+    def test_steps_that_share_an_exchange_have_the_bits_of_single_ones(self):
+        for app in ("heat", "shallow-water", "life", "cavity"):
+            words = f"{app} --size 24 --steps 20 --steps-per-exchange"
+            single, shared = self.report(f"{words} 1"), self.report(f"{words} 5", 4)
+            self.assertEqual((shared["checksums"], shared["exchanges"]), (single["checksums"], 4), app)
+
+    def test_heat_holds_less_than_two_copies_of_its_cells(self):
+        def peak_bytes(size):
+            job = subprocess.Popen(
+                command_line(f"heat --size {size} --no-progress", 1), stdout=subprocess.DEVNULL
+            )
+            _, job.returncode, usage = os.wait4(job.pid, 0)
+            self.assertEqual(job.returncode, 0)
+            return 1024 * usage.ru_maxrss
+
+        self.assertLess(peak_bytes(4096) - peak_bytes(8), 2 * 8 * 4096**2)
