@@ -22,6 +22,9 @@ class ProgressMeter {
   /// Runs a stage, which may report the part of it that is done, and returns the seconds it took.
   double stage(const std::string& name, const std::function<void(const std::function<void(double)>&)>& work);
 
+  /// Shows nothing more, for work that stops short of its end.
+  void abandon() { when_ = When::never; }
+
  private:
   using Clock = std::chrono::steady_clock;
 

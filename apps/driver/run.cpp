@@ -83,9 +83,13 @@ void simulate(const App& app, const command::Arguments& arguments) {
   if (arguments.has("--explain")) summary.plan = simulation.plan.explain();
   if (!json) command::print(summary.plan);
   summary.setup_seconds = MPI_Wtime() - start;
-  command::ProgressMeter(command::progress_choice(arguments)).stage("stepping", [&](const auto& progress) {
-    advance(simulation, settings.integer("steps"), records, summary, progress);
-  });
+  {
+    command::ProgressMeter meter(command::progress_choice(arguments));
+    meter.stage("stepping", [&](const auto& progress) {
+      advance(simulation, settings.integer("steps"), records, summary, progress);
+      if (!summary.signal.empty()) meter.abandon();
+    });
+  }
 
   summary.sent = command::of_all_ranks(summary.sent);
   summary.output_seconds = records.output_seconds;

@@ -17,7 +17,7 @@ import numpy as np
 from harness import ROOT, TIMEOUT_SECONDS, AppTest, command_line
 
 WATER = "shallow-water --size 48"
-ENDLESS = "--steps 1000000000000 --json --no-progress"
+ENDLESS = "--steps 1000000000000 --json --progress"
 
 
 class Restart(AppTest):
@@ -86,7 +86,8 @@ class Restart(AppTest):
             ):
                 os.kill(pids[-1], stop)
                 out, errors = job.communicate(timeout=TIMEOUT_SECONDS)
-            self.assertEqual((job.returncode, errors), (0, ""))
+            self.assertEqual(job.returncode, 0)
+            self.assertRegex(errors, r"\A(stepping: 0%.*\n)+\Z")
             report = json.loads(out)
             self.assertEqual((report["signal"], report["step"]), (stop.name, self.step_saved()))
             steps = f"--steps {report['step'] + 5}"
