@@ -44,6 +44,12 @@ struct Heat {
   [[nodiscard]] double dt() const { return h * h / (2 * temperature.axes() + 0.1); }
 };
 
+/// NaN fails every comparison.
+template <class Other>
+Value unless_missing(const Value& t, const Other& other) {
+  return sv::select(t <= HUGE_VAL, t, other);
+}
+
 sv::Plan stepping(const Heat& heat, const sv::CompileOptions& options) {
   sv::Program program;
   const Value t = program.input(heat.temperature);
@@ -57,7 +63,7 @@ sv::Plan stepping(const Heat& heat, const sv::CompileOptions& options) {
     std::vector<Value> near =
         heat.periodic ? sv::multi_rotate(t, axis, 1, 1) : sv::multi_slice(t, ranges, axis, 1, 1);
     for (const int i : {0, 2}) {
-      if (heat.has_gaps) near[i] = sv::select(near[i] == near[i], near[i], center);
+      if (heat.has_gaps) near[i] = unless_missing(near[i], center);
     }
     return near[0] - 2.0 * center + near[2];
   };
@@ -73,7 +79,7 @@ sv::Array<double> without_gaps(const Heat& heat, double filler) {
   if (!heat.has_gaps) return heat.temperature;
   sv::Program program;
   const Value t = program.input(heat.temperature);
-  const sv::Array<double> filled = program.output(sv::select(t == t, t, filler));
+  const sv::Array<double> filled = program.output(unless_missing(t, filler));
   program.compile().run();
   return filled;
 }

@@ -29,6 +29,7 @@ std::vector<std::uint64_t> lay_out_arrays(const Draft& draft, const CheckpointCo
   draft.reserve(bytes);
   file = own(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, draft_access()));
   std::vector<std::uint64_t> starts;
+  starts.reserve(contents.arrays.size());
   for (const auto& [name, x] : contents.arrays) {
     starts.push_back(
         H5Dget_offset(create_dataset(file, checkpoint_dataset(name), stored_type(x.type()), x.shape())));
