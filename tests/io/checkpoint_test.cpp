@@ -64,6 +64,15 @@ TEST_F(Checkpoints, AnyGridLoadsWhatAnyOtherSavedAndTheBytesAreTheSame) {
   }
 }
 
+TEST_F(Checkpoints, TheChecksumIsTheCrcAtEveryLengthAroundItsBlocks) {
+  std::mt19937 random(2);
+  std::vector<std::uint8_t> bytes;
+  while (bytes.size() < 200) {
+    bytes.push_back(static_cast<std::uint8_t>(random()));
+    EXPECT_EQ(checksum(scatter(Grid(world, {bytes.size()}), bytes)), plain_crc(bytes)) << bytes.size();
+  }
+}
+
 TEST_F(Checkpoints, ArraysOfManyBandsAreRightHoweverTheyAreCut) {
   std::mt19937 random(1);
   const std::vector<double> values = counting(1'700'000);
