@@ -36,6 +36,7 @@ find_package(Kokkos REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 include(config/cmake/SelvageKokkos.cmake)
+include(config/cmake/SelvageNccl.cmake)
 
 # Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
 if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)

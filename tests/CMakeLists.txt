@@ -15,6 +15,15 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_library(selvage_mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)
 
+# Without a GPU, the NCCL transport runs against a double of NCCL and of the CUDA runtime.
+if(TARGET selvage_nccl AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  add_library(selvage_nccl_double STATIC support/cuda_double.cpp support/nccl_double.cpp $<TARGET_OBJECTS:selvage_nccl>)
+  target_include_directories(selvage_nccl_double SYSTEM PRIVATE "${SELVAGE_CUDART_INCLUDE}" "${SELVAGE_NCCL_INCLUDE}")
+  target_compile_definitions(selvage_nccl_double INTERFACE SELVAGE_TEST_NCCL_DOUBLE)
+  target_link_libraries(selvage_nccl_double PRIVATE selvage_test_support)
+  target_link_libraries(selvage_mpi_main INTERFACE selvage_nccl_double)
+endif()
+
 # selvage_mpi_run(<name> RANKS <n>... COMMAND <program> <argument>... [ENVIRONMENT <name=value>...])
 # Adds one test per rank count.
 function(selvage_mpi_run name)
@@ -55,6 +64,7 @@ endfunction()
 foreach(layer geometry schedule planner transport kernels exchange array plans io)
   add_subdirectory(${layer})
 endforeach()
+add_subdirectory(device)
 add_subdirectory(package)
 if(SELVAGE_BUILD_APPS)
   add_subdirectory(command)

@@ -64,6 +64,7 @@ Courier::Courier(const char* call, const std::shared_ptr<Context>& context, std:
   if (idle) return;
   route_ = std::make_shared<Route>(call, context, std::move(transfers), static_cast<int>(slots_.size()),
                                    signature);
+  route_->let_sources_change();
   static_cast<void>(Flight::of(route_));  // the route keeps it, so that no run allocates one
 }
 

@@ -65,7 +65,7 @@ std::shared_ptr<Route> make_route(const FieldReader& field, const AnyArray& arra
       .source = to_array ? in_field : in_array,
       .targets = {to_array ? in_array : in_field}};
   return std::make_shared<Route>(copy_call, grid.context, std::vector{std::move(transfer)}, 2,
-                                 need.target.digest(source.digest(to_array ? 1 : 2)));
+                                 need.target.digest(source.digest(to_array ? 1 : 2)), Action::assign, false);
 }
 
 }  // namespace

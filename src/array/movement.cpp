@@ -4,6 +4,7 @@
 
 #include "array/execution.hpp"
 #include "array/recording.hpp"
+#include "exchange/device_path.hpp"
 #include "exchange/grid_state.hpp"
 #include "exchange/walls.hpp"
 #include "geometry/text.hpp"
@@ -51,6 +52,7 @@ class EagerGraph {
   EagerGraph(const Movement& movement, const AnyArray& x, const AnyArray* part)
       : call_(name_of(movement)), x_(x) {
     x.grid().state().context->require_open(call_);
+    open_device_path(call_, *x.grid().state().context);
     if (movement.grid != nullptr) require_same_context(call_, x.grid().state(), movement.grid->state());
     Recorder recorder(graph_, call_);
     const Id operand = recorder.input(add_store(x.grid()));

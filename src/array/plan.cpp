@@ -6,6 +6,7 @@
 #include "array/plan_state.hpp"
 #include "array/survey.hpp"
 #include "exchange/collective.hpp"
+#include "exchange/device_path.hpp"
 #include "geometry/text.hpp"
 #include "planner/explanation.hpp"
 #include "planner/node_text.hpp"
@@ -54,6 +55,7 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   }
   context->require_open(compile_call);
   require_kokkos();
+  open_device_path(compile_call, *context);
   // Planning adds places, which must not change the numbers of those that are recorded later.
   written.tables = std::make_shared<Tables>(*program.graph.tables);
   written.find_state();

@@ -9,6 +9,7 @@
 #include <selvage/exchange/request.hpp>
 
 #include "exchange/collective.hpp"
+#include "exchange/device_path.hpp"
 #include "exchange/field_reader.hpp"
 #include "exchange/flight.hpp"
 #include "exchange/grid_state.hpp"
@@ -56,7 +57,7 @@ void require_usable(const Request& request, Fields fields) {
   }
 }
 
-std::shared_ptr<Route> make_route(const Request& request, Fields fields, std::uint64_t signature) {
+std::shared_ptr<Route> make_route(const Request& request, Fields fields, const Agreed& agreed) {
   require_usable(request, fields);
   std::vector<Transfer> transfers;
   for (const Field& item : fields) {
@@ -66,8 +67,8 @@ std::shared_ptr<Route> make_route(const Request& request, Fields fields, std::ui
     if (std::ranges::count(accepted, field.cells().extents) == 0) accepted.push_back(field.cells().extents);
   }
   return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
-                                 std::move(transfers), static_cast<int>(fields.size()), signature,
-                                 action_of(request));
+                                 std::move(transfers), static_cast<int>(fields.size()), agreed.signature,
+                                 action_of(request), agreed.on_device);
 }
 
 /// A flight of `route`, ready to start.
@@ -88,14 +89,28 @@ Flight::Handle bound_flight(const Request& request, Fields fields, const std::sh
   return flight;
 }
 
+/// Collective. Whether all fields of all ranks lie on the device. If any does, the context gets its device
+/// path.
+bool all_on_device(const char* call, Fields fields, Context& context) {
+  const bool staged = context.settings().stage_all;
+  if (default_space() == Space::host && !staged) return false;
+  const auto count = std::ranges::count_if(
+      fields, [&](const Field& field) { return staged || FieldReader(field).space() == Space::device; });
+  std::array<Index, 2> least = {count == std::ssize(fields) ? 1 : 0, -count};
+  all_reduce(context.comm(), least, MPI_MIN);
+  if (least[1] < 0) open_device_path(call, context);
+  return least[0] == 1;
+}
+
 /// Collective.
-Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, const Context& context) {
+Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, Context& context) {
   std::string text = fmt::format("{} of", name_of(action_of(request)));
   for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
   Agreed agreed{digest(std::vector<Index>(text.begin(), text.end())), {}};
+  agreed.on_device = all_on_device(request.call, fields, context);
   collectively(context.comm(), [&] {
-    static_cast<void>(bound_flight(request, fields,
-                                   agreed.routes.add(layout, make_route(request, fields, agreed.signature))));
+    static_cast<void>(
+        bound_flight(request, fields, agreed.routes.add(layout, make_route(request, fields, agreed))));
   });
   require_agreement(context.comm(), request.call, text);
   return agreed;
@@ -106,7 +121,7 @@ Agreed agree(const Request& request, Fields fields, std::span<const Index> layou
 Pending start_fields(const Request& request, Fields fields) {
   if (fields.empty()) return {};
   HaloState& halo = FieldReader(fields.front()).halo();
-  const Context& context = *halo.grid.state().context;
+  Context& context = *halo.grid.state().context;
   context.require_open(request.call);
 
   static auto* const key = new std::vector<Index>;
@@ -124,7 +139,7 @@ Pending start_fields(const Request& request, Fields fields) {
   Flight::Handle flight;
   try {
     const std::shared_ptr<Route>* route = agreed->routes.find(layout);
-    if (route == nullptr) route = &agreed->routes.add(layout, make_route(request, fields, agreed->signature));
+    if (route == nullptr) route = &agreed->routes.add(layout, make_route(request, fields, *agreed));
     flight = bound_flight(request, fields, *route);
   } catch (const Error&) {
     Flight::of(agreed->routes.latest())->refuse();

@@ -55,6 +55,7 @@ Index FieldReader::boundary_code() const {
 void FieldReader::append_kind(std::vector<Index>& key) const {
   Index code = (static_cast<Index>(cells().type.kind) * 16 + cells().extents.axes()) * 64 + staggered();
   for (int a = 0; a < halo().extents.axes(); ++a) code = code * max_view_axes + view_axis(a);
+  code = 2 * code + (cells().on_device ? 1 : 0);
   for (const Index value : {halo().id, static_cast<Index>(cells().type.size), code, boundary_code()})
     key.push_back(value);
 }

@@ -1,7 +1,5 @@
 #include "exchange/flight.hpp"
 
-#include <sched.h>
-
 #include <cstring>
 
 #include "geometry/text.hpp"
@@ -26,22 +24,6 @@ std::vector<Parcel> parcels_for(const std::vector<Route::Leg>& legs) {
 
 }  // namespace
 
-Waiter::Waiter(const Context* context)
-    : comm_(context != nullptr ? context->comm() : MPI_COMM_NULL),
-      spins_left_(context != nullptr && !context->oversubscribed() ? 4096 : 1) {}
-
-void Waiter::pause() {
-  if (spins_left_ > 0) {
-    --spins_left_;
-  } else {
-    // The peer may be held up by a message of the caller's own, which moves only inside MPI calls.
-    int flag = 0;
-    if (comm_ != MPI_COMM_NULL) MPI_Iprobe(MPI_ANY_SOURCE, unused_tag, comm_, &flag, MPI_STATUS_IGNORE);
-    sched_yield();
-  }
-  Flight::advance_all();
-}
-
 Flight::Flight(const Route& route)
     : slots_(route.receive_slot(route.receives_.size())),
       constants_(route.constants_.back()),
@@ -54,11 +36,7 @@ Flight::Flight(const Route& route)
     while (reply != receives_.end() && reply->peer < parcel.peer) ++reply;
     if (reply != receives_.end() && reply->peer == parcel.peer) parcel.reply_bytes = reply->bytes;
   }
-  if (route.on_device_) {
-    staging_.reserve(route.staging_bytes_);
-    device_slots_.reserve(slots_.size() * sizeof(std::byte*));
-    slots_[route.staging_slot()] = staging_.data();
-  }
+  if (route.on_device_) device_.emplace(route, slots_);
 }
 
 Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* instance) {
@@ -94,26 +72,13 @@ double* Flight::timer(double Times::* phase) const {
 }
 
 void Flight::run_copies(const Route::Copies& copies, void (*poll)()) {
-  copies[1].run(queue_, reinterpret_cast<Slots>(device_slots_.data()));
+  if (device_) copies[1].run(queue_, device_->slots());
   copies[0].run(queue_, slots_.data(), poll);
 }
 
-void Flight::stage_out() {
-  for (std::size_t i = 0; i < sends_.size(); ++i) {
-    for (const Route::Segment& segment : route_->sends_[i].segments) {
-      if (route_->transfers_[segment.transfer].space != Space::device) continue;
-      queue_.download(sends_[i].data + segment.offset, staging_.data() + segment.staged, segment.bytes);
-    }
-  }
-  queue_.fence();
-}
-
-void Flight::post(bool refusing) {
+void Flight::post_parcels(bool refusing) {
   Route& route = *route_;
-  Context& context = *route.context_;
-  state_ = State::starting;
-  sent_ = 0;
-  error_.clear();
+  const Context& context = *route.context_;
   for (std::size_t i = 0; i < receives_.size(); ++i) {
     Link& link = *route.receives_[i].link;
     receives_[i].number = ++link.received;
@@ -125,26 +90,40 @@ void Flight::post(bool refusing) {
     sends_[i].number = ++link.sent;
     if (!link.transport->reserve(sends_[i])) {
       const Stopwatch waiting(timer(&Times::wait));
-      for (Waiter waiter(&context); !link.transport->reserve(sends_[i]);) waiter.pause();
+      for (Waiter waiter(&context); !link.transport->reserve(sends_[i]); waiter.pause()) {
+        if (waiter.is_late())
+          abort_job(context,
+                    fmt::format("for the rank {} to read its messages, in {}", sends_[i].peer, route.call_));
+      }
     }
     slots_[route.send_slot(i)] = sends_[i].data;
   }
 
   const Stopwatch packing(timer(&Times::pack));
   if (!refusing) {
-    if (route.on_device_) {
-      queue_.upload(device_slots_.data(), reinterpret_cast<std::byte*>(slots_.data()),
-                    slots_.size() * sizeof(std::byte*));
-      queue_.upload(staging_.data(), constants_.data(), constants_.size());
-    }
     run_copies(route.pack_);
-    if (route.on_device_) stage_out();
+    if (device_) device_->stage_out(queue_, sends_);
   }
   for (std::size_t i = 0; i < sends_.size(); ++i) {
     const Route::Leg& leg = route.sends_[i];
     std::memcpy(sends_[i].data + leg.bytes, &leg.orders, trailer_bytes);
     sends_[i].stamp = refusing ? Route::refusal_stamp : leg.stamp;
     leg.link->transport->send(sends_[i]);
+  }
+}
+
+void Flight::post(bool refusing) {
+  Route& route = *route_;
+  Context& context = *route.context_;
+  state_ = State::starting;
+  sent_ = 0;
+  error_.clear();
+  if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
+  if (route.is_direct_) {
+    const Stopwatch packing(timer(&Times::pack));
+    device_->send(queue_, refusing);
+  } else {
+    post_parcels(refusing);
   }
   if (!refusing) context.traffic = context.traffic + route.traffic_;
 
@@ -160,7 +139,7 @@ void Flight::start() {
   const ToolRegion region(queue_, route_->call_);
   post(false);
   const Stopwatch copying(timer(&Times::local));
-  run_copies(route_->local_, advance_all);
+  if (!route_->is_direct_) run_copies(route_->local_, advance_all);
   state_ = State::travelling;
 }
 
@@ -168,7 +147,7 @@ void Flight::refuse() {
   post(true);
   error_ = "refused";
   state_ = State::travelling;
-  for (Waiter waiter(route_->context_.get()); state_ != State::idle;) waiter.pause();
+  wait();
 }
 
 void Flight::check_stamps() {
@@ -184,7 +163,7 @@ void Flight::check_stamps() {
       continue;
     }
     std::uint64_t orders = 0;
-    if (parcel.stamp != misfit_stamp)
+    if (parcel.stamp != misfit_stamp && !route.is_direct_)
       std::memcpy(&orders, parcel.data + route.receives_[i].bytes, trailer_bytes);
     if (!route.adapt(i, parcel.stamp, orders)) {
       error_ = fmt::format(
@@ -199,19 +178,26 @@ void Flight::check_stamps() {
 void Flight::unpack() {
   const Route& route = *route_;
   const Stopwatch unpacking(timer(&Times::unpack));
-  for (std::size_t i = 0; i < receives_.size(); ++i) {
-    slots_[route.receive_slot(i)] = receives_[i].data;
-    if (!route.on_device_) continue;
-    for (const Route::Segment& segment : route.receives_[i].segments) {
-      if (route.transfers_[segment.transfer].space != Space::device) continue;
-      queue_.upload(staging_.data() + segment.staged, receives_[i].data + segment.offset, segment.bytes);
-    }
-  }
+  for (std::size_t i = 0; i < receives_.size(); ++i) slots_[route.receive_slot(i)] = receives_[i].data;
+  if (device_) device_->stage_in(queue_, receives_);
   run_copies(route.unpack_);
+}
+
+void Flight::advance_direct() {
+  if (state_ != State::travelling) return;
+  try {
+    if (!device_->has_landed(queue_, receives_)) return;
+    check_stamps();
+  } catch (const Error& error) {
+    // This may be another flight's wait, so it is left for this one's to throw.
+    error_ = fmt::format("{}: on rank {}, {}", route_->call_, route_->context_->rank(), error.what());
+  }
+  state_ = State::idle;
 }
 
 void Flight::advance() {
   const Route& route = *route_;
+  if (route.is_direct_) return advance_direct();
   std::erase_if(awaited_, [&](Parcel* parcel) {
     return route.receives_[parcel - receives_.data()].link->transport->arrived(*parcel);
   });
@@ -220,7 +206,7 @@ void Flight::advance() {
   if (state_ == State::travelling && awaited_.empty()) {
     check_stamps();
     if (error_.empty()) unpack();
-    if (route.on_device_) queue_.fence();
+    if (device_) queue_.fence();
     for (std::size_t i = 0; i < receives_.size(); ++i)
       route.receives_[i].link->transport->close_receive(receives_[i]);
     state_ = State::unpacked;
@@ -250,6 +236,26 @@ bool Flight::test() {
   return state_ == State::idle;
 }
 
+void Flight::time_out() const {
+  std::string peers;
+  for (const Parcel* parcel : awaited_) peers += fmt::format(" {}", parcel->peer);
+  for (std::size_t i = sent_; i < sends_.size() && awaited_.empty(); ++i)
+    peers += fmt::format(" {}", sends_[i].peer);
+  for (std::size_t i = 0; i < receives_.size() && route_->is_direct_; ++i)
+    peers += fmt::format(" {}", receives_[i].peer);
+  abort_job(*route_->context_, fmt::format("for the ranks{} in {}", peers, route_->call_));
+}
+
+void Flight::wait() {
+  const Context& context = *route_->context_;
+  // A transport with a stream has a deadline of its own, and must be aborted before the job is.
+  const bool has_deadline =
+      route_->is_direct_ && context.device.transport && context.device.transport->stream() != nullptr;
+  for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
+    if (!has_deadline && waiter.is_late()) time_out();
+  }
+}
+
 void Flight::finish() {
   if (state_ != State::idle) {
     const ToolRegion region(queue_, "finish");
@@ -257,7 +263,7 @@ void Flight::finish() {
     const double unpacked_before = context.times.unpack;
     {
       const Stopwatch waiting(timer(&Times::wait));
-      for (Waiter waiter(&context); state_ != State::idle;) waiter.pause();
+      wait();
     }
     context.times.wait -= context.times.unpack - unpacked_before;
   }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "exchange/route.hpp"
+#include "exchange/device_flight.hpp"
+#include "exchange/waiter.hpp"
 
 namespace selvage::detail {
 
@@ -55,8 +57,11 @@ class Flight {
   enum class State { idle, starting, travelling, unpacked };
 
   void post(bool refusing);
-  void stage_out();
+  void post_parcels(bool refusing);
   void advance();
+  void advance_direct();
+  void wait();
+  [[noreturn]] void time_out() const;
   void check_stamps();
   void unpack();
   void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
@@ -69,27 +74,12 @@ class Flight {
   std::vector<std::byte> constants_;
   std::vector<Parcel> sends_;
   std::vector<Parcel> receives_;
-  DeviceBuffer staging_;
-  DeviceBuffer device_slots_;
+  std::optional<DeviceFlight> device_;
   State state_ = State::idle;
   std::size_t sent_ = 0;
   std::vector<Parcel*> awaited_;
   std::string error_;
   Flight* next_ = nullptr;  ///< among those under way
-};
-
-/// Makes a loop that waits for other ranks advance all flights, and give up the core when that helps.
-class Waiter {
- public:
-  /// With no context it does not spin, and the loop must call MPI itself.
-  explicit Waiter(const Context* context);
-
-  /// Call it each time that what is waited for has not come.
-  void pause();
-
- private:
-  MPI_Comm comm_;
-  int spins_left_;
 };
 
 }  // namespace selvage::detail

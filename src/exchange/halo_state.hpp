@@ -21,6 +21,7 @@ struct HaloState {
   struct Agreed {
     std::uint64_t signature = 0;
     Recent<std::shared_ptr<Route>> routes;
+    bool on_device = false;  ///< all fields of all ranks
   };
 
   /// Collective.

@@ -1,5 +1,6 @@
 #include "exchange/route.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "exchange/flight.hpp"
@@ -24,7 +25,7 @@ std::vector<Copy>& list_for(const Transfer& transfer, std::array<std::vector<Cop
 }  // namespace
 
 Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers,
-             int caller_slots, std::uint64_t signature, Action action)
+             int caller_slots, std::uint64_t signature, Action action, bool may_be_direct)
     : call_(call),
       context_(std::move(context)),
       transfers_(std::move(transfers)),
@@ -37,12 +38,22 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
     on_device_ = on_device_ || transfer.space == Space::device;
     constants_.push_back(round_up(constants_.back() + transfer.constant_bytes(), segment_alignment));
   }
+  is_direct_ = may_be_direct && context_->device.transport &&
+               std::ranges::all_of(transfers_,
+                                   [](const Transfer& transfer) { return transfer.space == Space::device; });
+  for (Transfer& transfer : transfers_) {
+    // The host does not see a direct message before it is unpacked, so cannot adapt to its order.
+    transfer.column_major = transfer.column_major && !is_direct_;
+    has_bulk_ = has_bulk_ || transfer.whole;
+  }
   staging_bytes_ = constants_.back();
   sends_ = make_legs(true);
   receives_ = make_legs(false);
-  pack_ = message_copies(true);
-  local_ = local_copies();
-  unpack_ = message_copies(false);
+  is_direct_ = is_direct_ && !(sends_.empty() && receives_.empty());
+  stamps_ = staging_bytes_;
+  if (is_direct_) staging_bytes_ += std::ssize(receives_) * stamp_bytes;
+  prepare_start();
+  prepare_unpack();
 
   traffic_.exchanges = sends_.empty() && receives_.empty() ? 0 : 1;
   traffic_.messages = static_cast<std::int64_t>(sends_.size());
@@ -65,9 +76,8 @@ std::vector<Route::Leg> Route::make_legs(bool sending) {
       const Index bytes = transfer.bytes_of(message);
       if (bytes == 0) continue;
       Leg& leg = by_peer[message.peer];
-      leg.segments.push_back({t, &message, leg.bytes, bytes, staging_bytes_});
+      leg.segments.push_back({t, &message, leg.bytes, bytes});
       leg.bytes += round_up(bytes, segment_alignment);
-      if (transfer.space == Space::device) staging_bytes_ += round_up(bytes, segment_alignment);
     }
   }
   std::vector<Leg> legs;
@@ -75,6 +85,8 @@ std::vector<Route::Leg> Route::make_legs(bool sending) {
     leg.peer = peer;
     leg.link = &context_->link(peer);
     leg.orders = orders;
+    leg.staged = staging_bytes_;
+    if (on_device_) staging_bytes_ += leg.bytes + stamp_bytes;
     leg.stamp = stamp_of(leg, orders);
     legs.push_back(std::move(leg));
   }
@@ -94,13 +106,12 @@ Lowering Route::lowering(int transfer, std::array<std::vector<Copy>, 2>& copies)
   return {chosen, action_, {slot, constants_[transfer]}, list_for(chosen, copies)};
 }
 
-Route::Copies Route::message_copies(bool sending) const {
-  std::array<std::vector<Copy>, 2> copies;
+void Route::add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const {
   const std::vector<Leg>& legs = sending ? sends_ : receives_;
   for (std::size_t i = 0; i < legs.size(); ++i) {
     for (const Segment& segment : legs[i].segments) {
       const Address buffer = transfers_[segment.transfer].space == Space::device
-                                 ? Address{staging_slot(), segment.staged}
+                                 ? Address{staging_slot(), legs[i].staged + segment.offset}
                                  : Address{sending ? send_slot(i) : receive_slot(i), segment.offset};
       const bool column_major = (legs[i].orders >> segment.transfer % 64 & 1) != 0;
       if (sending == (action_ == Action::assign)) {
@@ -110,24 +121,41 @@ Route::Copies Route::message_copies(bool sending) const {
       }
     }
   }
-  return prepared(sending ? "selvage::pack" : "selvage::unpack", copies, {.stream = !sending});
 }
 
-Route::Copies Route::local_copies() const {
-  std::array<std::vector<Copy>, 2> copies;
+void Route::prepare_start() {
+  std::array<std::vector<Copy>, 2> packs;
+  std::array<std::vector<Copy>, 2> locals;
+  add_message_copies(true, packs);
   for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
-    if (product(transfers_[t].extra) == 0) continue;
-    lowering(t, copies).local();
+    if (product(transfers_[t].extra) > 0) lowering(t, locals).local();
   }
-  return prepared("selvage::local", copies,
-                  {.stream = true, .bridge = transfers_.size() == 1 && transfers_[0].whole});
+  // On a device, a few ghosts are not worth a launch of their own.
+  if (!has_bulk_ && action_ == Action::assign) {
+    packs[1].insert(packs[1].end(), locals[1].begin(), locals[1].end());
+    locals[1].clear();
+  }
+  pack_ = prepared("selvage::pack", packs, {});
+  local_ = prepared("selvage::local", locals,
+                    {.stream = true, .bridge = transfers_.size() == 1 && transfers_[0].whole});
+}
+
+void Route::prepare_unpack() {
+  std::array<std::vector<Copy>, 2> copies;
+  for (std::size_t i = 0; i < receives_.size() && is_direct_; ++i) {
+    copies[1].push_back(make_copy({staging_slot(), stamps_ + static_cast<Index>(i) * stamp_bytes},
+                                  {staging_slot(), receives_[i].staged + receives_[i].bytes}, {},
+                                  {stamp_bytes}));
+  }
+  add_message_copies(false, copies);
+  unpack_ = prepared("selvage::unpack", copies, {.stream = true});
 }
 
 bool Route::adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders) {
   if (stamp != stamp_of(receives_[leg], orders)) return false;
   receives_[leg].orders = orders;
   receives_[leg].stamp = stamp;
-  unpack_ = message_copies(false);
+  prepare_unpack();
   return true;
 }
 

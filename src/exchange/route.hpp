@@ -22,15 +22,16 @@ class Route {
     const Message* message;
     Index offset;
     Index bytes;
-    Index staged;  ///< its place in the staging buffer, if its cells lie on a device
   };
 
-  /// A message holds its segments and then, in 8 bytes, its sender's `orders`.
+  /// A message holds its segments and then, in 8 bytes, its sender's `orders`; or on a direct route, its
+  /// stamp.
   struct Leg {
     int peer = 0;
     Link* link = nullptr;
     std::vector<Segment> segments = {};
-    Index bytes = 0;  ///< of the segments, with their padding
+    Index bytes = 0;   ///< of the segments, with their padding
+    Index staged = 0;  ///< its place in the staging buffer, if any cells lie on a device
 
     /// Bit `t % 64` is set if transfer t is packed column-major. Each rank packs in the order that suits its
     /// own memory, and a receiver assumes its own until a message says otherwise.
@@ -44,10 +45,13 @@ class Route {
   /// The stamp of a message from a rank that could not use its arguments.
   static constexpr std::uint32_t refusal_stamp = misfit_stamp + 1;
 
+  static constexpr Index stamp_bytes = 16;
+
   /// The transfers' slots are below `caller_slots`. `signature` is the same on every rank that means the same
-  /// exchange. With an `action` other than `assign` the transfers run backwards.
+  /// exchange. With an `action` other than `assign` the transfers run backwards. With `may_be_direct`, which
+  /// must be the same on every rank, it uses the context's device transport if all cells lie on the device.
   Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
-        std::uint64_t signature, Action action = Action::assign);
+        std::uint64_t signature, Action action = Action::assign, bool may_be_direct = true);
   Route(const Route&) = delete;
   Route& operator=(const Route&) = delete;
   ~Route();
@@ -60,7 +64,11 @@ class Route {
   /// Counts it as a later round of the exchange before it, and not as one of its own.
   void continue_exchange() { traffic_.exchanges = 0; }
 
+  /// Says that work which is started during a flight may overwrite the cells that it sends.
+  void let_sources_change() { sources_change_ = true; }
+
  private:
+  friend class DeviceFlight;
   friend class Flight;
 
   // The slots after the caller's.
@@ -72,8 +80,9 @@ class Route {
   [[nodiscard]] std::vector<Leg> make_legs(bool sending);
   [[nodiscard]] std::uint32_t stamp_of(const Leg& leg, std::uint64_t orders) const;
   [[nodiscard]] Lowering lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const;
-  [[nodiscard]] Copies message_copies(bool sending) const;
-  [[nodiscard]] Copies local_copies() const;
+  void add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const;
+  void prepare_start();
+  void prepare_unpack();
 
   /// Makes `unpack_` fit a message packed in other orders. False if its stamp does not bear that out.
   [[nodiscard]] bool adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders);
@@ -85,8 +94,12 @@ class Route {
   std::uint64_t signature_;
   Action action_;
   bool on_device_ = false;
+  bool is_direct_ = false;
+  bool has_bulk_ = false;  ///< its local copies are whole arrays, and overlap the messages
+  bool sources_change_ = false;
   std::vector<Index> constants_;  ///< where each transfer's start, and last where they end
   Index staging_bytes_ = 0;       ///< the constants come first
+  Index stamps_ = 0;              ///< where a direct route gathers the stamps that it receives
   std::vector<Leg> sends_;
   std::vector<Leg> receives_;
   Copies pack_;

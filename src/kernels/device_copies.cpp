@@ -1,5 +1,6 @@
 #include "kernels/device_copies.hpp"
 
+#include <algorithm>
 #include <selvage/kernels/spaces.hpp>
 
 #include "kernels/combine.hpp"
@@ -12,6 +13,7 @@ struct Entry {
   Copy copy;
   Index first_word;
   Index word_bytes;
+  int twins;  ///< so many entries before it read the same cells, and have no words of their own
 };
 
 struct CombineWord {
@@ -25,10 +27,17 @@ struct CombineWord {
   }
 };
 
-template <class Word>
-SELVAGE_HOST_DEVICE void move_words(std::byte* to, const std::byte* from, Index bytes) {
-  for (Index at = 0; at < bytes; at += sizeof(Word)) {
-    *reinterpret_cast<Word*>(to + at) = *reinterpret_cast<const Word*>(from + at);
+/// Moves up to 8 bytes, in the widest pieces that `address` allows.
+SELVAGE_HOST_DEVICE void move_word(void* to, const void* from, const void* address, Index bytes) {
+  const auto alignment = reinterpret_cast<std::uintptr_t>(address) | bytes;
+  if (alignment % 8 == 0) {
+    memcpy(__builtin_assume_aligned(to, 8), __builtin_assume_aligned(from, 8), 8);
+  } else if (bytes == 4 && alignment % 4 == 0) {
+    memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), 4);
+  } else {
+    for (int i = 0; i < 8; ++i) {
+      if (i < bytes) static_cast<std::byte*>(to)[i] = static_cast<const std::byte*>(from)[i];
+    }
   }
 }
 
@@ -46,24 +55,24 @@ struct CopyWord {
     const Copy& copy = table[low].copy;
     const Index bytes = table[low].word_bytes;
     const Index position = (word - table[low].first_word) * bytes;
-    std::byte* to = slots[copy.to.slot] + copy.to.offset + position % copy.row_bytes;
-    const std::byte* from = slots[copy.from.slot] + copy.from.offset + position % copy.row_bytes;
-    Index row = position / copy.row_bytes;
-    for (int i = 0; i < copy.depth; row /= copy.loops[i++].count) {
-      to += row % copy.loops[i].count * copy.loops[i].to_stride;
-      from += row % copy.loops[i].count * copy.loops[i].from_stride;
+    Index row = copy.depth > 0 ? position / copy.row_bytes : 0;
+    Index to = position - row * copy.row_bytes;
+    const std::byte* from = slots[copy.from.slot] + copy.from.offset + to;
+    for (int i = 0; i < copy.depth; ++i) {
+      const Index rest = i + 1 < copy.depth ? row / copy.loops[i].count : 0;
+      const Index index = row - rest * copy.loops[i].count;
+      to += index * copy.loops[i].to_stride;
+      from += index * copy.loops[i].from_stride;
+      row = rest;
     }
+    if (copy.computes())
+      return with_number(copy.number, CombineWord{slots[copy.to.slot] + copy.to.offset + to, from, copy});
 
-    const auto alignment =
-        reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes;
-    if (copy.computes()) {
-      with_number(copy.number, CombineWord{to, from, copy});
-    } else if (alignment % 8 == 0) {
-      move_words<std::uint64_t>(to, from, bytes);
-    } else if (alignment % 4 == 0) {
-      move_words<std::uint32_t>(to, from, bytes);
-    } else {
-      move_words<std::byte>(to, from, bytes);
+    std::uint64_t cell = 0;
+    move_word(&cell, from, from, bytes);
+    for (int twin = low - table[low].twins; twin <= low; ++twin) {
+      std::byte* const target = slots[table[twin].copy.to.slot] + table[twin].copy.to.offset + to;
+      move_word(target, &cell, target, bytes);
     }
   }
 };
@@ -75,12 +84,22 @@ Index word_bytes_of(const Copy& copy) {
   return bytes;
 }
 
+bool are_twins(const Copy& a, const Copy& b) {
+  return !a.computes() && !b.computes() && a.from.slot == b.from.slot && a.from.offset == b.from.offset &&
+         a.row_bytes == b.row_bytes && std::ranges::equal(a.loops, b.loops);
+}
+
 }  // namespace
 
 DeviceCopies::DeviceCopies(std::span<const Copy> copies) : count_(static_cast<int>(copies.size())) {
   std::vector<Entry> entries;
   for (const Copy& copy : copies) {
-    entries.push_back({copy, words_, word_bytes_of(copy)});
+    if (!entries.empty() && are_twins(entries.back().copy, copy)) {
+      entries.push_back(
+          {copy, entries.back().first_word, entries.back().word_bytes, entries.back().twins + 1});
+      continue;
+    }
+    entries.push_back({copy, words_, word_bytes_of(copy), 0});
     words_ += copy.bytes() / entries.back().word_bytes;
   }
   const auto bytes = std::as_bytes(std::span(entries));

@@ -141,7 +141,7 @@ void Sweeper::bind(Slots slots) {
   for (std::size_t i = 0; i < tiles_.size(); ++i) {
     slots_[ring_slot] =
         slots[rings_.slot] + rings_.offset + (i < early_ ? i : i - early_) % lanes_ * ring_bytes_;
-    tiles_[i].bind(slots_.data(), reinterpret_cast<Slots>(device_memory_.data()));
+    tiles_[i].bind(slots_.data(), reinterpret_cast<Slots>(device_memory_.data()), lists_);
   }
 }
 

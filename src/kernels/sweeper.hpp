@@ -63,6 +63,7 @@ class Sweeper {
   std::size_t lanes_ = 1;
   Address rings_;
   Index ring_bytes_ = 0;
+  PlaneLists lists_;
   CopyList seams_;
   std::vector<std::byte*> slots_;
   DeviceBuffer device_memory_;  ///< the slots, and the walls' constants

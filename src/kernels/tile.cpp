@@ -130,32 +130,30 @@ void Tile::add_call(const MapKernel& kernel, const Box& box, const Point& origin
   });
 }
 
-std::byte* const* Tile::planes_of(int number, Slots slots) {
+std::byte* const* Tile::planes_of(int number, Slots slots, PlaneLists& lists) const {
   const Layout& layout = layouts_[number];
-  std::vector<std::byte*>& planes = planes_[number];
-  if (planes.empty()) {
-    const bool several = layout.box.axes() > 1;
-    const Index stride = several ? layout.strides[0] : 0;
-    planes.resize(!several ? 1 : stride == 0 ? end_ - start_ : layout.box.extent(0));
-    for (Index i = 0; i < std::ssize(planes); ++i) {
-      planes[i] = slots[layout.address.slot] + layout.address.offset +
-                  (layout.ring > 0 ? i % layout.ring : i) * stride;
-    }
-  }
+  const bool several = layout.box.axes() > 1;
+  const Index stride = several ? layout.strides[0] : 0;
+  const Index count = !several ? 1 : stride == 0 ? end_ - start_ : layout.box.extent(0);
+  std::byte* const first = slots[layout.address.slot] + layout.address.offset;
+  std::vector<std::byte*>& planes = lists[{first, stride, layout.ring, count}];
+  planes.reserve(count);
+  for (Index i = std::ssize(planes); i < count; ++i)
+    planes.push_back(first + (layout.ring > 0 ? i % layout.ring : i) * stride);
   return planes.data();
 }
 
-void Tile::bind(Slots slots, Slots device_slots) {
+void Tile::bind(Slots slots, Slots device_slots, PlaneLists& lists) {
   device_slots_ = device_slots;
   for (std::vector<Copy>& copies : device_copies_)
     device_lists_.emplace_back("selvage::load", std::move(copies), Space::device, CopyList::Freedom{});
-  planes_.resize(layouts_.size());
   for (Call& call : calls_) {
     for (std::size_t s = 0; s < call.streams.size(); ++s) {
       const auto [layout, first] = call.planes[s];
       Stream& stream = call.streams[s];
-      stream.planes = planes_of(layout, slots) + first;
-      stream.base = planes_[layout].front() + first * stream.strides[0];
+      stream.planes = planes_of(layout, slots, lists) + first;
+      stream.base =
+          slots[layouts_[layout].address.slot] + layouts_[layout].address.offset + first * stream.strides[0];
     }
     call.block.streams = call.streams.data();
   }
@@ -163,7 +161,7 @@ void Tile::bind(Slots slots, Slots device_slots) {
     for (Planes* side : {&copy.to, &copy.from}) {
       const Layout& layout = layouts_[side->layout];
       if (layout.ring > 0) {
-        side->listed = planes_of(side->layout, slots) + side->first;
+        side->listed = planes_of(side->layout, slots, lists) + side->first;
         continue;
       }
       const Index stride = wave_ > 0 ? layout.strides[0] : 0;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <selvage/kernels/block.hpp>
+#include <tuple>
 #include <vector>
 
 #include "kernels/copy_list.hpp"
@@ -32,6 +34,10 @@ struct Layout {
 /// The copy of a piece along the axes from `first`. Neither is a ring along those.
 [[nodiscard]] Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type,
                            int first = 0);
+
+/// The addresses of planes, by the first one, the stride, the ring and their number. The tiles of a lane have
+/// their rings in the same memory, and so share most of their lists.
+using PlaneLists = std::map<std::tuple<std::byte*, Index, Index, Index>, std::vector<std::byte*>>;
 
 class Tile {
  public:
@@ -64,7 +70,7 @@ class Tile {
 
   /// Turns the slots of all layouts into addresses. `device_slots` holds the same, in the default memory
   /// space.
-  void bind(Slots slots, Slots device_slots);
+  void bind(Slots slots, Slots device_slots, PlaneLists& lists);
 
   /// `poll`, if any, is called now and then.
   void run(const Queue& queue, void (*poll)()) const;
@@ -108,7 +114,7 @@ class Tile {
   };
 
   void add_step(const Step& step);
-  [[nodiscard]] std::byte* const* planes_of(int layout, Slots slots);
+  [[nodiscard]] std::byte* const* planes_of(int layout, Slots slots, PlaneLists& lists) const;
   void run_step(const Step& step, Index first, Index past) const;
 
   Index wave_;
@@ -123,7 +129,6 @@ class Tile {
   std::vector<PlaneCopy> copies_;
   std::vector<Call> calls_;
   std::list<StencilGuard> guards_;
-  std::vector<std::vector<std::byte*>> planes_;  ///< of each layout
   std::vector<std::vector<Copy>> device_copies_;
   std::vector<CopyList> device_lists_;
   Slots device_slots_ = nullptr;

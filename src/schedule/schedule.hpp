@@ -43,6 +43,10 @@ struct Piece {
 /// The pieces that fill a box, whoever owns their sources.
 [[nodiscard]] std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps);
 
+/// Cuts the pieces that are plain copies, so that two read either the same cells or none in common, and puts
+/// those that read the same next to each other. If that would make thousands, it returns them as they are.
+[[nodiscard]] std::vector<Piece> by_source(const std::vector<Piece>& pieces);
+
 /// Source cells that travel, as a slice on each axis.
 using Region = PerAxis<Stride>;
 

@@ -1,9 +1,23 @@
-target_sources(selvage PRIVATE block_pool.cpp context.cpp mpi_transport.cpp report.cpp settings.cpp
-                               shared_transport.cpp shared_window.cpp)
+target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp context.cpp mpi_transport.cpp report.cpp
+                               settings.cpp shared_transport.cpp shared_window.cpp)
 
 # shm_open is in a library of its own before glibc 2.34.
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(shm_open sys/mman.h SELVAGE_LIBC_HAS_SHM_OPEN)
 if(NOT SELVAGE_LIBC_HAS_SHM_OPEN)
   target_link_libraries(selvage PRIVATE rt)
+endif()
+
+# Only a Kokkos for CUDA has cells that NCCL can move. With any other, just the tests link this transport.
+if(TARGET selvage::nccl)
+  add_library(selvage_nccl OBJECT nccl/cuda_stream.cpp nccl/nccl_transport.cpp)
+  target_compile_features(selvage_nccl PRIVATE cxx_std_20)
+  target_include_directories(selvage_nccl PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(selvage_nccl PRIVATE MPI::MPI_CXX selvage::nccl fmt::fmt)
+  set_target_properties(selvage_nccl PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(Kokkos_ENABLE_CUDA)
+    target_sources(selvage PRIVATE $<TARGET_OBJECTS:selvage_nccl>)
+    target_link_libraries(selvage PRIVATE "${SELVAGE_NCCL_LIBRARY}")
+    target_compile_definitions(selvage PRIVATE SELVAGE_WITH_NCCL)
+  endif()
 endif()

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <ostream>
 
 #include "transport/mpi_check.hpp"
@@ -104,6 +105,11 @@ std::shared_ptr<Context> Context::of(const char* call, MPI_Comm user,
 }
 
 Context::Context(MPI_Comm user, const Settings& settings) : user_(user), settings_(settings) {
+  if (settings.transport == Settings::Choice::nccl && settings.open_nccl == nullptr) {
+    fail(
+        "SELVAGE_TRANSPORT is nccl, but this build has no GPU to use it on: that takes NCCL and a Kokkos for "
+        "CUDA; set it to auto, mpi or shared");
+  }
   check_mpi("MPI_Comm_dup", MPI_Comm_dup(user, &comm_));
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
@@ -157,13 +163,30 @@ void Context::survey(MPI_Comm node) {
   check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &nodes_, 1, MPI_INT, MPI_SUM, comm_));
 }
 
+void Context::close_device() {
+  // A rank that is failing must not wait for the others.
+  const bool abruptly = std::uncaught_exceptions() > 0;
+  if (before_close != nullptr && !(abruptly && device.transport)) before_close(*this);
+  if (!device.transport) return;
+  device.transport->close(abruptly);
+  device.queue.reset();
+  device.transport.reset();
+}
+
+void Context::close_all_devices() {
+  for (const auto& context : open_contexts()) {
+    if (context->device.transport) context->close_device();
+  }
+}
+
 void Context::close() {
-  if (before_close != nullptr) before_close(*this);
+  close_device();
   if (settings_.report) {
     const auto shared_links = std::count_if(links_.begin(), links_.end(),
                                             [&](const auto& link) { return shares_memory_with(link.first); });
     print_report(comm_, user_,
-                 {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links});
+                 {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links,
+                  device.name, device.why_not_nccl});
   }
   links_.clear();
   shared_.reset();

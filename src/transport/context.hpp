@@ -21,6 +21,15 @@ struct Link {
   std::uint64_t received = 0;
 };
 
+/// The way of cells that lie on a device. The layer of exchanges chooses it when it first has some.
+struct DevicePath {
+  bool is_chosen = false;
+  const char* name = nullptr;
+  std::string why_not_nccl;
+  std::unique_ptr<DeviceTransport> transport;  ///< none if messages are staged through the host
+  std::shared_ptr<void> queue;                 ///< for kernels on that transport's stream
+};
+
 /// What all grids on one communicator share: a private duplicate of it, the transports and the counters.
 ///
 /// It is closed when the user frees that communicator, or at MPI_Finalize; never by a handle's destructor,
@@ -45,6 +54,9 @@ class Context {
 
   /// Completes the pending exchanges, prints the report, and frees all that belongs to MPI.
   void close();
+
+  /// Completes the pending exchanges of every context, and closes its device transport.
+  static void close_all_devices();
 
   [[nodiscard]] MPI_Comm user() const { return user_; }
   [[nodiscard]] MPI_Comm comm() const { return comm_; }
@@ -71,12 +83,14 @@ class Context {
 
   Traffic traffic;
   Times times;
+  DevicePath device;
 
   /// Set by the layer that keeps exchanges pending, to complete them.
   void (*before_close)(Context&) = nullptr;
 
  private:
   [[noreturn]] static void refuse_closed(const char* call);
+  void close_device();
   void survey(MPI_Comm node);
 
   MPI_Comm user_;

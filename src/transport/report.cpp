@@ -49,6 +49,10 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
     }
     text += fmt::format("{:>9}\n", most.rank);
   }
+  if (mine.device_path != nullptr) {
+    text += fmt::format("  device cells travel by {}{}{}\n", mine.device_path,
+                        mine.why_not_nccl.empty() ? "" : "; not by NCCL, since ", mine.why_not_nccl);
+  }
   if (rank == 0) std::fputs(text.c_str(), stderr);
 }
 

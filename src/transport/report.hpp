@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <selvage/transport/traffic.hpp>
+#include <string>
 
 namespace selvage::detail {
 
@@ -39,6 +40,8 @@ struct RankReport {
   Times times;
   std::int64_t shared_peers = 0;
   std::int64_t mpi_peers = 0;
+  const char* device_path = nullptr;  ///< none if no cells lay on a device
+  std::string why_not_nccl = {};
 };
 
 /// Collective over `comm`, a duplicate of `user`. Its rank 0 prints the spread over ranks to standard error.

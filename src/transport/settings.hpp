@@ -5,14 +5,19 @@
 #include <cstddef>
 #include <limits>
 
+#include "transport/device_transport.hpp"
+
 namespace selvage::detail {
 
-/// How a context moves bytes. The members after `report` let small tests reach the paths of large jobs.
+/// How a context moves bytes. The members after `timeout` let small tests reach the paths of large jobs.
 struct Settings {
-  enum class Choice { automatic, mpi, shared };
+  enum class Choice { automatic, mpi, shared, nccl };
 
   Choice transport = Choice::automatic;
   bool report = false;
+
+  /// The seconds after which a rank gives up waiting for an exchange, or 0.
+  double timeout = 0;
 
   /// MPI's counts are ints, so longer messages are sent in pieces.
   std::size_t piece_bytes = std::size_t{1} << 30;
@@ -26,7 +31,14 @@ struct Settings {
   /// Treats all cells as if they lay on a device: the device kernels copy them, through staging buffers.
   bool stage_all = false;
 
-  /// Collective. Reads SELVAGE_TRANSPORT and SELVAGE_REPORT. A bad value on any rank is an error on all.
+  /// With `stage_all`, takes MPI to be able to read that memory.
+  bool mpi_reads_device = false;
+
+  /// Null in a build that cannot use NCCL.
+  DeviceOpener open_nccl = nullptr;
+
+  /// Collective. Reads SELVAGE_TRANSPORT, SELVAGE_REPORT and SELVAGE_TIMEOUT. A bad value on any rank is an
+  /// error on all.
   [[nodiscard]] static Settings from_environment(MPI_Comm comm);
 };
 

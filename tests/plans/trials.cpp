@@ -156,7 +156,8 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
   using detail::Settings;
   const TrialPath paths[] = {
       {"usual settings", {0, 1, 2, 4, 5}, [](Settings&) {}},
-      {"device kernels and staging", {3, 7}, [](Settings& settings) { settings.stage_all = true; }},
+      {"device kernels and staging", {3}, [](Settings& settings) { settings.stage_all = true; }},
+      {test::paths().back().first, {7}, test::paths().back().second},
       {"two ranks a node", {6}, [](Settings& settings) { settings.ranks_per_node = 2; }}};
   const Seeds range = seeds_to_run(seeds);
   TrialCounts counts;

@@ -4,6 +4,8 @@
 
 #include <selvage/exchange/grid.hpp>
 
+#include "kernels/memory.hpp"
+#include "support/nccl_double.hpp"
 #include "support/random.hpp"
 #include "support/world.hpp"
 #include "transport/context.hpp"
@@ -25,24 +27,43 @@ void with_settings(const Change& change, const Body& body) {
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   detail::Settings settings = detail::Settings::from_environment(comm);
   change(settings);
+  // A real device has its cells on it already, and cannot read those of the host.
+  if (detail::default_space() == detail::Space::device)
+    settings.stage_all = settings.mpi_reads_device = false;
   static_cast<void>(detail::Context::of("test", comm, settings));
   body(comm);
   MPI_Comm_free(&comm);
+}
+
+using Path = std::pair<const char*, void (*)(detail::Settings&)>;
+
+/// The first is the usual one.
+inline const std::vector<Path>& paths() {
+  using detail::Settings;
+  static const std::vector<Path> all = {
+      {"usual", [](Settings&) {}},
+      {"messages in pieces", [](Settings& settings) { settings.piece_bytes = 61; }},
+      {"two ranks a node", [](Settings& settings) { settings.ranks_per_node = 2; }},
+      {"little shared memory", [](Settings& settings) { settings.shared_bytes = 12288; }},
+      {"device kernels and staging", [](Settings& settings) { settings.stage_all = true; }},
+      {"device kernels and GPU-aware MPI",
+       [](Settings& settings) {
+         settings.stage_all = settings.mpi_reads_device = true;
+         settings.piece_bytes = 1000;
+       }},
+#ifdef SELVAGE_TEST_NCCL_DOUBLE
+      {"device kernels and the double of NCCL", use_nccl},
+#endif
+  };
+  return all;
 }
 
 /// Runs `body(comm, random)` for `seeds` seeds with the usual settings, and for fewer on each path that only
 /// large or unusual jobs take.
 template <class Body>
 void on_every_path(int seeds, const Body& body) {
-  using detail::Settings;
-  const std::pair<const char*, void (*)(Settings&)> paths[] = {
-      {"usual", [](Settings&) {}},
-      {"messages in pieces", [](Settings& settings) { settings.piece_bytes = 61; }},
-      {"two ranks a node", [](Settings& settings) { settings.ranks_per_node = 2; }},
-      {"little shared memory", [](Settings& settings) { settings.shared_bytes = 12288; }},
-      {"device kernels and staging", [](Settings& settings) { settings.stage_all = true; }}};
   int seed = 0;
-  for (const auto& [name, change] : paths) {
+  for (const auto& [name, change] : paths()) {
     SCOPED_TRACE(name);
     const int past = seed + (seed == 0 ? seeds : seeds / 4);
     with_settings(change, [&](MPI_Comm comm) {

@@ -119,6 +119,16 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
     ((reinterpret_cast<Out<R>*>(rows[arity + R].cells())[i] = Results::at(value, R)), ...);
   }
 
+  /// A store of a plain byte might change any object, so the loop would reload its pointers and stay scalar.
+  static void store(Out<0>* to, const Out<0>& cell) {
+    if constexpr (sizeof(cell) == 1) {
+      enum class Byte : unsigned char {};
+      *reinterpret_cast<Byte*>(to) = __builtin_bit_cast(Byte, cell);
+    } else {
+      *to = cell;
+    }
+  }
+
   static void run_cells(const Function& body, const Cursor* rows, const Point& first, Index start,
                         Index cells, Out<R>* __restrict... out) {
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
@@ -126,7 +136,7 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
 #endif
     for (Index i = 0; i < cells; ++i) {
       const auto value = body(Arguments::template at<Guarded>(rows[A], first, start + i)...);
-      ((out[start + i] = Results::at(value, R)), ...);
+      (store(out + start + i, Results::at(value, R)), ...);
     }
   }
 

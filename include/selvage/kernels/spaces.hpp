@@ -30,6 +30,12 @@ inline constexpr bool finishes_at_once = runs_on_host<Space>
 #endif
     ;
 
+#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// Kokkos before 3.7 cannot tell.
 inline bool kokkos_finalized() {
 #if KOKKOS_VERSION >= 30700

@@ -1,0 +1,27 @@
+# Defines selvage::nccl, with the CUDA runtime, if both are installed. NCCL_ROOT and CUDAToolkit_ROOT say where.
+# Only their host interfaces are used, so no CUDA compiler is needed.
+set(SELVAGE_NCCL AUTO CACHE STRING "Build the NCCL transport: AUTO, ON or OFF")
+set_property(CACHE SELVAGE_NCCL PROPERTY STRINGS AUTO ON OFF)
+
+if(SELVAGE_NCCL AND NOT TARGET selvage::nccl)
+  find_program(SELVAGE_NVCC nvcc)
+  cmake_path(GET SELVAGE_NVCC PARENT_PATH _selvage_nvcc_folder)
+  set(_selvage_hints HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME}
+                           "${_selvage_nvcc_folder}/.." /usr/local/cuda)
+  set(_selvage_target "targets/${CMAKE_SYSTEM_PROCESSOR}-linux")
+  find_path(SELVAGE_NCCL_INCLUDE nccl.h ${_selvage_hints} PATH_SUFFIXES include)
+  find_library(SELVAGE_NCCL_LIBRARY nccl ${_selvage_hints} PATH_SUFFIXES lib64 lib)
+  find_path(SELVAGE_CUDART_INCLUDE cuda_runtime_api.h ${_selvage_hints} PATH_SUFFIXES include ${_selvage_target}/include)
+  find_library(SELVAGE_CUDART_LIBRARY cudart ${_selvage_hints} PATH_SUFFIXES lib64 lib ${_selvage_target}/lib)
+
+  if(SELVAGE_NCCL_INCLUDE AND SELVAGE_NCCL_LIBRARY AND SELVAGE_CUDART_INCLUDE AND SELVAGE_CUDART_LIBRARY)
+    message(STATUS "Found NCCL: ${SELVAGE_NCCL_LIBRARY}")
+    add_library(selvage::nccl INTERFACE IMPORTED)
+    target_include_directories(selvage::nccl INTERFACE "${SELVAGE_CUDART_INCLUDE}" "${SELVAGE_NCCL_INCLUDE}")
+    target_link_libraries(selvage::nccl INTERFACE "${SELVAGE_NCCL_LIBRARY}" "${SELVAGE_CUDART_LIBRARY}")
+  elseif(SELVAGE_NCCL STREQUAL "AUTO")
+    message(STATUS "NCCL or the CUDA runtime was not found, so there is no NCCL transport; set NCCL_ROOT")
+  else()
+    message(FATAL_ERROR "SELVAGE_NCCL is ON, but NCCL or the CUDA runtime was not found; set NCCL_ROOT")
+  endif()
+endif()

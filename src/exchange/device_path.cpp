@@ -1,0 +1,55 @@
+#include "exchange/device_path.hpp"
+
+#include <array>
+#include <utility>
+
+#include "exchange/collective.hpp"
+#include "geometry/text.hpp"
+#include "kernels/gpu.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// NCCL must end before Kokkos does, which may be long before MPI.
+void close_before_kokkos() {
+  static bool arranged = false;
+  if (!std::exchange(arranged, true)) at_kokkos_finalize(Context::close_all_devices);
+}
+
+}  // namespace
+
+void open_device_path(const char* call, Context& context) {
+  const Settings& settings = context.settings();
+  DevicePath& path = context.device;
+  if (path.is_chosen || (gpu_kind() == Gpu::none && !settings.stage_all)) return;
+  // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
+  std::array<Index, 1> aware = {settings.mpi_reads_device || mpi_reads(gpu_kind()) ? 1 : 0};
+  all_reduce(context.comm(), aware, MPI_MIN);
+
+  using Choice = Settings::Choice;
+  const bool wanted =
+      settings.transport == Choice::nccl || (settings.transport == Choice::automatic && context.size() > 1);
+  if (wanted && settings.open_nccl != nullptr) {
+    path.transport = settings.open_nccl({context.comm(), gpu_number(), settings.timeout}, path.why_not_nccl);
+    if (!path.transport && settings.transport == Choice::nccl) {
+      fail("{}: SELVAGE_TRANSPORT is nccl, but {}; set it to auto or mpi", call, path.why_not_nccl);
+    }
+  }
+  if (!path.transport && aware[0] == 1 && settings.transport != Choice::shared) {
+    path.transport = open_aware_mpi(context.comm(), settings.piece_bytes);
+  }
+  path.is_chosen = true;
+  path.name = path.transport ? path.transport->name() : "the host, in pinned memory";
+  if (!path.transport || path.transport->stream() == nullptr) return;
+  const auto queue = std::make_shared<Queue>();
+  bind_stream(*queue, path.transport->stream()->handle());
+  path.queue = queue;
+  close_before_kokkos();
+}
+
+const Queue& transport_queue(const Context& context) {
+  return *static_cast<const Queue*>(context.device.queue.get());
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,17 @@
+// How cells that lie on a device reach other ranks.
+#pragma once
+
+#include "kernels/queue.hpp"
+#include "transport/context.hpp"
+
+namespace selvage::detail {
+
+/// Collective, once Kokkos runs. The first call gives the context the best device transport that works on all
+/// ranks, if there is one; without it, messages are staged through the host. Throws if one was asked for and
+/// cannot work.
+void open_device_path(const char* call, Context& context);
+
+/// The queue of the device transport's stream. It must have one.
+[[nodiscard]] const Queue& transport_queue(const Context& context);
+
+}  // namespace selvage::detail

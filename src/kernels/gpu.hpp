@@ -1,0 +1,38 @@
+// What differs between the back ends of Kokkos.
+#pragma once
+
+#include "kernels/queue.hpp"
+#include "transport/aware_mpi.hpp"
+
+namespace selvage::detail {
+
+/// That of the default execution space.
+[[nodiscard]] Gpu gpu_kind();
+
+/// The CUDA device that Kokkos uses, or -1.
+[[nodiscard]] int gpu_number();
+
+/// The queue's CUDA stream, or null.
+[[nodiscard]] void* stream_of(const Queue& queue);
+
+/// Makes it a queue on that CUDA stream. On other back ends it stays as it is.
+void bind_stream(Queue& queue, void* stream);
+
+/// Has `action` called at the start of Kokkos::finalize.
+void at_kokkos_finalize(void (*action)());
+
+/// Host memory that a device copies at full speed, and while the host goes on.
+class PinnedBuffer {
+ public:
+  void reserve(std::size_t bytes);
+  [[nodiscard]] std::byte* data() const { return memory_.get(); }
+
+ private:
+  struct Free {
+    void operator()(std::byte* memory) const;
+  };
+
+  std::unique_ptr<std::byte, Free> memory_;
+};
+
+}  // namespace selvage::detail

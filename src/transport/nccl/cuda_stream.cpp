@@ -1,0 +1,73 @@
+#include "transport/nccl/cuda_stream.hpp"
+
+#include <utility>
+
+#include "geometry/text.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+bool is_ready(const char* call, cudaError_t status) {
+  if (status == cudaErrorNotReady) return false;
+  check_cuda(call, status);
+  return true;
+}
+
+}  // namespace
+
+void check_cuda(const char* call, cudaError_t status) {
+  if (status != cudaSuccess) fail("{} failed: {}", call, cudaGetErrorString(status));
+}
+
+CudaStream::CudaStream() {
+  int lowest = 0;
+  int highest = 0;
+  check_cuda("cudaDeviceGetStreamPriorityRange", cudaDeviceGetStreamPriorityRange(&lowest, &highest));
+  check_cuda("cudaStreamCreateWithPriority",
+             cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, highest));
+}
+
+CudaStream::~CudaStream() {
+  for (cudaEvent_t event : events_) cudaEventDestroy(event);
+  cudaStreamDestroy(stream_);
+}
+
+int CudaStream::take_event() {
+  if (spare_.empty()) {
+    cudaEvent_t event = nullptr;
+    check_cuda("cudaEventCreateWithFlags", cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    spare_.push_back(static_cast<int>(events_.size()));
+    events_.push_back(event);
+  }
+  const int number = spare_.back();
+  spare_.pop_back();
+  return number;
+}
+
+void CudaStream::order(cudaStream_t first, cudaStream_t then) {
+  // A wait is for the recording before it, so the event is free again at once.
+  const int number = take_event();
+  spare_.push_back(number);
+  check_cuda("cudaEventRecord", cudaEventRecord(events_[number], first));
+  check_cuda("cudaStreamWaitEvent", cudaStreamWaitEvent(then, events_[number], 0));
+}
+
+void CudaStream::call(void (*work)(void*), void* argument) {
+  check_cuda("cudaLaunchHostFunc", cudaLaunchHostFunc(stream_, work, argument));
+}
+
+void CudaStream::mark(Consignment& consignment) {
+  consignment.event = take_event();
+  check_cuda("cudaEventRecord", cudaEventRecord(events_[consignment.event], stream_));
+}
+
+bool CudaStream::has_passed(Consignment& consignment) {
+  if (!is_ready("cudaEventQuery", cudaEventQuery(events_[consignment.event]))) return false;
+  spare_.push_back(std::exchange(consignment.event, -1));
+  return true;
+}
+
+bool CudaStream::is_idle() const { return is_ready("cudaStreamQuery", cudaStreamQuery(stream_)); }
+
+}  // namespace selvage::detail

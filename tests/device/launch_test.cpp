@@ -1,0 +1,83 @@
+// How many kernels a device gets, as Kokkos Tools see them.
+#include "device/device_field.hpp"
+#include "exchange/transfer.hpp"
+#include "kernels/device_copies.hpp"
+
+namespace selvage::test {
+namespace {
+
+using testing::ElementsAre;
+
+template <class Body>
+std::vector<std::string> launches_in(const Body& body) {
+  static std::vector<std::string> names;
+  body();
+  names.clear();
+  Kokkos::Tools::Experimental::set_begin_parallel_for_callback(
+      [](const char* name, std::uint32_t, std::uint64_t*) {
+        // On the host, Kokkos makes a kernel of what a device does by a transfer.
+        if (std::string_view(name).starts_with("selvage::")) names.emplace_back(name);
+      });
+  body();
+  Kokkos::Tools::Experimental::set_begin_parallel_for_callback(nullptr);
+  return names;
+}
+
+struct Doubled {
+  KOKKOS_FUNCTION double operator()(double x) const { return 2 * x; }
+};
+
+TEST(Launches, EightFieldsTakeOneToPackAndOneToUnpack) {
+  on_every_device_path([](MPI_Comm comm) {
+    const Halo halo(Grid(comm, {4 * size_of(comm), 5, 6}, {.ranks = {0, 1, 1}}), Stencil::box(2),
+                    {Boundary::periodic(), Boundary::reflect().negated(), Boundary::constant(3)});
+    const View<double, 4> all("all", 8, halo.extents()[0], halo.extents()[1], halo.extents()[2]);
+    std::vector<Field> fields;
+    fields.reserve(8);
+    for (int f = 0; f < 8; ++f)
+      fields.push_back(halo.of(Kokkos::subview(all, f, Kokkos::ALL(), Kokkos::ALL(), Kokkos::ALL())));
+    std::vector<std::string> expected = {"selvage::pack", "selvage::unpack"};
+    expected.resize(size_of(comm) > 1 ? 2 : 1);
+    EXPECT_EQ(launches_in([&] { exchange(fields); }), expected);
+  });
+}
+
+TEST(Launches, OneWritesAllResultsOfAMultiOp) {
+  on_every_device_path([](MPI_Comm comm) {
+    const Array<double> x(Grid(comm, {8 * size_of(comm), 9}, {.ranks = {0, 1}}));
+    const auto results = multi_rotate(x, 1, 2, 2);
+    EXPECT_THAT(launches_in([&] { multi_rotate(x, 1, 2, 2, results); }), ElementsAre("selvage::local"));
+  });
+}
+
+TEST(Launches, AMultiOpReadsEachCellOnce) {
+  using namespace detail;
+  const Decomposition whole = Decomposition::choose(1, {7, 20});
+  Transfer transfer{{}, cell_type_of<double>(), Space::device, Placement::dense(0, whole.shard(0), 8), {}};
+  std::vector<Need> needs;
+  for (int k = -2; k <= 2; ++k) {
+    needs.push_back({whole, {AxisMap(), AxisMap::shifted(20, k, Boundary::periodic())}});
+    transfer.targets.push_back(Placement::dense(k + 3, whole.shard(0), 8));
+  }
+  transfer.schedule = std::make_shared<Schedule>(make_schedule(whole, needs, 0));
+  transfer.whole = true;
+  std::vector<Copy> copies;
+  Lowering(transfer, Action::assign, {}, copies).local();
+  EXPECT_EQ(DeviceCopies(copies).words(), 7 * 20);
+}
+
+TEST(Launches, AChainOfOperatorsIsOneAndSoIsAMap) {
+  on_every_device_path([](MPI_Comm comm) {
+    const Array<double> x(Grid(comm, {8 * size_of(comm), 9}));
+    for (const bool mapped : {false, true}) {
+      Program program;
+      const Value<double> u = program.input(x);
+      static_cast<void>(program.output(mapped ? map(Doubled(), u) : select(u < 1.0, sqrt(u), u * u + 2.0)));
+      const Plan plan = program.compile();
+      EXPECT_EQ(launches_in([&] { plan.run(); }).size(), 1U);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace selvage::test
