@@ -15,7 +15,7 @@ namespace selvage {
 namespace detail {
 
 template <class T>
-concept Number = std::is_arithmetic_v<T> || Complex<T>;
+concept Arithmetical = std::is_arithmetic_v<T> || Complex<T>;
 
 template <class T>
 concept Text = std::is_convertible_v<const T&, std::string_view>;
@@ -39,7 +39,7 @@ class File : public detail::AnyFile {
   }
 
   /// Adds rank 0's number, such as the time, to a series with no other axis.
-  template <detail::Number T>
+  template <detail::Arithmetical T>
   void append(const std::string& name, const T& value) {
     append(name, scatter(Grid(comm(), Shape()), std::vector<T>{value}));
   }
@@ -50,7 +50,7 @@ class File : public detail::AnyFile {
   void write_attribute(const std::string& object, const std::string& name, const T& value) {
     if constexpr (detail::Text<T>) {
       write_texts(object, name, Count::one, {std::string(std::string_view(value))});
-    } else if constexpr (detail::Number<T>) {
+    } else if constexpr (detail::Arithmetical<T>) {
       write_items<T>(object, name, Count::one, &value, &value + 1);
     } else {
       using Item = std::iter_value_t<decltype(std::begin(value))>;
@@ -67,7 +67,7 @@ class File : public detail::AnyFile {
   /// value. A number that `T` cannot hold exactly is an error.
   template <class T>
   [[nodiscard]] T read_attribute(const std::string& object, const std::string& name) const {
-    if constexpr (std::is_same_v<T, std::string> || detail::Number<T>) {
+    if constexpr (std::is_same_v<T, std::string> || detail::Arithmetical<T>) {
       return read_items<T>(object, name, Count::one).front();
     } else {
       return read_items<typename T::value_type>(object, name, Count::list);
@@ -78,7 +78,7 @@ class File : public detail::AnyFile {
   template <class Item, class Iterator>
   void write_items(const std::string& object, const std::string& name, Count count, Iterator at,
                    Iterator end) {
-    static_assert(detail::Text<Item> || detail::Number<Item>,
+    static_assert(detail::Text<Item> || detail::Arithmetical<Item>,
                   "selvage::File::write_attribute: an attribute holds strings or numbers");
     if constexpr (detail::Text<Item>) {
       write_texts(object, name, count, std::vector<std::string>(at, end));
@@ -95,7 +95,7 @@ class File : public detail::AnyFile {
   template <class Item>
   [[nodiscard]] std::vector<Item> read_items(const std::string& object, const std::string& name,
                                              Count count) const {
-    static_assert(std::is_same_v<Item, std::string> || detail::Number<Item>,
+    static_assert(std::is_same_v<Item, std::string> || detail::Arithmetical<Item>,
                   "selvage::File::read_attribute: an attribute is read as std::string or as numbers");
     if constexpr (std::is_same_v<Item, std::string>) {
       return read_texts(object, name, count);
