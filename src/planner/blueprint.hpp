@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ranges>
+
 #include "planner/blocking.hpp"
 #include "planner/fetches.hpp"
 
@@ -29,10 +31,10 @@ struct Blueprint {
     visit(prologue, 0, 0, 1);
     const Index looped = steps - (last ? 1 : 0);
     Index done = 0;
-    for (auto block = blocks.procedures.rbegin(); block != blocks.procedures.rend(); ++block) {
-      const Index times = (looped - done) / block->first;
-      if (times > 0) visit(block->second, done, block->first, times);
-      done += times * block->first;
+    for (const auto& [stride, procedure] : std::views::reverse(blocks.procedures)) {
+      const Index times = (looped - done) / stride;
+      if (times > 0) visit(procedure, done, stride, times);
+      done += times * stride;
     }
     if (last) visit(*last, done, 1, 1);
   }

@@ -52,6 +52,10 @@ struct Taps {
     return total;
   }
 
+  // The interpreter's windows are for the host alone.
+#if defined(__NVCC__)
+#pragma nv_exec_check_disable
+#endif
   template <class Cells>
   KOKKOS_FUNCTION T read(const Cells& w, const std::int16_t* at) const {
     if (axes == 1) return w(at[0]);

@@ -62,7 +62,7 @@ struct MapResults {
   static constexpr std::size_t count = 1;
   static constexpr bool several = false;
 
-  SELVAGE_HOST_DEVICE static const type& at(const Returned& value, std::size_t /*i*/) { return value; }
+  SELVAGE_HOST_DEVICE static type at(const Returned& value, std::size_t /*i*/) { return value; }
 };
 
 template <class T, std::size_t N>
