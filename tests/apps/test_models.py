@@ -29,6 +29,7 @@ class Models(AppTest):
             "shallow-water --size 16",
             "multigrid --size 128",
             "life --pattern diehard --size 64 --steps 130",
+            "life --pattern acorn --size 3072 --steps 5206",
             "heat --size 64",
             "heat --size 40 --axes 3 --walls periodic",
         ):
