@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "geometry/box_set.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/layout.hpp"
 
 namespace selvage::detail {
 

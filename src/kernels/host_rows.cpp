@@ -161,6 +161,8 @@ RowKernel moving_kernel(Index bytes, [[maybe_unused]] bool streaming) {
   return bytes >= long_row ? long_rows : short_kernel<1, false>(bytes);
 }
 
+RowKernel caching_kernel(Index bytes) { return short_kernel<1, false>(bytes); }
+
 RowKernel twin_kernel(Index bytes) { return short_kernel<1, true>(bytes); }
 
 }  // namespace selvage::detail

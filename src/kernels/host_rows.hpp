@@ -22,6 +22,10 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// past the cache, which saves reading the lines that they replace.
 [[nodiscard]] RowKernel moving_kernel(Index bytes, bool streaming);
 
+/// For rows that are used at once. The string instructions of memcpy are slow on some processors if the two
+/// ends are aligned differently, so this is a loop of vectors at any length.
+[[nodiscard]] RowKernel caching_kernel(Index bytes);
+
 /// Rows up to this length have twin kernels.
 inline constexpr Index max_twin_bytes = 64;
 

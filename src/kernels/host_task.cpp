@@ -23,6 +23,12 @@ HostTask::HostTask(const Copy& copy, bool streaming)
       rows_(copy.rows()),
       copy_(copy) {}
 
+HostTask HostTask::into_cache(const Copy& copy) {
+  HostTask task(copy, false);
+  if (!copy.computes()) task.kernel_ = caching_kernel(copy.row_bytes);
+  return task;
+}
+
 bool HostTask::take_twin(const Copy& other) {
   if (has_twin_ || copy_.computes() || other.computes() || copy_.row_bytes > max_twin_bytes ||
       other.row_bytes != copy_.row_bytes || other.to.slot != copy_.to.slot ||

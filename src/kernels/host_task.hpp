@@ -12,6 +12,9 @@ class HostTask {
  public:
   HostTask(const Copy& copy, bool streaming);
 
+  /// One whose cells are used at once.
+  [[nodiscard]] static HostTask into_cache(const Copy& copy);
+
   /// Takes on another copy too, if that has the same short rows and loops between the same slots.
   [[nodiscard]] bool take_twin(const Copy& other);
 
@@ -22,6 +25,8 @@ class HostTask {
 
   /// Runs one of `parts` shares of about equal size, which follow the order of the target's memory.
   void run_part(Slots slots, Index part, Index parts) const;
+
+  [[nodiscard]] const Copy& copy() const { return copy_; }
 
  private:
   /// Runs the bytes from `start` up to `end` of the rows from `first` up to `past`.

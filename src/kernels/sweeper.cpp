@@ -93,6 +93,10 @@ Sweeper::Sweeper(const SweepSite& site, const Sweep& sweep, Shelf& scratch) : sp
   const TileGrid grid(tables, sweep, all, site.machine, overlap);
   TileSetting setting{tables, sweep, grid, site.space, lags_of(sweep)};
   describe(site, setting);
+  Index stored_bytes = 0;
+  for (const auto& [store, shard] : setting.stores)
+    stored_bytes += shard.box.size() * static_cast<Index>(setting.types[store].size);
+  setting.exceeds_cache = stored_bytes > 8 * site.machine.cache_bytes;
   setting.ring_slot = ring_slot;
   setting.seam_slot = borrow({site.scratch_slot, 0}).slot;
   setting.seam_shelf = std::move(scratch);

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "geometry/arithmetic.hpp"
-#include "geometry/box_set.hpp"
 
 namespace selvage::detail {
 
@@ -18,41 +17,6 @@ Index plane_in(const Layout& layout, const Point& cell) {
 }
 
 }  // namespace
-
-Layout Layout::dense(Address address, const Box& box, std::size_t cell_size) {
-  Point strides = Point::filled(box.axes(), static_cast<Index>(cell_size));
-  for (int a = box.axes() - 1; a > 0; --a) strides[a - 1] = strides[a] * box.extent(a);
-  return {address, box, strides};
-}
-
-Layout Layout::repeated(Address address, int axes) {
-  return {address, no_offset(axes), Point::filled(axes, 0)};
-}
-
-Layout Layout::part(const Box& inner) const {
-  return {{address.slot, address.offset + offset_of(inner.lo)}, inner, strides};
-}
-
-Index Layout::offset_of(const Point& cell, int first) const {
-  Index offset = 0;
-  for (int a = first; a < cell.axes(); ++a) offset += (cell[a] - box.lo[a]) * strides[a];
-  return offset;
-}
-
-Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type, int first) {
-  Point target;
-  Point source;
-  std::vector<Loop> loops;
-  for (int a = 0; a < piece.runs.axes(); ++a) {
-    const Run& run = piece.runs[a];
-    target.push_back(run.to);
-    source.push_back(run.from);
-    if (a >= first) loops.push_back({run.count, to.strides[a], run.from_step * from.strides[a]});
-  }
-  return make_copy({to.address.slot, to.address.offset + to.offset_of(target, first)},
-                   {from.address.slot, from.address.offset + from.offset_of(source, first)}, loops, type,
-                   Action::assign, piece.negate);
-}
 
 int Tile::add(const Layout& layout) {
   layouts_.push_back(layout);
@@ -87,7 +51,7 @@ void Tile::add_copy(int to, int from, const Piece& piece, CellType type, Index t
     planes = run.count;
   }
   add_step({time, planes, false, static_cast<int>(copies_.size())});
-  copies_.push_back({target, source, HostTask(copy, false)});
+  copies_.push_back({target, source, HostTask::into_cache(copy)});
 }
 
 void Tile::add_opening(int to, int from, const Piece& piece, CellType type) {
@@ -145,6 +109,7 @@ std::byte* const* Tile::planes_of(int number, Slots slots, PlaneLists& lists) co
 
 void Tile::bind(Slots slots, Slots device_slots, PlaneLists& lists) {
   device_slots_ = device_slots;
+  plan_prefetch();
   for (std::vector<Copy>& copies : device_copies_)
     device_lists_.emplace_back("selvage::load", std::move(copies), Space::device, CopyList::Freedom{});
   for (Call& call : calls_) {
@@ -171,12 +136,15 @@ void Tile::bind(Slots slots, Slots device_slots, PlaneLists& lists) {
   }
 }
 
-inline void Tile::run_step(const Step& step, Index first, Index past) const {
+inline void Tile::run_step(const Step& step, Index first, Index past,
+                           std::span<const std::byte* const> runs) const {
   if (step.is_call) {
     const Call& call = calls_[step.number];
     Block block = call.block;
     block.first = first;
     block.past = past;
+    block.prefetch.runs = runs.data();
+    block.prefetch.count = block.prefetch.bytes > 0 ? static_cast<int>(runs.size()) : 0;
     call.kernel->run(block);
     return;
   }
@@ -200,10 +168,12 @@ void Tile::run(const Queue& queue, void (*poll)()) const {
   }
   for (const Step& step : wave_ > 0 ? openings_ : steps_) run_step(step, 0, step.planes);
   for (Index front = start_, waves = 1; wave_ > 0 && front < end_; front += wave_, ++waves) {
+    const std::byte* runs[most_runs];
+    const std::size_t count = runs_of_wave(front + wave_, runs);
     for (const Step& step : steps_) {
       const Index first = std::max<Index>(front - step.time, 0);
       const Index past = std::min(front + wave_ - step.time, step.planes);
-      if (first < past) run_step(step, first, past);
+      if (first < past) run_step(step, first, past, {runs, count});
     }
     if (poll != nullptr && waves % waves_per_poll_ == 0) poll();
   }

@@ -8,32 +8,9 @@
 #include <vector>
 
 #include "kernels/copy_list.hpp"
-#include "schedule/schedule.hpp"
+#include "kernels/layout.hpp"
 
 namespace selvage::detail {
-
-/// Where the cells of a box lie.
-struct Layout {
-  Address address;  ///< of the box's first cell
-  Box box;
-  Point strides;   ///< in bytes; 0 where one cell stands for all
-  Index ring = 0;  ///< if above 0, so many planes take turns in memory
-
-  [[nodiscard]] static Layout dense(Address address, const Box& box, std::size_t cell_size);
-
-  /// One cell, for any index.
-  [[nodiscard]] static Layout repeated(Address address, int axes);
-
-  /// The same memory, for a box within this one. It is no ring.
-  [[nodiscard]] Layout part(const Box& inner) const;
-
-  /// The bytes from the box's first cell to `cell`, along the axes from `first`.
-  [[nodiscard]] Index offset_of(const Point& cell, int first = 0) const;
-};
-
-/// The copy of a piece along the axes from `first`. Neither is a ring along those.
-[[nodiscard]] Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type,
-                           int first = 0);
 
 /// The addresses of planes, by the first one, the stride, the ring and their number. The tiles of a lane have
 /// their rings in the same memory, and so share most of their lists.
@@ -57,6 +34,9 @@ class Tile {
 
   /// The first plane of the piece is copied in the wave that writes the roots' plane `time`.
   void add_copy(int to, int from, const Piece& piece, CellType type, Index time);
+
+  /// Says that the last copy reads cells that are likely to be in no cache.
+  void expect_misses();
 
   /// A copy that precedes all waves.
   void add_opening(int to, int from, const Piece& piece, CellType type);
@@ -113,9 +93,20 @@ class Tile {
     int number;
   };
 
+  /// A copy whose source is asked for during the wave before.
+  struct Forecast {
+    int step;
+    Index offset;  ///< from the start of a plane
+    Index bytes;
+  };
+
+  static constexpr int most_runs = 32;
+
+  void plan_prefetch();
+  [[nodiscard]] int runs_of_wave(Index front, const std::byte** runs) const;
   void add_step(const Step& step);
   [[nodiscard]] std::byte* const* planes_of(int layout, Slots slots, PlaneLists& lists) const;
-  void run_step(const Step& step, Index first, Index past) const;
+  void run_step(const Step& step, Index first, Index past, std::span<const std::byte* const> runs = {}) const;
 
   Index wave_;
   Space space_;
@@ -128,6 +119,7 @@ class Tile {
   std::vector<Step> steps_;
   std::vector<PlaneCopy> copies_;
   std::vector<Call> calls_;
+  std::vector<Forecast> forecasts_;
   std::list<StencilGuard> guards_;
   std::vector<std::vector<Copy>> device_copies_;
   std::vector<CopyList> device_lists_;

@@ -147,7 +147,7 @@ class TileBuilder {
           continue;
         }
         if (const std::optional<Piece> own = part_from(piece, shard.box)) {
-          next ? add_old_cells(v, *own, *next) : add_copy(v, shard, *own);
+          next ? add_old_cells(v, *own, *next) : add_own_cells(v, *own);
         }
         for (const Layout& patch : setting_.patches[v]) {
           if (const std::optional<Piece> part = part_from(piece, patch.box)) add_copy(v, patch, *part);
@@ -158,6 +158,11 @@ class TileBuilder {
 
   void add_copy(int v, const Layout& from, const Piece& piece) {
     tile_.add_copy(uses_[v].layout, tile_.add(from), piece, sweep_.values[v].type, time_of(v, piece));
+  }
+
+  void add_own_cells(int v, const Piece& piece) {
+    add_copy(v, setting_.stores.at(sweep_.values[v].store), piece);
+    if (setting_.exceeds_cache) tile_.expect_misses();
   }
 
   [[nodiscard]] Layout constant_of(int v, const Piece& piece) const {
@@ -180,7 +185,7 @@ class TileBuilder {
                               : tile_.wave() == 0 || advance_of(part.runs[0]).first >=
                                                          setting_.lags.lead[next] - setting_.lags.lead[v];
       if (intact) {
-        add_copy(v, shard, part);
+        add_own_cells(v, part);
         continue;
       }
       const Box cells = part.source();

@@ -28,6 +28,7 @@ struct TileSetting {
   std::map<int, Address> walls = {};              ///< the constants, by side
 
   std::vector<Index> turns = {};  ///< of each tile; those of one turn may run at once
+  bool exceeds_cache = false;     ///< the shards are too large for any
   int ring_slot = 0;
   int seam_slot = 0;
   Shelf seam_shelf = {};

@@ -8,7 +8,9 @@ from harness import CommandTest
 
 def counted(shape, layout, shifts):
     """The messages and cells of one exchange that serves all of `shifts`, from who owns each cell."""
-    blocks = [np.repeat(np.arange(p), [len(b) for b in np.array_split(range(n), p)]) for n, p in zip(shape, layout)]
+    blocks = [
+        np.repeat(np.arange(p), [len(b) for b in np.array_split(range(n), p)]) for n, p in zip(shape, layout)
+    ]
     owner = np.ravel_multi_index(np.meshgrid(*blocks, indexing="ij"), layout)
     cell = np.arange(owner.size).reshape(shape)
     wanted = {pair for axis, k in shifts for pair in zip(owner.flat, np.roll(cell, -k, axis).flat)}
@@ -26,9 +28,13 @@ class Plan(CommandTest):
         for shape, ranks in [((23, 17), 12), ((5, 40), 35), ((6, 7, 8), 24), ((3, 2), 8)]:
             report = json.loads(self.planned(shape, ranks, shifts, "--type", "float32", "--json"))
             messages, cells = counted(shape, report["ranks"], shifts)
-            self.assertEqual((report["exchanges"], report["messages"], report["bytes"]), (1, messages, 4 * cells))
+            self.assertEqual(
+                (report["exchanges"], report["messages"], report["bytes"]), (1, messages, 4 * cells)
+            )
             alone = np.sum([counted(shape, report["ranks"], [shift]) for shift in shifts], axis=0)
-            self.assertEqual((report["unplanned"]["messages"], report["unplanned"]["bytes"]), (alone[0], 4 * alone[1]))
+            self.assertEqual(
+                (report["unplanned"]["messages"], report["unplanned"]["bytes"]), (alone[0], 4 * alone[1])
+            )
             self.assertTrue(report["exact"])
 
     def test_the_summary_shows_the_halo_and_both_costs(self):
@@ -38,8 +44,12 @@ class Plan(CommandTest):
         self.assertRegex(text, r"unplanned +3 +3072 ")
 
     def test_a_million_ranks_are_estimated_from_a_sample(self):
-        report = json.loads(self.planned((64000, 64000), 10**6, [(0, 1), (1, -1)], "--ranks", "1000,0", "--json"))
-        self.assertEqual((report["exact"], report["messages"], report["bytes"]), (False, 2 * 10**6, 1024 * 10**6))
+        report = json.loads(
+            self.planned((64000, 64000), 10**6, [(0, 1), (1, -1)], "--ranks", "1000,0", "--json")
+        )
+        self.assertEqual(
+            (report["exact"], report["messages"], report["bytes"]), (False, 2 * 10**6, 1024 * 10**6)
+        )
 
     def test_rules_can_be_turned_off_and_the_graph_drawn(self):
         shifts = [(0, 1), (0, -1)]

@@ -97,5 +97,42 @@ TEST(Blocking, ExplainSaysWhyAReductionInTheLoopPreventsIt) {
   EXPECT_THAT(run.text, testing::HasSubstr("reduction"));
 }
 
+struct FivePoints {
+  KOKKOS_FUNCTION double operator()(const Window<double>& u) const {
+    return 0.5 * u(0, 0) + 0.125 * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1));
+  }
+};
+
+/// Rows long enough for aligned loops and prefetching, and tiles enough for every thread.
+TEST(Blocking, WideTilesGiveTheBitsOfAPlainLoop) {
+  const Index rows = 150;
+  const Index columns = 2501;
+  std::vector<double> expected(rows * columns);
+  for (Index i = 0; i < rows * columns; ++i) expected[i] = static_cast<double>(i * i % 1013) / 7;
+  const std::vector<double> start = expected;
+  for (int step = 0; step < 5; ++step) {
+    const std::vector<double> old = expected;
+    const auto at = [&](Index i, Index j) {
+      return old[(i + rows) % rows * columns + std::clamp<Index>(j, 0, columns - 1)];
+    };
+    for (Index i = 0; i < rows; ++i) {
+      for (Index j = 0; j < columns; ++j) {
+        expected[i * columns + j] =
+            0.5 * at(i, j) + 0.125 * (at(i - 1, j) + at(i + 1, j) + at(i, j - 1) + at(i, j + 1));
+      }
+    }
+  }
+  setenv("SELVAGE_CACHE_BYTES", "65536", 1);
+  for (const Index steps : {1, 3}) {
+    const Array<double> u = scatter(Grid(MPI_COMM_WORLD, {rows, columns}), start);
+    Program program;
+    program.output(u, map(FivePoints(), neighbors(program.input(u), Stencil::star(1),
+                                                  {Boundary::periodic(), Boundary::edge()})));
+    program.compile({.steps_per_exchange = steps}).run(5);
+    EXPECT_TRUE(gather(u) == expected) << steps << " steps per exchange";
+  }
+  unsetenv("SELVAGE_CACHE_BYTES");
+}
+
 }  // namespace
 }  // namespace selvage::test

@@ -25,6 +25,23 @@ struct Stream {
   std::byte* base = nullptr;  ///< where plane 0 starts, if the planes lie in no ring
 };
 
+/// Memory that is needed soon. A kernel may ask for it bit by bit, so that it arrives while the kernel
+/// computes.
+struct Prefetch {
+  const std::byte* const* runs = nullptr;
+  int count = 0;
+  Index offset = 0;  ///< into each run, of the next bit
+  Index bytes = 0;   ///< of each run in one bit
+  Index cells = 0;   ///< to compute between two bits; a multiple of 8
+
+  void ask() {
+    for (int run = 0; run < count; ++run) {
+      for (Index at = 0; at < bytes; at += 64) __builtin_prefetch(runs[run] + offset + at, 0, 2);
+    }
+    offset += bytes;
+  }
+};
+
 /// The planes from `first` up to `past`, each with `rows` rows along the last axis.
 struct Block {
   Index first = 0;
@@ -33,6 +50,7 @@ struct Block {
   Index cells = 0;
   Point origin;                     ///< the global index of the first cell of plane 0
   const Stream* streams = nullptr;  ///< the arguments, then the results
+  Prefetch prefetch = {};
 };
 
 /// A user's functor, with its type erased.

@@ -1,6 +1,7 @@
 // The loops around a user's functor: the only code that is compiled for each use of `map`.
 #pragma once
 
+#include <algorithm>
 #include <selvage/kernels/spaces.hpp>
 #include <selvage/kernels/window.hpp>
 #include <string>
@@ -142,7 +143,8 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
 
   /// Works in whole cache lines of the first result, and does the two ends as lines that overlap those. That
   /// leaves no cells for a scalar loop, and most vectors aligned.
-  static void run_row(const Function& body, const Cursor* rows, const Point& first, Index cells) {
+  static void run_row(const Function& body, const Cursor* rows, const Point& first, Index cells,
+                      Prefetch& prefetch) {
     constexpr std::size_t size = sizeof(Out<0>);
     constexpr Index line = size <= 16 && 64 % size == 0 ? 64 / size : 1;
     const auto run = [&](Index start, Index length) {
@@ -151,14 +153,16 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
     if (line == 1 || cells < line) return run(0, cells & (line == 1 ? -1 : line - 1));
     const auto skew = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(rows[arity].cells()) % 64 / size);
     const bool aligns = skew > 0 && cells >= 4 * line;
+    const Index most = prefetch.count > 0 ? std::max(prefetch.cells, line) : cells;
     Index start = 0;
-    Index length = aligns ? line : cells;
+    Index length = aligns ? line : std::min(cells, most);
     for (bool head = aligns;; head = false) {
       length &= -line;
+      if (prefetch.count > 0 && length + line > most) prefetch.ask();
       run(start, length);
       if (start + length == cells) return;
-      start = head ? skew : cells - line;
-      length = cells - start;
+      start = head ? skew : std::min(start + length, cells - line);
+      length = std::min(cells - start, most);
     }
   }
 
@@ -171,12 +175,12 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
     // No store can change a local copy, so what it holds stays in registers. Copying a View would count a
     // reference.
     const std::conditional_t<std::is_trivially_copyable_v<Function>, Function, const Function&> body = given;
-    const Block at = cells;
+    Block at = cells;
     for (Index plane = at.first; plane < at.past; ++plane) {
       for (Index row = 0; row < at.rows; ++row) {
         const Cursor rows[] = {cursor(at.streams[A], plane, row)...,
                                cursor(at.streams[arity + R], plane, row)...};
-        run_row(body, rows, first_of_row(at.origin, plane, row), at.cells);
+        run_row(body, rows, first_of_row(at.origin, plane, row), at.cells, at.prefetch);
       }
     }
   }
