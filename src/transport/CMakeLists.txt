@@ -16,6 +16,7 @@ if(TARGET selvage::nccl)
   target_link_libraries(selvage_nccl PRIVATE MPI::MPI_CXX selvage::nccl fmt::fmt)
   set_target_properties(selvage_nccl PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(Kokkos_ENABLE_CUDA)
+    target_link_libraries(selvage_nccl PRIVATE selvage::kokkos)  # for its compiler flags
     target_sources(selvage PRIVATE $<TARGET_OBJECTS:selvage_nccl>)
     target_link_libraries(selvage PRIVATE "${SELVAGE_NCCL_LIBRARY}")
     target_compile_definitions(selvage PRIVATE SELVAGE_WITH_NCCL)

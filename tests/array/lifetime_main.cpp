@@ -5,6 +5,7 @@
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/geometry/error.hpp>
 #include <string>
+#include <thread>
 
 namespace sv = selvage;
 
@@ -74,12 +75,22 @@ bool one_rank_throws() {
   return false;
 }
 
+/// Rank 1 sleeps for longer than the test may take.
+bool one_rank_stalls() {
+  const sv::Runtime runtime;
+  const sv::Array<int> x = sample();
+  rotates(x);
+  if (x.grid().rank() == 1) std::this_thread::sleep_for(std::chrono::minutes(5));
+  return rotates(x);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::map<std::string, bool (*)()> scenarios = {{"outlive_mpi", outlive_mpi},
                                                        {"outlive_runtime", outlive_runtime},
                                                        {"all_ranks_throw", all_ranks_throw},
-                                                       {"one_rank_throws", one_rank_throws}};
+                                                       {"one_rank_throws", one_rank_throws},
+                                                       {"one_rank_stalls", one_rank_stalls}};
   return argc == 2 && scenarios.at(argv[1])() ? 0 : 1;
 }

@@ -7,6 +7,8 @@ selvage_mpi_test(plans TRANSPORTS mpi shared
                          sharing_test.cpp unused_results_test.cpp ../support/allocations.cpp)
 selvage_mpi_test(random-plans TRANSPORTS mpi shared
                  SOURCES random_program_test.cpp random_stencil_test.cpp trials.cpp)
+# Three axes that are all cut take 8 ranks.
+selvage_mpi_run(random-plans.stencils RANKS 8 COMMAND $<TARGET_FILE:test-random-plans> --gtest_filter=RandomStencils.*)
 selvage_mpi_test(window-guard SOURCES guard_test.cpp)
 
 add_executable(test-plan-lifetime finalize_main.cpp)

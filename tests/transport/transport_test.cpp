@@ -134,6 +134,16 @@ TEST(Transport, WithoutSharedMemoryAutoUsesMpiAndSharedIsAnError) {
   });
 }
 
+TEST(Transport, ATimeOutThatIsNoNumberOnOneRankIsAnErrorOnAll) {
+  for (const char* bad : {"soon", "-1", "3 s", "nan", "1e30"}) {
+    setenv("SELVAGE_TIMEOUT", rank_in() == 0 ? bad : "2.5", 1);
+    EXPECT_ERROR("SELVAGE_TIMEOUT", detail::Settings::from_environment(MPI_COMM_WORLD));
+  }
+  setenv("SELVAGE_TIMEOUT", "2.5", 1);
+  EXPECT_EQ(detail::Settings::from_environment(MPI_COMM_WORLD).timeout, 2.5);
+  unsetenv("SELVAGE_TIMEOUT");
+}
+
 TEST(Transport, ABadChoiceIsAnErrorOnEveryRank) {
   with_transport("pigeon",
                  [](MPI_Comm comm) { EXPECT_ERROR("is \"pigeon\"; set it to auto", Grid(comm, {4})); });
