@@ -1,10 +1,5 @@
 // The one file that includes toml++.
-
-// nvcc makes a macro of an attribute's name that toml++ asks for.
-#pragma push_macro("__noinline__")
-#undef __noinline__
 #include <toml++/toml.h>
-#pragma pop_macro("__noinline__")
 
 #include <algorithm>
 #include <filesystem>

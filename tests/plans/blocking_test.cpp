@@ -1,4 +1,6 @@
 // Several steps of local stencils share one deeper exchange.
+#include <selvage/array/map.hpp>
+
 #include "plans/cache_size.hpp"
 #include "plans/planned.hpp"
 
@@ -98,7 +100,7 @@ TEST(Blocking, ExplainSaysWhyAReductionInTheLoopPreventsIt) {
 }
 
 struct FivePoints {
-  KOKKOS_FUNCTION double operator()(const Window<double>& u) const {
+  KOKKOS_FUNCTION double operator()(const selvage::Window<double>& u) const {
     return 0.5 * u(0, 0) + 0.125 * (u(-1, 0) + u(1, 0) + u(0, -1) + u(0, 1));
   }
 };
