@@ -30,6 +30,9 @@ declare -A needs=(
   [python3-netcdf4]="Python's netCDF4"
   [netcdf-bin]="ncdump"
   [libpetsc-real3.18-dev]="PETSc (optional)"
+  [python3-matplotlib]="Python 3.11 with Matplotlib"
+  [iproute2]="ip and tc"
+  [util-linux]="unshare and nsenter"
   [git]="Git"
   [clang-format-19]="clang-format 19"
   [clang-tidy-19]="clang-tidy 19"
@@ -43,6 +46,8 @@ build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-d
   python3-netcdf4 netcdf-bin)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 bench_packages=(libpetsc-real3.18-dev)
+scaling_packages=(python3-matplotlib)
+hosts_packages=(iproute2 util-linux)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
@@ -104,14 +109,15 @@ launch() {
     OMPI_MCA_orte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds mpirun -np "$ranks" "$@"
 }
 
-# Prints a Python that has h5py.
+# find_python MODULE...: prints a Python that has them.
 find_python() {
-  local python
+  local python probe='import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))'
   for python in python3 /usr/bin/python3; do
-    if "$python" -c 'import h5py' 2>/dev/null; then
+    if "$python" -c "$probe" "$@" 2>/dev/null; then
       printf '%s\n' "$python"
       return
     fi
   done
-  die "no Python with h5py was found"
+  say "${0##*/}: no Python with these modules was found: $*"
+  return 1
 }

@@ -52,6 +52,7 @@ command::Command command_of(const App& app) {
                   {"--overwrite", "", "Replace an output file that exists"},
                   {"--ranks", "N,N,...", "The number of ranks along each axis; 0 lets selvage choose"},
                   {"--verify", "", "Compare with the reference values, and exit with 1 if any is missed"},
+                  {"--no-optimize", "", "Run each operation of a step by itself, with its own exchange"},
                   {"--explain", "", "Print the plan of a step"},
                   {"--json", "", "Print one JSON object in place of the summary"},
                   {"--progress", "", "Show progress from the start, not only after a second"},
@@ -70,6 +71,7 @@ The exit code is 0, 1 for a failure, or 2 for wrong usage or settings.)",
 
 Settings settings_of(const App& app, const command::Arguments& arguments) {
   Settings settings(keys_of(app), command::rank_layout(arguments));
+  settings.set_optimize(!arguments.has("--no-optimize"));
   if (arguments.has("SETTINGS")) read_settings_file(arguments.text("SETTINGS"), settings);
   for (const Key& key : settings.keys()) {
     const std::string option = key.option();

@@ -10,6 +10,7 @@
 #include "signals.hpp"
 #include "sources.hpp"
 #include "summary.hpp"
+#include "transport/context.hpp"
 
 namespace selvage::driver {
 
@@ -19,10 +20,24 @@ namespace {
 /// second after it has passed SIGTERM on.
 constexpr double batch_seconds = 0.2;
 
+constexpr std::array phases = {&detail::Times::pack, &detail::Times::local, &detail::Times::wait,
+                               &detail::Times::unpack};
+
+/// Collective.
+detail::Times mean_over_ranks(detail::Times times) {
+  for (const auto phase : phases) {
+    MPI_Allreduce(MPI_IN_PLACE, &(times.*phase), 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    times.*phase /= command::world_size();
+  }
+  return times;
+}
+
 /// Collective. Runs the plan up to the last step, or until a rank gets a signal.
 void advance(const Simulation& simulation, Index last, Records& records, Summary& summary,
              const std::function<void(double)>& progress) {
   simulation.plan.set_steps(summary.step);
+  const auto context = detail::Context::of("advance", MPI_COMM_WORLD);
+  if (context->settings().report) summary.phases.emplace();
   Index batch = simulation.least_batch;
   while (true) {
     const bool stops = summary.step == last || !summary.signal.empty();
@@ -31,6 +46,7 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
 
     const Index count = std::min(batch, records.steps_until_due(summary.step));
     const Traffic before = traffic(MPI_COMM_WORLD);
+    const detail::Times times_before = context->times;
     const double start = MPI_Wtime();
     simulation.plan.run(count);
     detail::Queue().fence();
@@ -41,6 +57,9 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
     summary.step += count;
     summary.stepping_seconds += seconds;
     summary.sent = summary.sent + (traffic(MPI_COMM_WORLD) - before);
+    if (summary.phases) {
+      for (const auto phase : phases) (*summary.phases).*phase += context->times.*phase - times_before.*phase;
+    }
     if (signal != 0 && summary.step < last) summary.signal = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
     if (count == batch && 2 * seconds < batch_seconds) batch *= 2;
     if (seconds > 2 * batch_seconds) batch = std::max(batch / 2, simulation.least_batch);
@@ -92,6 +111,7 @@ void simulate(const App& app, const command::Arguments& arguments) {
   }
 
   summary.sent = command::of_all_ranks(summary.sent);
+  if (summary.phases) summary.phases = mean_over_ranks(*summary.phases);
   summary.output_seconds = records.output_seconds;
   summary.checkpoint_seconds = records.checkpoint_seconds;
   summary.results = simulation.results(summary.step);

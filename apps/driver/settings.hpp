@@ -54,10 +54,14 @@ class Settings {
   /// Collective. A grid on all ranks, unless that many bytes for each cell cannot fit in memory.
   [[nodiscard]] Grid grid(const Shape& shape, std::size_t bytes_per_cell) const;
 
-  /// For an app that has the key `steps_per_exchange`.
+  /// From --no-optimize, and from the key `steps_per_exchange` if the app has it.
   [[nodiscard]] CompileOptions compile_options() const {
-    return {.steps_per_exchange = integer("steps_per_exchange")};
+    return {
+        .optimize = optimize_,
+        .steps_per_exchange = entries_.contains("steps_per_exchange") ? integer("steps_per_exchange") : 0};
   }
+
+  void set_optimize(bool optimize) { optimize_ = optimize; }
 
   /// Checks the value's type and range. `origin` names the key where the user gave it, as "a.toml:3: size".
   void set(const Key& key, Setting value, const std::string& origin);
@@ -71,6 +75,7 @@ class Settings {
   std::vector<Key> keys_;
   std::vector<Index> ranks_;
   std::map<std::string, Entry> entries_;
+  bool optimize_ = true;
 };
 
 }  // namespace selvage::driver

@@ -30,6 +30,12 @@ Json json_of(const Setting& setting) {
   return std::visit([](const auto& value) { return Json(value); }, setting);
 }
 
+Json json_of(const std::optional<detail::Times>& phases) {
+  if (!phases) return {};
+  return {
+      {"pack", phases->pack}, {"compute", phases->local}, {"wait", phases->wait}, {"unpack", phases->unpack}};
+}
+
 std::string checks_text(const std::vector<Check>& checks) {
   std::vector<command::Row> rows = {{"check", "value", "reference", "tolerance"}};
   for (const Check& check : checks) {
@@ -92,6 +98,7 @@ std::string summary_json(const App& app, const Settings& settings, const Simulat
         {"stepping", summary.stepping_seconds},
         {"output", summary.output_seconds},
         {"checkpoint", summary.checkpoint_seconds}}},
+      {"phases", json_of(summary.phases)},
       {"seconds_per_step", stepped ? Json(seconds_per_step(summary)) : Json()},
       {"effective_gb_per_second",
        stepped ? Json(effective_gigabytes(simulation) / seconds_per_step(summary)) : Json()},

@@ -2,12 +2,14 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <selvage/transport/traffic.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "app.hpp"
+#include "transport/report.hpp"
 
 namespace selvage::driver {
 
@@ -21,6 +23,7 @@ struct Summary {
   double stepping_seconds = 0;
   double output_seconds = 0;
   double checkpoint_seconds = 0;
+  std::optional<detail::Times> phases = {};  ///< of the steps; only measured with SELVAGE_REPORT
   std::string plan = {};
   Numbers results = {};
   std::vector<std::pair<std::string, std::uint32_t>> checksums = {};

@@ -48,14 +48,15 @@ Value coarse_correction(sv::Program& program, const Value& r, const Weights& smo
 }
 
 sv::Plan cycling(const sv::Array<double>& solution, const sv::Array<double>& residual,
-                 const sv::Array<double>& charges, const Weights& smoother) {
+                 const sv::Array<double>& charges, const Weights& smoother,
+                 const sv::CompileOptions& options) {
   sv::Program program;
   const Value v = program.input(charges);
   Value u = program.input(solution) + coarse_correction(program, program.input(residual), smoother);
   u = u + applied(smoother, v - applied(poisson, u));
   program.output(solution, u);
   program.output(residual, v - applied(poisson, u));
-  return program.compile();
+  return program.compile(options);
 }
 
 /// The benchmark's random number for a cell, reached by squaring, so that no rank draws another's.
@@ -127,7 +128,7 @@ driver::Simulation start(const driver::Settings& settings) {
   const Weights smoother = settings.text("smoother") == "a" ? Weights{-3. / 8, 1. / 32, -1. / 64, 0}
                                                             : Weights{-3. / 17, 1. / 33, -1. / 61, 0};
   driver::Simulation simulation = {
-      .plan = cycling(u, r, charges, smoother),
+      .plan = cycling(u, r, charges, smoother, settings.compile_options()),
       .state = {{"u", u}, {"r", r}},
       .fields = [=] { return driver::Arrays{{"u", u}, {"r", r}}; },
       .results = [=](sv::Index /*step*/) { return driver::Numbers{{"norm", norm_of(r)}}; },

@@ -1,0 +1,1 @@
+"""Runs, collects and plots the sweeps of scripts/strong-scaling."""
