@@ -14,7 +14,8 @@ int run(int argc, char** argv, bool speaks) {
       {"rotate", bench::rotate_suite}, {"planner", bench::planner_suite},
       {"heat", bench::heat_suite},     {"device", bench::device_suite},
       {"apps", bench::app_suite},      {"checkpoint", bench::checkpoint_suite},
-      {"halo", bench::halo_suite},     {"halo-variants", bench::halo_variants_suite}};
+      {"halo", bench::halo_suite},     {"halo-variants", bench::halo_variants_suite},
+      {"link", bench::link_suite}};
   std::vector<std::string> chosen;
   bench::Options options;
   bool json = false;

@@ -29,6 +29,7 @@ void rotate_suite(const Options& options, Results& results);
 void planner_suite(const Options& options, Results& results);
 void heat_suite(const Options& options, Results& results);
 
+void link_suite(const Options& options, Results& results);
 void device_suite(const Options& options, Results& results);
 void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);

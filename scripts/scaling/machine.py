@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# Each rank prints one line. Hosts that are containers of one machine have the same boot id, and share its cores.
+# Each rank prints one line. Containers of one machine have the same boot id, and share its cores.
 PROBE = [
     "sh",
     "-c",

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter, StrMethodFormatter
 
 from .folder import Folder
 from .points import Point, Spread
@@ -15,13 +15,6 @@ Curves = dict[tuple[str, str], list[Point]]
 
 TRANSPORT_STYLES = {"auto": ("-", "o"), "mpi": ("--", "s"), "shared": ("-.", "^"), "nccl": (":", "D")}
 PHASE_COLORS = {"compute": "#44546a", "pack": "#e6ab02", "wait": "#c0392b", "other": "#cccccc"}
-
-
-class PlainLogFormatter(LogFormatter):  # type: ignore[misc]
-    """Labels the ticks that LogFormatter would, as 0.2 in place of 2e-01."""
-
-    def __call__(self, value: float, position: int | None = None) -> str:
-        return f"{value:g}" if super().__call__(value, position) else ""
 
 
 def draw_curves(axes: Axes, curves: Curves, quantity: str, scale: float = 1) -> None:
@@ -51,8 +44,10 @@ def draw_curves(axes: Axes, curves: Curves, quantity: str, scale: float = 1) -> 
 
 def use_log_scale(axes: Axes) -> None:
     axes.set_yscale("log")
-    axes.yaxis.set_major_formatter(PlainLogFormatter())
-    axes.yaxis.set_minor_formatter(PlainLogFormatter(minor_thresholds=(2, 0.5)))
+    low, high = axes.get_ylim()
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.yaxis.set_minor_locator(NullLocator())
 
 
 def draw_shares(axes: Axes, curves: Curves) -> None:

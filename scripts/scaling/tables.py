@@ -12,7 +12,7 @@ from .samples import Sample
 
 
 def flattened(point: Point) -> dict[str, Any]:
-    row = {}
+    row: dict[str, Any] = {}
     for name, value in asdict(point).items():
         if isinstance(value, dict):
             row |= {f"{name}_{part}": number for part, number in value.items()}
@@ -62,8 +62,9 @@ def as_text(points: list[Point]) -> str:
             case = point.case
             lines += [case, f"  {'':<{width}}  transport    ranks          ms  speed-up  efficiency"]
         lines.append(
-            f"  {point.variant:<{width}}  {point.transport:<9}{point.ranks:>9}{1e3 * point.seconds.median:>12.4g}"
-            f"{point.speedup.median:>10.2f}{point.efficiency.median:>12.0%}"
+            f"  {point.variant:<{width}}  {point.transport:<9}{point.ranks:>9}"
+            f"{1e3 * point.seconds.median:>12.4g}{point.speedup.median:>10.2f}"
+            f"{point.efficiency.median:>12.0%}"
             + ("  oversubscribed" if point.oversubscribed else "")
         )
     return "\n".join(lines)
