@@ -53,6 +53,7 @@ double link_latency(int ranks, const Effort& effort, Results& results) {
 double gain_of_fusing(const sv::Array<double>& x, const Effort& effort, Results& results) {
   constexpr std::array<Index, 4> amounts = {2, 1, -1, -2};
   std::vector<sv::Array<double>> rotated;
+  rotated.reserve(amounts.size());
   sv::Program program;
   const sv::Value<double> input = program.input(x);
   for (const Index amount : amounts) rotated.push_back(program.output(sv::rotate(input, 0, amount)));

@@ -93,7 +93,9 @@ def is_text(value: Any) -> bool:
 
 def is_launcher(value: Any) -> bool:
     try:
-        return is_text(value) and any("{ranks}" in word for word in shlex.split(value))
+        return (
+            is_text(value) and value.isprintable() and any("{ranks}" in word for word in shlex.split(value))
+        )
     except ValueError:
         return False
 
@@ -116,7 +118,7 @@ RULES = {
     "transports": set_of(one_of(TRANSPORTS)),
     "modes": set_of(one_of(MODES)),
     "repeats": count(1000),
-    "launcher": Rule('a command that holds {ranks}, such as "srun -n {ranks}"', is_launcher),
+    "launcher": Rule('one plain line that holds {ranks}, such as "srun -n {ranks}"', is_launcher),
     "timeout": count(10**6),
     "sbatch": list_of(Rule('one long option on one line, such as "--time=10"', is_sbatch_option)),
 }

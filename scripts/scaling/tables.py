@@ -64,7 +64,6 @@ def as_text(points: list[Point]) -> str:
         lines.append(
             f"  {point.variant:<{width}}  {point.transport:<9}{point.ranks:>9}"
             f"{1e3 * point.seconds.median:>12.4g}{point.speedup.median:>10.2f}"
-            f"{point.efficiency.median:>12.0%}"
-            + ("  oversubscribed" if point.oversubscribed else "")
+            f"{point.efficiency.median:>12.0%}" + ("  oversubscribed" if point.oversubscribed else "")
         )
     return "\n".join(lines)
