@@ -105,7 +105,7 @@ class Tile {
   void plan_prefetch();
   [[nodiscard]] int runs_of_wave(Index front, const std::byte** runs) const;
   void add_step(const Step& step);
-  [[nodiscard]] std::byte* const* planes_of(int layout, Slots slots, PlaneLists& lists) const;
+  [[nodiscard]] std::byte* const* planes_of(int number, Slots slots, PlaneLists& lists) const;
   void run_step(const Step& step, Index first, Index past, std::span<const std::byte* const> runs = {}) const;
 
   Index wave_;

@@ -225,6 +225,7 @@ class TileBuilder {
     }
     tile_.add_barrier();
     std::vector<int> layouts;
+    layouts.reserve(kernel.reads.size());
     const Use& first = uses_[kernel.results.front()];
     for (const Read& read : kernel.reads) {
       layouts.push_back(read.kind == Read::Kind::cells ? uses_[read.source].layout

@@ -91,9 +91,8 @@ double seconds_of(const Tables& tables, const Sweep& sweep, const Machine& machi
   }
   // Each tile lists the address of every plane of every value, in this block and in the smaller ones. With
   // tiny planes, those lists would outgrow the state.
-  const double lists =
-      2.0 * sizeof(void*) *
-      static_cast<double>(std::ssize(sweep.values) * shape[0] * product(tiling.counts) / tiling.counts[0]);
+  const Index planes = shape[0] * (product(tiling.counts) / tiling.counts[0]);
+  const double lists = 2.0 * sizeof(void*) * static_cast<double>(std::ssize(sweep.values) * planes);
   if (tiling.wave > 0 && lists > std::max(loaded / 4, 1e6)) return never;
   const auto cache = static_cast<double>(machine.cache_bytes);
   const double spill = tiling.bytes <= cache ? 1 : tiling.bytes <= shared_caches * cache ? 1.2 : 3;

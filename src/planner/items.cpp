@@ -140,6 +140,7 @@ class ItemMaker {
       results_[{node.operands.front(), node.number}] = id;
     } else if (node.op == Op::map) {
       std::vector<int> values;
+      values.reserve(node.axis);
       for (Index i = 0; i < node.axis; ++i) {
         values.push_back(results_.contains({id, i}) ? results_[{id, i}] : add_value(id, node.home));
       }

@@ -121,6 +121,7 @@ std::vector<Box> root_boxes(const Tables& tables, const Sweep& sweep, int rank) 
 
 std::vector<AxisMap> copy_maps(const Tables& tables, const SweepValue& value, unsigned folded) {
   std::vector<AxisMap> maps;
+  maps.reserve(value.shape.size());
   for (int a = 0; a < value.shape.axes(); ++a) {
     maps.push_back(is_copied(value, a, folded) ? map_past(tables, value.edges[a], value.shape[a], 0)
                                                : AxisMap());

@@ -9,11 +9,14 @@ from harness import CommandTest
 def counted(shape, layout, shifts):
     """The messages and cells of one exchange that serves all of `shifts`, from who owns each cell."""
     blocks = [
-        np.repeat(np.arange(p), [len(b) for b in np.array_split(range(n), p)]) for n, p in zip(shape, layout)
+        np.repeat(np.arange(p), [len(b) for b in np.array_split(range(n), p)])
+        for n, p in zip(shape, layout, strict=True)
     ]
     owner = np.ravel_multi_index(np.meshgrid(*blocks, indexing="ij"), layout)
     cell = np.arange(owner.size).reshape(shape)
-    wanted = {pair for axis, k in shifts for pair in zip(owner.flat, np.roll(cell, -k, axis).flat)}
+    wanted = {
+        pair for axis, k in shifts for pair in zip(owner.flat, np.roll(cell, -k, axis).flat, strict=True)
+    }
     remote = [(reader, owner.flat[c]) for reader, c in wanted if owner.flat[c] != reader]
     return len(set(remote)), len(remote)
 

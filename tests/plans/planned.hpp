@@ -71,6 +71,7 @@ Planned<T> planned(const Program& program, const std::vector<Array<T>>& arrays, 
   const MPI_Comm comm = arrays.front().grid().comm();
   Planned<T> result;
   std::vector<std::vector<T>> initial;
+  initial.reserve(arrays.size());
   for (const Array<T>& array : arrays) initial.push_back(gather(array));
   result.plain = run_counted(comm, program.compile({.optimize = false}), steps);
   std::vector<Dense<T>> expected;
@@ -104,6 +105,7 @@ class Sketch : public Program {
   /// One step, with each value written to a new array.
   Planned<T> giving(const std::vector<Value<T>>& values, const CompileOptions& options = single_steps) {
     std::vector<Array<T>> arrays;
+    arrays.reserve(values.size());
     for (const Value<T>& value : values) arrays.push_back(output(value));
     return planned(*this, arrays, 1, options);
   }

@@ -106,7 +106,7 @@ class Grower {
     const TwinArray<T> other = any_of(inputs_);
     if (other.slot->shape == shape && other.slot != state.slot && random_.one_in(2))
       return twins_.input(other);
-    const Twin<T> x = random_.one_in(2) ? shaped(values_, shape).back() : recent();
+    Twin<T> x = random_.one_in(2) ? shaped(values_, shape).back() : recent();
     if (x.shape() == shape) return x;
     if (cell_count(x.shape()) == cell_count(shape)) return twin::reshape(x, shape);
     if (x.axes() == std::ssize(shape) && std::ranges::equal(x.shape(), shape, std::less_equal())) {
