@@ -24,7 +24,7 @@ def draw(cases: list[dict[str, Any]], path: str) -> None:
     axes.invert_yaxis()
     axes.set_xlabel("speed, relative to the tuned hand-written solver")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="center right")
     figure.savefig(path, dpi=100)
 
 

@@ -29,8 +29,12 @@ auto host_part_of(const Space& space) {
 
 struct Queue::Instance {
   std::optional<ExecutionSpace> given;
+  std::optional<ExecutionSpace> standard;  ///< kept, since making one allocates in Kokkos 4
 
-  [[nodiscard]] ExecutionSpace get() const { return given ? *given : ExecutionSpace(); }
+  [[nodiscard]] const ExecutionSpace& get() {
+    if (given) return *given;
+    return standard ? *standard : standard.emplace();
+  }
 };
 
 Queue::Queue() : instance_(std::make_unique<Instance>()) {}

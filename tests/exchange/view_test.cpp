@@ -184,9 +184,10 @@ TEST(HaloView, AllocatesNothingAfterTheFirstCall) {
   const Kokkos::View<double**> u("a label too long to fit in a short string", n[0], n[1]);
   const Kokkos::View<float***> faces("another label too long for a short string", n[0] + 1, n[1], 700);
   const std::vector list = {u, u};
+  const ExecutionSpace space;
   const auto step = [&](double time) {
     halo.exchange(u);
-    halo.start(ExecutionSpace(), list).finish();
+    halo.start(space, list).finish();
     exchange(halo.of(faces).staggered(0).boundary(Boundary::constant(time)), halo.of(u));
     halo.accumulate(u);
   };
