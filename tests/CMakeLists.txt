@@ -61,6 +61,21 @@ function(selvage_serial_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS serial)
 endfunction()
 
+# selvage_python_tests(<label> TIMEOUT <seconds> ENVIRONMENT <name=value>... TOPICS <topic>...)
+# Runs each test_<topic>.py of the current folder, if there is a Python for the tests.
+function(selvage_python_tests label)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "ENVIRONMENT;TOPICS")
+  foreach(topic IN LISTS arg_TOPICS)
+    add_test(NAME ${label}.${topic} COMMAND "${SELVAGE_TEST_PYTHON}" -m unittest -v test_${topic}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(${label}.${topic} PROPERTIES
+      TIMEOUT ${arg_TIMEOUT} LABELS ${label} ENVIRONMENT "${arg_ENVIRONMENT}")
+    if(NOT SELVAGE_TEST_PYTHON)
+      set_tests_properties(${label}.${topic} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
 foreach(layer geometry schedule planner transport kernels exchange array plans io)
   add_subdirectory(${layer})
 endforeach()

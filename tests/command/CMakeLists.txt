@@ -18,12 +18,6 @@ endif()
 set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 "SELVAGE=$<TARGET_FILE:selvage-command>"
                 "SELVAGE_VERSION=${PROJECT_VERSION}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
                 "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}" "WRITER=$<TARGET_FILE:test-io-writer>")
-foreach(topic formats info netcdf operations plan real_files refusals running series)
-  add_test(NAME command.${topic} COMMAND "${SELVAGE_TEST_PYTHON}" -m unittest -v test_${topic}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(command.${topic} PROPERTIES TIMEOUT 300 LABELS command ENVIRONMENT "${environment}")
-  if(NOT SELVAGE_TEST_PYTHON)
-    set_tests_properties(command.${topic} PROPERTIES DISABLED ON)
-  endif()
-endforeach()
+selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment}
+                     TOPICS formats info netcdf operations plan real_files refusals running series)
 set_tests_properties(command.real_files PROPERTIES SKIP_REGULAR_EXPRESSION "the sample files are absent")
