@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
 
 # FindHDF5 needs the C language.
-project(Selvage VERSION 0.1.0 DESCRIPTION "Halo exchange for sharded arrays" LANGUAGES C CXX)
+project(Selvage VERSION 1.0.0 DESCRIPTION "Halo exchange for sharded arrays" LANGUAGES C CXX)
 
 option(SELVAGE_BUILD_APPS "Build the selvage command, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SELVAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -26,21 +26,16 @@ list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${libraries_from_programs}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(MPI_CXX_SKIP_MPICXX ON)
-set(HDF5_PREFER_PARALLEL ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(HDF5 REQUIRED COMPONENTS C HL)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial; set HDF5_ROOT to one built with MPI")
-endif()
 find_package(Kokkos REQUIRED)
 find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
+include(config/cmake/SelvageHdf5.cmake)
 include(config/cmake/SelvageKokkos.cmake)
 include(config/cmake/SelvageNccl.cmake)
 
 # Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
 if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)
-  target_compile_definitions(fmt::fmt INTERFACE FMT_USE_CONSTEXPR=1)
+  add_compile_definitions(FMT_USE_CONSTEXPR=1)
 endif()
 
 add_subdirectory(src)

@@ -1,3 +1,10 @@
+add_subdirectory(examples)
+
+# All other programs read or write files.
+if(NOT SELVAGE_WITH_HDF5)
+  return()
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
@@ -11,7 +18,6 @@ endfunction()
 
 add_subdirectory(common)
 add_subdirectory(selvage)
-add_subdirectory(examples)
 add_subdirectory(bench)
 
 # With no fused multiply-add, a model has the same bits on every processor, and in vector and scalar loops.

@@ -1,10 +1,14 @@
 add_library(selvage)
 add_library(selvage::selvage ALIAS selvage)
 target_compile_features(selvage PUBLIC cxx_std_20)
+configure_file(../config/cmake/config.h.in "${PROJECT_BINARY_DIR}/include/selvage/config.h")
 target_include_directories(selvage
-  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+         "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(selvage PUBLIC MPI::MPI_CXX selvage::kokkos PRIVATE fmt::fmt)
+target_link_libraries(selvage PUBLIC MPI::MPI_CXX selvage::kokkos)
+# fmt is compiled into the library, so that its users need none, and may have any version of their own.
+target_link_libraries(selvage PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 # A fused multiply-add would round differently in vector loops and in their remainders.
 target_compile_options(selvage PRIVATE -ffp-contract=off)
 set_target_properties(selvage PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
@@ -16,6 +20,9 @@ target_include_directories(selvage_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
 
 # The layers. Each uses only those before it.
-foreach(layer geometry schedule planner transport kernels exchange array io)
+foreach(layer geometry schedule planner transport kernels exchange array)
   add_subdirectory(${layer})
 endforeach()
+if(SELVAGE_WITH_HDF5)
+  add_subdirectory(io)
+endif()

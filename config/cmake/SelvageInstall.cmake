@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Selvage")
 install(TARGETS selvage EXPORT SelvageTargets)
 install(DIRECTORY include/selvage DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES "${PROJECT_BINARY_DIR}/include/selvage/config.h" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/selvage")
 install(EXPORT SelvageTargets NAMESPACE selvage:: DESTINATION "${package_dir}")
 
 configure_package_config_file(config/cmake/SelvageConfig.cmake.in SelvageConfig.cmake

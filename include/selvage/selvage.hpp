@@ -1,6 +1,8 @@
 // All of Selvage.
 #pragma once
 
+#include <selvage/config.h>
+
 #include <selvage/array/arithmetic.hpp>
 #include <selvage/array/array.hpp>
 #include <selvage/array/generate.hpp>

@@ -13,7 +13,7 @@ if(TARGET selvage::nccl)
   add_library(selvage_nccl OBJECT nccl/cuda_stream.cpp nccl/nccl_transport.cpp)
   target_compile_features(selvage_nccl PRIVATE cxx_std_20)
   target_include_directories(selvage_nccl PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(selvage_nccl PRIVATE MPI::MPI_CXX selvage::nccl fmt::fmt)
+  target_link_libraries(selvage_nccl PRIVATE MPI::MPI_CXX selvage::nccl fmt::fmt-header-only)
   set_target_properties(selvage_nccl PROPERTIES POSITION_INDEPENDENT_CODE ON)
   if(Kokkos_ENABLE_CUDA)
     target_link_libraries(selvage_nccl PRIVATE selvage::kokkos)  # for its compiler flags

@@ -19,7 +19,7 @@ set_tests_properties(package.install PROPERTIES FIXTURES_REQUIRED no_package FIX
 set_tests_properties(package.build PROPERTIES FIXTURES_REQUIRED package FIXTURES_SETUP consumer TIMEOUT 600)
 set_tests_properties(package.run.np3 PROPERTIES FIXTURES_REQUIRED consumer WORKING_DIRECTORY "${scratch}")
 
-if(SELVAGE_BUILD_APPS AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_BINDIR}")
+if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_BINDIR}")
   foreach(program selvage selvage-bench)
     selvage_mpi_run(package.${program} RANKS 1 COMMAND "${scratch}/prefix/${CMAKE_INSTALL_BINDIR}/${program}" --help)
     set_tests_properties(package.${program}.np1 PROPERTIES FIXTURES_REQUIRED package)

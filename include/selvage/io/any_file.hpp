@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <selvage/config.h>
 
 #include <cstddef>
 #include <filesystem>
@@ -38,7 +39,7 @@ class AnyFile {
     replace,  ///< a new file, whether or not one exists
   };
 
-  AnyFile(MPI_Comm comm, const std::filesystem::path& path, Mode mode = read_only);
+  SELVAGE_NEEDS_HDF5 AnyFile(MPI_Comm comm, const std::filesystem::path& path, Mode mode = read_only);
   AnyFile(AnyFile&&) noexcept;
   AnyFile& operator=(AnyFile&&) noexcept;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <selvage/config.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -46,7 +47,7 @@ class Checkpoint {
   explicit Checkpoint(MPI_Comm comm) : comm_(comm) {}
 
   /// Keeps a handle to the array, whose cells are saved as they are then, and loaded in place.
-  void add(const std::string& name, const detail::AnyArray& array);
+  SELVAGE_NEEDS_HDF5 void add(const std::string& name, const detail::AnyArray& array);
 
   /// A setting. `load` refuses a file that was saved with any other.
   template <class T>
@@ -73,10 +74,10 @@ class Checkpoint {
 
   /// Puts a new file at `path` in one step, once it is whole and on the disk. If that fails or the job is
   /// killed, the file that was there stays. The bytes do not depend on the decomposition.
-  void save(const std::filesystem::path& path) const;
+  SELVAGE_NEEDS_HDF5 void save(const std::filesystem::path& path) const;
 
   /// Checks the whole file, and only then fills the arrays, so a file that is refused changes nothing.
-  void load(const std::filesystem::path& path);
+  SELVAGE_NEEDS_HDF5 void load(const std::filesystem::path& path);
 
  private:
   [[nodiscard]] const detail::Datum& value(const std::string& name, const detail::Datum& like) const;
@@ -86,6 +87,6 @@ class Checkpoint {
 };
 
 /// Collective. The CRC-32 of the whole array's row-major bytes, as zlib computes it, whatever the grid.
-[[nodiscard]] std::uint32_t checksum(const detail::AnyArray& x);
+[[nodiscard]] SELVAGE_NEEDS_HDF5 std::uint32_t checksum(const detail::AnyArray& x);
 
 }  // namespace selvage
