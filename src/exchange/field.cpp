@@ -65,8 +65,8 @@ std::string FieldReader::kind_text() const {
   Point faces;
   Point view_axes;
   for (int a = 0; a < axes; ++a) {
-    if (is_staggered(staggered(), a)) faces.push_back(a);
-    view_axes.push_back(view_axis(a));
+    if (is_staggered(staggered(), a)) faces.push_back(counted(a));
+    view_axes.push_back(counted(view_axis(a)));
   }
   return fmt::format("[{} on axes {} of {}{}; {}; halo {:08x}]", to_string(cells().type),
                      point_text(view_axes), cells().extents.axes(),
@@ -84,10 +84,11 @@ void FieldReader::append_layout(std::vector<Index>& key) const {
 
 void FieldReader::require_fit(const char* call, std::size_t position, bool writing) const {
   const Cells& view = cells();
+  if (view.type.size == 0) throw Error(field_.label_);
   const GridState& grid = halo().grid.state();
   const int axes = grid.owned.axes();
-  const std::string name =
-      field_.label_.empty() ? fmt::format("field {}", position) : fmt::format("view \"{}\"", field_.label_);
+  const std::string name = field_.label_.empty() ? fmt::format("field {}", counted(position))
+                                                 : fmt::format("view \"{}\"", field_.label_);
   if (view.strides.axes() != view.extents.axes()) {
     fail("{}: {} has the extents {}, but the strides {}; it needs as many of each", call, name,
          point_text(view.extents), point_text(view.strides));

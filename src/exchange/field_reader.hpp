@@ -14,6 +14,18 @@ class FieldReader {
  public:
   explicit FieldReader(const Field& field) : field_(field) {}
 
+  /// A field whose cell type is a run-time value.
+  [[nodiscard]] static Field make(std::shared_ptr<HaloState> halo, const Cells& cells, std::string label) {
+    Field field(std::move(halo), cells);
+    field.label_ = std::move(label);
+    return field;
+  }
+
+  /// Stands in for a field that this rank could not make. Its exchange throws `why` on every rank.
+  [[nodiscard]] static Field refusal(std::shared_ptr<HaloState> halo, std::string why) {
+    return make(std::move(halo), {}, std::move(why));
+  }
+
   [[nodiscard]] HaloState& halo() const { return *field_.halo_; }
   [[nodiscard]] const Cells& cells() const { return field_.cells_; }
   [[nodiscard]] unsigned staggered() const { return field_.staggered_; }

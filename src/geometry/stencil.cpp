@@ -23,7 +23,8 @@ detail::PerAxis<Width> Widths::on_axes(const char* call, const char* what, int a
     widths.push_back(all_ ? Width(*all_) : list_[a]);
     for (const Index width : {widths[a].below, widths[a].above}) {
       if (width < 0 || width > max_width) {
-        detail::fail("{}: {} is {} on axis {}; it must be from 0 to 2^30", call, what, width, a);
+        detail::fail("{}: {} is {} on axis {}; it must be from 0 to 2^30", call, what, width,
+                     detail::counted(a));
       }
     }
   }

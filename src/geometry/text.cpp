@@ -19,6 +19,11 @@ std::string joined(std::span<const Index> values, const char* between) {
 
 }  // namespace
 
+Index& first_index() {
+  thread_local Index first = 0;
+  return first;
+}
+
 std::string shape_text(std::span<const Index> shape) { return shape.empty() ? "()" : joined(shape, "x"); }
 
 std::string point_text(std::span<const Index> point) { return fmt::format("({})", joined(point, ", ")); }
@@ -26,7 +31,7 @@ std::string point_text(std::span<const Index> point) { return fmt::format("({})"
 std::string box_text(const Box& box) {
   std::string text;
   for (int a = 0; a < box.axes(); ++a)
-    text += fmt::format("{}{}:{}", a > 0 ? ", " : "", box.lo[a], box.hi[a]);
+    text += fmt::format("{}{}:{}", a > 0 ? ", " : "", counted(box.lo[a]), box.hi[a]);
   return fmt::format("[{}]", text);
 }
 

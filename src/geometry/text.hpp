@@ -18,13 +18,19 @@ template <class... Args>
   throw Error(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// What the caller calls the first axis, cell or item of a list: 0, or 1 during a call from Fortran.
+[[nodiscard]] Index& first_index();
+
+/// An axis, an index or a position in a list, as the caller counts.
+[[nodiscard]] inline Index counted(Index index) { return index + first_index(); }
+
 /// "32x48", or "()" with no axes.
 [[nodiscard]] std::string shape_text(std::span<const Index> shape);
 
 /// "(3, -1)"
 [[nodiscard]] std::string point_text(std::span<const Index> point);
 
-/// "[0:4, 2:6]"
+/// "[0:4, 2:6]", which for Fortran is "[1:4, 3:6]"
 [[nodiscard]] std::string box_text(const Box& box);
 
 /// "2" if every side has that width, or else "{{2, 3}, {0, 0}}".

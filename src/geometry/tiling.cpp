@@ -25,8 +25,8 @@ void require_well_formed(std::span<const Box> boxes) {
     }
     for (int a = 0; a < axes; ++a) {
       if (box.lo[a] < 0 || box.hi[a] < box.lo[a] || box.hi[a] > max_cells) {
-        fail("Grid::adopt: rank {} gave the box {}; it needs 0 <= lo <= hi <= 2^58 on each axis", rank,
-             box_text(box));
+        fail("Grid::adopt: rank {} gave the box {}; it needs {} <= lo <= hi <= 2^58 on each axis", rank,
+             box_text(box), counted(0));
       }
     }
   }
@@ -51,7 +51,8 @@ Cuts cuts_along(std::span<const Box> boxes, int axis) {
   std::sort(positions.begin(), positions.end());
   positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
   if (positions.front() != 0) {
-    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from 0", positions.front(), axis);
+    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from {}", counted(positions.front()),
+         counted(axis), counted(0));
   }
   return Cuts::given(std::move(positions));
 }
@@ -89,7 +90,7 @@ Decomposition Decomposition::adopt(std::span<const Box> boxes) {
             "Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; the "
             "boxes "
             "must not overlap, and every cut must run straight through the domain",
-            box_text(box), rank, cuts[a].at(block + 1), a);
+            box_text(box), rank, cuts[a].at(block + 1), counted(a));
       }
       place = place * blocks[a] + block;
     }
@@ -107,8 +108,8 @@ Decomposition Decomposition::adopt(std::span<const Box> boxes) {
         gap.lo[a] = cuts[a].at(block[a]);
         gap.hi[a] = cuts[a].at(block[a] + 1);
       }
-      fail("Grid::adopt: no rank owns {}; the boxes must tile the domain, and .hi is past the last cell",
-           box_text(gap));
+      fail("Grid::adopt: no rank owns {}; the boxes must tile the domain, and {} the last cell",
+           box_text(gap), first_index() == 0 ? ".hi is past" : "hi is");
     }
     order.push_back(found->second);
   });

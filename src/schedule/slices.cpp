@@ -12,10 +12,11 @@ namespace {
 Range checked_range(const char* call, const Shape& shape, const Ranges& ranges, int axis) {
   Range range = axis < ranges.axes() ? ranges[axis] : Range{};
   if (range.whole) range = {0, shape[axis], range.step};
-  if (range.step <= 0) fail("{}: axis {} has step {}; a step must be 1 or more", call, axis, range.step);
+  if (range.step <= 0)
+    fail("{}: axis {} has step {}; a step must be 1 or more", call, counted(axis), range.step);
   if (range.start < 0 || range.start > range.end || range.end > shape[axis]) {
-    fail("{}: axis {} has range {}:{}, but {} cells; it needs 0 <= start <= end <= {}", call, axis,
-         range.start, range.end, shape[axis], shape[axis]);
+    fail("{}: axis {} has range {}:{}, but {} cells; it needs {} <= start <= end <= {}", call, counted(axis),
+         counted(range.start), range.end, shape[axis], counted(0), shape[axis]);
   }
   return range;
 }
@@ -56,8 +57,8 @@ std::vector<std::vector<Stride>> checked_windows(const char* call, const Shape& 
   std::vector<std::vector<Stride>> windows(count, checked_slices(call, shape, ranges));
   const Range range = checked_range(call, shape, ranges, a);
   if (range.end - range.start < left + right) {
-    fail("{}: axis {} has range {}:{}, too short for left {} + right {}; it needs at least {} cells", call, a,
-         range.start, range.end, left, right, left + right);
+    fail("{}: axis {} has range {}:{}, too short for left {} + right {}; it needs at least {} cells", call,
+         counted(a), counted(range.start), range.end, left, right, left + right);
   }
   for (Index i = 0; i < count; ++i)
     windows[i][a] = stride_of(range.start + i, range.end - (left + right) + i, range.step);
