@@ -3,3 +3,8 @@ add_executable(example-stencil 02_stencil.cpp)
 foreach(example example-multi-rotate example-stencil)
   target_link_libraries(${example} PRIVATE selvage::selvage)
 endforeach()
+
+if(SELVAGE_WITH_HDF5)
+  add_executable(example-tutorial 00_tutorial.cpp)
+  target_link_libraries(example-tutorial PRIVATE selvage::selvage)
+endif()
