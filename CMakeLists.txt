@@ -17,6 +17,8 @@ if(PROJECT_IS_TOP_LEVEL)
   if(SELVAGE_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER "${SELVAGE_CCACHE}")
   endif()
+elseif(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)  # quicker for those who do not edit Selvage
 endif()
 
 # Installed programs find a shared Selvage beside them, and other libraries where the build found them.
@@ -27,11 +29,17 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(Kokkos REQUIRED)
-find_package(fmt REQUIRED)
+# A larger project may build these itself.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+if(NOT TARGET fmt::fmt-header-only)
+  find_package(fmt REQUIRED)
+endif()
 include(config/cmake/SelvageHdf5.cmake)
 include(config/cmake/SelvageKokkos.cmake)
 include(config/cmake/SelvageNccl.cmake)
+include(config/cmake/SelvageShared.cmake)
 
 # Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
 if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)

@@ -33,6 +33,10 @@ declare -A needs=(
   [python3-matplotlib]="Python 3.11 with Matplotlib"
   [iproute2]="the ip command"
   [util-linux]="unshare and nsenter"
+  [dpkg-dev]="dpkg-shlibdeps (optional)"
+  [file]="file (optional)"
+  [clang-19]="clang 19"
+  [libmpich-dev]="MPICH"
   [git]="Git"
   [clang-format-19]="clang-format 19"
   [clang-tidy-19]="clang-tidy 19"
@@ -48,6 +52,8 @@ build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-d
 bench_packages=(libpetsc-real3.18-dev)
 scaling_packages=(python3-matplotlib)
 hosts_packages=(iproute2 util-linux)
+deb_packages=(dpkg-dev file)
+subproject_packages=(git clang-19 libmpich-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
@@ -101,12 +107,16 @@ build() {
   cmake --build "$build_dir" -j "$jobs" --target "${@:-all}" >&2
 }
 
-# launch SECONDS RANKS PROGRAM [ARGUMENT...]: runs on this machine, also as root and on more ranks than cores.
+# on_this_machine COMMAND...: lets the command start Open MPI as root, and on more ranks than cores.
+on_this_machine() {
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "$@"
+}
+
+# launch SECONDS RANKS PROGRAM [ARGUMENT...]
 launch() {
   local seconds=$1 ranks=$2
   shift 2
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-    OMPI_MCA_orte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds mpirun -np "$ranks" "$@"
+  OMPI_MCA_orte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds on_this_machine mpirun -np "$ranks" "$@"
 }
 
 # find_python MODULE...: prints a Python that has them.

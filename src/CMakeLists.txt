@@ -11,8 +11,9 @@ target_link_libraries(selvage PUBLIC MPI::MPI_CXX selvage::kokkos)
 target_link_libraries(selvage PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 # A fused multiply-add would round differently in vector loops and in their remainders.
 target_compile_options(selvage PRIVATE -ffp-contract=off)
+# Option structs grow, so a minor version keeps the interface of the sources but not that of the binaries.
 set_target_properties(selvage PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # What the project's own apps and tests link to reach the headers under src/.
 add_library(selvage_internal INTERFACE)

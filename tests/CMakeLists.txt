@@ -61,6 +61,23 @@ function(selvage_serial_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS serial)
 endfunction()
 
+# The first Python on the path is often not the one that the system's packages are installed for.
+if(NOT SELVAGE_TEST_PYTHON)
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST folders)
+  foreach(folder IN LISTS folders ITEMS /usr/bin)
+    execute_process(COMMAND "${folder}/python3" -c "import h5py, netCDF4, numpy" RESULT_VARIABLE status
+                    OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 0)
+      set(SELVAGE_TEST_PYTHON "${folder}/python3" CACHE FILEPATH "A Python with h5py, netCDF4 and NumPy" FORCE)
+      break()
+    endif()
+  endforeach()
+endif()
+if(NOT SELVAGE_TEST_PYTHON)
+  message(WARNING "The tests in Python will not run: no python3 has h5py, netCDF4 and NumPy. "
+                  "Install them, or set SELVAGE_TEST_PYTHON.")
+endif()
+
 # selvage_python_tests(<label> TIMEOUT <seconds> ENVIRONMENT <name=value>... TOPICS <topic>...)
 # Runs each test_<topic>.py of the current folder, if there is a Python for the tests.
 function(selvage_python_tests label)
@@ -83,6 +100,7 @@ if(SELVAGE_WITH_HDF5)
   add_subdirectory(io)
 endif()
 add_subdirectory(device)
+add_subdirectory(layers)
 add_subdirectory(package)
 if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5)
   add_subdirectory(command)

@@ -12,3 +12,11 @@ write_basic_package_version_file(SelvageConfigVersion.cmake COMPATIBILITY AnyNew
 install(FILES "${PROJECT_BINARY_DIR}/SelvageConfig.cmake" "${PROJECT_BINARY_DIR}/SelvageConfigVersion.cmake"
               config/cmake/SelvageKokkos.cmake
         DESTINATION "${package_dir}")
+
+include(config/cmake/SelvagePkgConfig.cmake)
+selvage_write_pkg_config("${PROJECT_BINARY_DIR}/selvage.pc")
+install(FILES "${PROJECT_BINARY_DIR}/selvage.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(config/cmake/SelvageCPack.cmake)
+endif()

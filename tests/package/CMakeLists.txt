@@ -1,23 +1,23 @@
-# Installs the build, then builds and runs an outside project against what was installed.
+# Installs the build and moves it to ${scratch}/prefix, for the tests that require the fixture `package`.
+# test_subprojects.py builds the library anew, so scripts/test-subprojects runs it, and ctest does not.
 set(scratch "${CMAKE_CURRENT_BINARY_DIR}/scratch")
-
-add_test(NAME package.clean COMMAND "${CMAKE_COMMAND}" -E rm -rf "${scratch}")
 add_test(NAME package.install
-         COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --config $<CONFIG> --prefix "${scratch}/prefix")
-add_test(NAME package.build
-         COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${scratch}/build"
-                 --build-generator "${CMAKE_GENERATOR}" --build-config $<CONFIG>
-                 --build-options "-DCMAKE_PREFIX_PATH=${scratch}/prefix;${CMAKE_PREFIX_PATH}"
-                                 "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${scratch}>"
-                                 "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
-                                 "-DMPI_CXX_COMPILER=${MPI_CXX_COMPILER}" "-DHDF5_ROOT=${HDF5_ROOT}"
-                                 "-Dfmt_DIR=${fmt_DIR}")
-selvage_mpi_run(package.run RANKS 3 COMMAND "${scratch}/consumer")
+         COMMAND "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" -DCONFIG=$<CONFIG> "-DSCRATCH=${scratch}"
+                 -P "${CMAKE_CURRENT_SOURCE_DIR}/install_and_move.cmake")
+set_tests_properties(package.install PROPERTIES FIXTURES_SETUP package LABELS package)
 
-set_tests_properties(package.clean PROPERTIES FIXTURES_SETUP no_package)
-set_tests_properties(package.install PROPERTIES FIXTURES_REQUIRED no_package FIXTURES_SETUP package)
-set_tests_properties(package.build PROPERTIES FIXTURES_REQUIRED package FIXTURES_SETUP consumer TIMEOUT 600)
-set_tests_properties(package.run.np3 PROPERTIES FIXTURES_REQUIRED consumer WORKING_DIRECTORY "${scratch}")
+set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC_TIMEOUT=120
+                "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}"
+                "CMAKE=${CMAKE_COMMAND}" "CPACK=${CMAKE_CPACK_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
+                "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}"
+                "BUILD=${PROJECT_BINARY_DIR}" "PREFIX=${scratch}/prefix" "SELVAGE_VERSION=${PROJECT_VERSION}")
+selvage_python_tests(package TIMEOUT 600 ENVIRONMENT ${environment} TOPICS archives headers installed)
+set_tests_properties(package.archives package.headers package.installed PROPERTIES FIXTURES_REQUIRED package)
+
+# nvcc cannot check syntax alone.
+if(Kokkos_ENABLE_CUDA)
+  set_tests_properties(package.headers PROPERTIES DISABLED ON)
+endif()
 
 if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL_BINDIR}")
   foreach(program selvage selvage-bench)

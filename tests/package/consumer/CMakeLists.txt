@@ -1,7 +1,7 @@
 # A user's project, which knows Selvage only as an installed package.
 cmake_minimum_required(VERSION 3.24)
-project(Consumer LANGUAGES CXX)
+project(Solver LANGUAGES CXX)
 
-find_package(Selvage 0.1 REQUIRED)
-add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE selvage::selvage)
+find_package(Selvage 1.0 REQUIRED)
+add_executable(solver main.cpp)
+target_link_libraries(solver PRIVATE selvage::selvage)

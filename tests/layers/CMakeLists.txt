@@ -1,0 +1,1 @@
+selvage_python_tests(layers TIMEOUT 60 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 TOPICS includes)
