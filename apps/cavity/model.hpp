@@ -85,7 +85,7 @@ struct StreamAndCollide {
 /// The populations just after a collision.
 using State = std::array<sv::Array<double>, 9>;
 
-inline State state_at_rest(const sv::Grid& grid) {
+[[nodiscard]] inline State state_at_rest(const sv::Grid& grid) {
   State state;
   for (int q = 0; q < 9; ++q) {
     state[q] = sv::Array<double>::uninitialized(grid);
@@ -94,7 +94,8 @@ inline State state_at_rest(const sv::Grid& grid) {
   return state;
 }
 
-inline sv::Plan stepping(const State& state, const Constants& c, const sv::CompileOptions& options) {
+[[nodiscard]] inline sv::Plan stepping(const State& state, const Constants& c,
+                                       const sv::CompileOptions& options) {
   sv::Program program;
   // A population travels one way, so only three of the nine cross each side of a shard.
   const auto behind = [&](int q) {

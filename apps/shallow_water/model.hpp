@@ -76,7 +76,7 @@ struct Leap {
 /// u, v and p, and then the same at the old level.
 using State = std::array<sv::Array<double>, 6>;
 
-inline State initial_state(const sv::Grid& grid, const Constants& c) {
+[[nodiscard]] inline State initial_state(const sv::Grid& grid, const Constants& c) {
   sv::Program program;
   const auto fields = sv::map(Start{c, static_cast<double>(grid.shape()[0])}, sv::position(grid));
   State state;
@@ -88,7 +88,8 @@ inline State initial_state(const sv::Grid& grid, const Constants& c) {
   return state;
 }
 
-inline sv::Plan stepping(const State& state, const Constants& c, const sv::CompileOptions& options) {
+[[nodiscard]] inline sv::Plan stepping(const State& state, const Constants& c,
+                                       const sv::CompileOptions& options) {
   using Value = sv::Value<double>;
   sv::Program program;
   const auto in = [&](int f) { return program.input(state[f]); };

@@ -10,19 +10,19 @@ namespace selvage::detail {
 /// The most cells in a grid, and on one axis. It leaves room to add a few indices without overflow.
 inline constexpr Index max_cells = Index{1} << 58;
 
-constexpr Index floor_div(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
-constexpr Index ceil_div(Index a, Index b) { return a / b + (a % b > 0 ? 1 : 0); }
-constexpr Index modulo(Index a, Index b) { return a % b + (a % b < 0 ? b : 0); }
-constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }
+[[nodiscard]] constexpr Index floor_div(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
+[[nodiscard]] constexpr Index ceil_div(Index a, Index b) { return a / b + (a % b > 0 ? 1 : 0); }
+[[nodiscard]] constexpr Index modulo(Index a, Index b) { return a % b + (a % b < 0 ? b : 0); }
+[[nodiscard]] constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }
 
-constexpr Index product(std::span<const Index> values) {
+[[nodiscard]] constexpr Index product(std::span<const Index> values) {
   Index result = 1;
   for (const Index value : values) result *= value;
   return result;
 }
 
 /// A digest that is the same on every rank. It detects mistakes; nothing is looked up by it.
-constexpr std::uint64_t digest(std::span<const Index> values, std::uint64_t seed = 0) {
+[[nodiscard]] constexpr std::uint64_t digest(std::span<const Index> values, std::uint64_t seed = 0) {
   for (const Index value : values) {
     seed = (seed + static_cast<std::uint64_t>(value) + 1) * 0x9E3779B97F4A7C15U;
     seed ^= seed >> 29;

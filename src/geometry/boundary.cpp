@@ -27,7 +27,9 @@ Boundary Boundary::negated() const {
   Boundary result = *this;
   for (detail::Wall& side : result.walls_) {
     if (side.kind != Kind::symmetric && side.kind != Kind::reflect) {
-      detail::fail("Boundary::negated: only a mirror can be negated; call it on symmetric() or reflect()");
+      detail::fail(
+          "Boundary::negated: only a mirror can be negated, not {}; call it on symmetric() or reflect()",
+          detail::wall_text(side));
     }
     side.negated = !side.negated;
   }

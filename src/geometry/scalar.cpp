@@ -4,6 +4,7 @@
 #include <limits>
 #include <selvage/geometry/scalar.hpp>
 
+#include "geometry/cell_parts.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage::detail {
@@ -32,11 +33,9 @@ void with_real_type(Kind kind, std::size_t size, const Visit& visit) {
   }
 }
 
-std::size_t part_size(CellType type) { return type.kind == Kind::complex ? type.size / 2 : type.size; }
-
 Wide load(CellType type, const std::byte* part) {
   Wide result = 0;
-  with_real_type(type.kind, part_size(type), [&](auto value) {
+  with_real_type(type.kind, part_of(type).size, [&](auto value) {
     std::memcpy(&value, part, sizeof(value));
     result = static_cast<Wide>(value);
   });
@@ -46,7 +45,7 @@ Wide load(CellType type, const std::byte* part) {
 /// False if the type cannot hold the value.
 bool store(CellType type, Wide value, std::byte* part) {
   bool fits = false;
-  with_real_type(type.kind, part_size(type), [&]<class T>(T converted) {
+  with_real_type(type.kind, part_of(type).size, [&]<class T>(T converted) {
     if constexpr (std::is_floating_point_v<T>) {
       converted = static_cast<T>(value);
       fits = std::isfinite(converted) == std::isfinite(value);
@@ -81,13 +80,13 @@ void Scalar::write(const char* call, CellType type, std::byte* cell) const {
          to_string(type_), to_string(type));
   }
   const Wide real = load(type_, data());
-  const Wide imaginary = type_.kind == Kind::complex ? load(type_, data() + part_size(type_)) : 0;
+  const Wide imaginary = type_.kind == Kind::complex ? load(type_, data() + part_of(type_).size) : 0;
   bool fits = false;
   if (type.kind == Kind::opaque) {
     std::fill_n(cell, type.size, std::byte{0});
     fits = real == 0 && imaginary == 0;
   } else if (type.kind == Kind::complex) {
-    fits = store(type, real, cell) && store(type, imaginary, cell + part_size(type));
+    fits = store(type, real, cell) && store(type, imaginary, cell + part_of(type).size);
   } else {
     fits = imaginary == 0 && store(type, real, cell);
   }

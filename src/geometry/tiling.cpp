@@ -87,9 +87,8 @@ Decomposition Decomposition::adopt(std::span<const Box> boxes) {
       const Index block = cuts[a].block_of(box.lo[a]);
       if (cuts[a].at(block + 1) != box.hi[a]) {
         fail(
-            "Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; the "
-            "boxes "
-            "must not overlap, and every cut must run straight through the domain",
+            "Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; "
+            "the boxes must not overlap, and every cut must run straight through the domain",
             box_text(box), rank, cuts[a].at(block + 1), counted(a));
       }
       place = place * blocks[a] + block;

@@ -35,7 +35,8 @@ class AnyFile::State {
  public:
   State(MPI_Comm communicator, const std::string& path, Mode mode)
       : comm(communicator), path_(path), label_(in_quotes(path)) {
-    run("File", fmt::format("{} in mode {}", label_, static_cast<int>(mode)), [&] {
+    constexpr const char* modes[] = {"read_only", "create", "update", "replace"};
+    run("File", fmt::format("{} in mode {}", label_, modes[mode]), [&] {
       if (mode == read_only) {
         collectively(comm, [&] { kept_ = open_input(path_); });
       } else if (mode == update) {

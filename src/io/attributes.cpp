@@ -5,6 +5,7 @@
 #include <complex>
 #include <cstring>
 
+#include "geometry/cell_parts.hpp"
 #include "io/types.hpp"
 
 namespace selvage::detail::io {

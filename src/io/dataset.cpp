@@ -87,9 +87,8 @@ void Dataset::require_filters() const {
   for (const Filter& filter : filters_in(properties)) {
     if (H5Zfilter_avail(filter.number) > 0) continue;
     fail(
-        "{} needs the filter {} (number {}), which this HDF5 lacks; set HDF5_PLUGIN_PATH to the folder of "
-        "its "
-        "plugin, or write the dataset again with gzip",
+        "{} needs the filter {} (number {}), which this HDF5 lacks; "
+        "set HDF5_PLUGIN_PATH to the folder of its plugin, or write the dataset again with gzip",
         label, in_quotes(filter.name), filter.number);
   }
 }

@@ -43,13 +43,11 @@ std::string hidden_prefix(const fs::path& target) {
 
 /// Returns 0 or an error number.
 int allocate(int file, off_t from, off_t bytes) {
-#ifdef __linux__
   int error = 0;
   do {
     error = ::fallocate(file, 0, from, bytes) == 0 ? 0 : errno;
   } while (error == EINTR);
   if (error != EOPNOTSUPP && error != ENOSYS) return error;
-#endif
   // posix_fallocate would write to every block here, which takes as long as the data will.
   return ::ftruncate(file, from + bytes) == 0 ? 0 : errno;
 }
@@ -111,10 +109,8 @@ void Draft::write(std::uint64_t offset, std::span<const std::byte> bytes) const 
     if (count < 0 && errno != EINTR) refuse(errno);
     done += std::max<ssize_t>(count, 0);
   }
-#ifdef __linux__
   // The disk works on these while the caller prepares the next.
   ::sync_file_range(*writer_, static_cast<off_t>(offset), std::ssize(bytes), SYNC_FILE_RANGE_WRITE);
-#endif
 }
 
 void Draft::refuse(int error) const {

@@ -8,6 +8,7 @@
 
 #include "geometry/text.hpp"
 #include "io/checksum.hpp"
+#include "io/names.hpp"
 
 namespace selvage::detail::io {
 
@@ -64,7 +65,7 @@ void append_seal(const Draft& draft, const std::vector<ByteRange>& cells) {
   append(table + little_endian(cells.size()));
   std::ifstream file(draft.path(), std::ios::binary);
   const std::optional<std::uint32_t> crc = crc_around(file, cells, end);
-  if (!crc) fail("cannot read back what was written beside {}", draft.target());
+  if (!crc) fail("cannot read back what was written beside {}", in_quotes(draft.target()));
   append(little_endian(*crc) + std::string(seal_mark));
 }
 

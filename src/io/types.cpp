@@ -6,6 +6,8 @@
 #include <cstring>
 #include <optional>
 
+#include "geometry/cell_parts.hpp"
+
 namespace selvage::detail::io {
 
 namespace {
@@ -139,10 +141,6 @@ CellType cell_type_in(hid_t stored) {
   if (!is_number(number)) return {size, Kind::opaque};
   if (floating) return {size, Kind::floating};
   return {size, reach_of(number).negative ? Kind::signed_integer : Kind::unsigned_integer};
-}
-
-CellType part_of(CellType type) {
-  return type.kind == Kind::complex ? CellType{type.size / 2, Kind::floating} : type;
 }
 
 bool fits(hid_t stored, CellType wanted) {

@@ -16,9 +16,6 @@ namespace selvage::detail::io {
 /// opaque.
 [[nodiscard]] CellType cell_type_in(hid_t stored);
 
-/// The type of each half of a complex cell; any other type itself.
-[[nodiscard]] CellType part_of(CellType type);
-
 /// Whether every value of the stored type is also one of `wanted`.
 [[nodiscard]] bool fits(hid_t stored, CellType wanted);
 

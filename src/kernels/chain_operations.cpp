@@ -4,6 +4,7 @@
 
 #include "geometry/text.hpp"
 #include "kernels/copy.hpp"
+#include "planner/node_text.hpp"
 
 namespace selvage::detail::chaining {
 
@@ -33,8 +34,8 @@ int operation_number(const Chain& chain, const Chain::Instruction& instruction) 
   const Operation* first = operations.items.data();
   const auto number = static_cast<int>(std::find(first, first + operation_count, wanted) - first);
   if (number == operation_count) {
-    fail("operator {} does not make {} of {}", static_cast<int>(instruction.code),
-         to_string(instruction.type), to_string(operand));
+    fail("{} does not make {} of {}", name_of(instruction.code), to_string(instruction.type),
+         to_string(operand));
   }
   return number;
 }

@@ -29,15 +29,15 @@ struct Operation {
   friend bool operator==(const Operation&, const Operation&) = default;
 };
 
-constexpr bool is_integer(Type type) { return type <= Type::u64; }
-constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
-constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
-constexpr bool is_comparison(Operator code) {
+[[nodiscard]] constexpr bool is_integer(Type type) { return type <= Type::u64; }
+[[nodiscard]] constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
+[[nodiscard]] constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
+[[nodiscard]] constexpr bool is_comparison(Operator code) {
   return code >= Operator::equal && code <= Operator::less_equal;
 }
 
 /// The one that stands for all operations with the same effect on bits.
-constexpr Operation representative(Operation operation) {
+[[nodiscard]] constexpr Operation representative(Operation operation) {
   using enum Operator;
   const auto without_sign = [](Type type) {
     return type <= Type::i64 ? static_cast<Type>(static_cast<int>(type) + static_cast<int>(Type::u8)) : type;
@@ -52,7 +52,7 @@ constexpr Operation representative(Operation operation) {
   return {code, operand, is_comparison(code) ? Type::boolean : operand};
 }
 
-constexpr bool is_defined(Operation operation) {
+[[nodiscard]] constexpr bool is_defined(Operation operation) {
   using enum Operator;
   const Operator code = operation.code;
   if (code == cast) return !is_complex(operation.operand) || is_complex(operation.result);

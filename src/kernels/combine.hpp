@@ -29,7 +29,7 @@ SELVAGE_HOST_DEVICE void with_number(Number number, const Visit& visit) {
   }
 }
 
-constexpr Index size_of(Number number) {
+[[nodiscard]] constexpr Index size_of(Number number) {
   if (number >= Number::f32) return number == Number::f32 ? 4 : 8;
   return Index{1} << (static_cast<int>(number) % 4);
 }

@@ -5,13 +5,15 @@
 #include <cstdlib>
 #include <vector>
 
+#include "geometry/cell_parts.hpp"
+
 namespace selvage::detail {
 
 std::optional<Number> number_of(CellType type) {
   const auto integer = [&](Number byte) {
     return static_cast<Number>(static_cast<int>(byte) + std::countr_zero(type.size));
   };
-  const std::size_t part = type.kind == CellType::Kind::complex ? type.size / 2 : type.size;
+  const std::size_t part = part_of(type).size;
   switch (type.kind) {
     case CellType::Kind::signed_integer: return integer(Number::i8);
     case CellType::Kind::boolean:

@@ -1,9 +1,9 @@
 #include "kernels/device_chain.hpp"
 
 #include <algorithm>
-#include <selvage/kernels/spaces.hpp>
 
 #include "kernels/chain_operations.hpp"
+#include "kernels/launch.hpp"
 
 namespace selvage::detail::chaining {
 
@@ -99,11 +99,7 @@ void DeviceChain::launch(const Block& block, const void* instance) const {
     body.places[s] = {stream.planes[block.first] + stream.offset, moves ? stream.strides[0] : 0,
                       moves ? stream.row_stride : 0};
   }
-  const auto* given = static_cast<const ExecutionSpace*>(instance);
-  Kokkos::parallel_for(chain_label,
-                       IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0,
-                                                  (block.past - block.first) * block.rows * block.cells),
-                       body);
+  launch_on(instance, chain_label, (block.past - block.first) * block.rows * block.cells, body);
 }
 
 }  // namespace selvage::detail::chaining

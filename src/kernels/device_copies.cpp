@@ -1,9 +1,9 @@
 #include "kernels/device_copies.hpp"
 
 #include <algorithm>
-#include <selvage/kernels/spaces.hpp>
 
 #include "kernels/combine.hpp"
+#include "kernels/launch.hpp"
 
 namespace selvage::detail {
 
@@ -110,10 +110,8 @@ DeviceCopies::DeviceCopies(std::span<const Copy> copies) : count_(static_cast<in
 }
 
 void DeviceCopies::run(const std::string& label, const Queue& queue, std::byte* const* slots) const {
-  const auto* given = static_cast<const ExecutionSpace*>(queue.instance());
-  Kokkos::parallel_for(label,
-                       IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0, words_),
-                       CopyWord{reinterpret_cast<const Entry*>(table_.data()), count_, slots});
+  launch_on(queue.instance(), label, words_,
+            CopyWord{reinterpret_cast<const Entry*>(table_.data()), count_, slots});
 }
 
 }  // namespace selvage::detail

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <selvage/kernels/spaces.hpp>
 
+#include "kernels/launch.hpp"
 #include "kernels/reduction_steps.hpp"
 
 namespace selvage::detail::reducing {
@@ -48,10 +48,7 @@ struct EachThread {
 
 template <class Thread, class Work>
 void launch_threads(const Queue& queue, Index threads, const Work& work) {
-  const auto* given = static_cast<const ExecutionSpace*>(queue.instance());
-  Kokkos::parallel_for(device_label,
-                       IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0, threads),
-                       EachThread<Work, Thread>{work});
+  launch_on(queue.instance(), device_label, threads, EachThread<Work, Thread>{work});
 }
 
 Index device_shares(const Extents& extents) {

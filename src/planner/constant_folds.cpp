@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/cell_parts.hpp"
 #include "planner/access.hpp"
 #include "planner/folds.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr Index largest_folded_broadcast = Index{1} << 20;
 
 void flip_sign(CellType type, std::byte* cell) {
-  const std::size_t part = type.kind == CellType::Kind::complex ? type.size / 2 : type.size;
+  const std::size_t part = part_of(type).size;
   const auto byte = [&](std::size_t i) {
     return std::endian::native == std::endian::little ? i : part - 1 - i;
   };

@@ -84,24 +84,24 @@ std::vector<ReductionRound> rounds_to_first(const ReductionTeam& team) {
   return rounds;
 }
 
-/// Recursive doubling among a power of two of the members. Each of the others has its neighbour stand in.
+/// Recursive doubling among a power of two of the members. Each of the others has a partner stand in.
 std::vector<ReductionRound> rounds_to_all(const ReductionTeam& team) {
   const auto doubling = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(team.size())));
   const Index pairs = team.size() - doubling;
   const Index member = team.member();
   const bool paired = member < 2 * pairs;
-  const int neighbor = paired ? team.rank_of(member ^ 1) : -1;
-  if (paired && member % 2 == 1) return {{.to = neighbor}, {.from = neighbor, .replaces = true}};
+  const int partner = paired ? team.rank_of(member ^ 1) : -1;
+  if (paired && member % 2 == 1) return {{.to = partner}, {.from = partner, .replaces = true}};
 
   std::vector<ReductionRound> rounds;
-  if (paired) rounds.push_back({.from = neighbor});
+  if (paired) rounds.push_back({.from = partner});
   const Index place = paired ? member / 2 : member - pairs;
   for (Index bit = 1; bit < doubling; bit *= 2) {
     const Index other = place ^ bit;
     const int peer = team.rank_of(other < pairs ? 2 * other : other + pairs);
     rounds.push_back({.to = peer, .from = peer});
   }
-  if (paired) rounds.push_back({.to = neighbor});
+  if (paired) rounds.push_back({.to = partner});
   return rounds;
 }
 

@@ -9,7 +9,9 @@
 namespace selvage::detail {
 
 /// The 32-bit digits that hold any sum of `max_cells` floats or doubles, and its sign.
-constexpr int exact_sum_digits(std::size_t number_size) { return number_size == sizeof(float) ? 11 : 68; }
+[[nodiscard]] constexpr int exact_sum_digits(std::size_t number_size) {
+  return number_size == sizeof(float) ? 11 : 68;
+}
 
 /// Each rank reduces its shard to partial results, and those meet in a number of rounds that is logarithmic
 /// in the ranks along the axis.

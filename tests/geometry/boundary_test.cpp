@@ -23,7 +23,9 @@ TEST(Boundary, IsPeriodicOnBothSidesOrNeither) {
   EXPECT_ERROR("only the high side is periodic", Boundary::sides(Boundary::open(), Boundary::periodic()));
 }
 
-TEST(Boundary, OnlyAMirrorIsNegated) { EXPECT_ERROR("only a mirror", Boundary::edge().negated()); }
+TEST(Boundary, OnlyAMirrorIsNegated) {
+  EXPECT_ERROR("only a mirror can be negated, not edge", Boundary::edge().negated());
+}
 
 TEST(Boundary, AConstantTakesTheCellType) {
   EXPECT_EQ(constant_as<double>(7), 7.0);
