@@ -40,6 +40,7 @@ include(config/cmake/SelvageHdf5.cmake)
 include(config/cmake/SelvageKokkos.cmake)
 include(config/cmake/SelvageNccl.cmake)
 include(config/cmake/SelvageShared.cmake)
+include(config/cmake/SelvageFortran.cmake)
 
 # Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
 if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)

@@ -10,6 +10,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 # Debian's package for each thing, and what that thing is on any system.
 declare -A needs=(
   [g++]="a C++20 compiler"
+  [gfortran]="gfortran 12 or later (optional)"
   [cmake]="CMake 3.24 or later"
   [ninja-build]="Ninja"
   [ccache]="ccache (optional)"
@@ -47,7 +48,7 @@ declare -A needs=(
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
-  python3-netcdf4 netcdf-bin)
+  python3-netcdf4 netcdf-bin gfortran)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 bench_packages=(libpetsc-real3.18-dev)
 scaling_packages=(python3-matplotlib)

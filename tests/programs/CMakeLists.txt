@@ -1,7 +1,7 @@
 # The examples, the benchmark and the demo's check, each run as its user runs it.
 set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC_TIMEOUT=120
                 "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}"
-                "PROGRAMS=$<TARGET_FILE_DIR:selvage-bench>")
+                "PROGRAMS=$<TARGET_FILE_DIR:selvage-bench>" SELVAGE_WITH_FORTRAN=${SELVAGE_WITH_FORTRAN})
 selvage_python_tests(programs TIMEOUT 300 ENVIRONMENT ${environment}
                      TOPICS bench demo_check examples gpu_check)
 

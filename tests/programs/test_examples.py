@@ -1,9 +1,15 @@
 """The examples print the right answers on any number of ranks."""
 
+import itertools
+import os
 import unittest
 
 import numpy as np
 from launcher import launch
+
+STENCILS = ["example-stencil", "example-stencil-c"]
+if os.environ.get("SELVAGE_WITH_FORTRAN") == "ON":
+    STENCILS.append("example-stencil-fortran")
 
 
 class Examples(unittest.TestCase):
@@ -22,9 +28,10 @@ class Examples(unittest.TestCase):
 
     def test_stencil_adds_two_to_every_point_in_each_sweep(self):
         # With 7 cells on 5 ranks, shards are thinner than the stencil.
-        for ranks, sweeps, n in [*((ranks, 5 + ranks, 61) for ranks in range(1, 6)), (5, 3, 7)]:
-            with self.subTest(ranks=ranks, n=n):
-                done = launch(ranks, "example-stencil", sweeps, n)
+        runs = [*((ranks, 5 + ranks, 61) for ranks in range(1, 6)), (5, 3, 7)]
+        for program, (ranks, sweeps, n) in itertools.product(STENCILS, runs):
+            with self.subTest(program, ranks=ranks, n=n):
+                done = launch(ranks, program, sweeps, n)
                 self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
                 self.assertEqual(
                     done.stdout.splitlines()[0],
@@ -32,6 +39,8 @@ class Examples(unittest.TestCase):
                 )
 
     def test_stencil_refuses_a_size_that_is_not_a_number(self):
-        done = launch(1, "example-stencil", 3, "10x")
-        self.assertEqual((done.returncode, done.stdout), (2, ""))
-        self.assertIn("usage:", done.stderr)
+        for program in STENCILS:
+            with self.subTest(program):
+                done = launch(1, program, 3, "10x")
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn("usage:", done.stderr)

@@ -1,0 +1,235 @@
+#include "bindings/field_movement.hpp"
+
+#include "bindings/owned_cells.hpp"
+#include "exchange/collective.hpp"
+#include "exchange/device_path.hpp"
+#include "exchange/flight.hpp"
+#include "exchange/grid_state.hpp"
+#include "exchange/walls.hpp"
+#include "geometry/arithmetic.hpp"
+#include "geometry/text.hpp"
+#include "schedule/slices.hpp"
+
+namespace selvage::detail::bindings {
+
+namespace {
+
+/// A movement that all ranks have agreed on, with a route for each way that this rank has laid the fields
+/// out.
+struct AgreedMovement {
+  std::uint64_t signature = 0;
+  Recent<std::shared_ptr<Route>> routes;
+};
+
+/// The bytes that a field is sure to cover: all of a packed one, or else one owned cell.
+struct Covered {
+  const std::byte* first;
+  const std::byte* past;
+  std::size_t field;
+};
+
+void require_apart(const char* call, std::span<const Field> fields) {
+  static auto* const covered = new std::vector<Covered>;  // kept, so that repeating allocates nothing
+  covered->clear();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const FieldReader field(fields[i]);
+    const Cells& view = field.cells();
+    if (field.halo().owned.empty() || product(view.extents) == 0) continue;
+    const auto size = static_cast<Index>(view.type.size);
+    const std::byte* first = view.data;
+    const ViewIndices places = field.order();
+    for (int v = 0; v < places.axes(); ++v) {
+      if (places[v] < field.halo().owned.axes())
+        first += field.halo().owned.lo[places[v]] * view.strides[v] * size;
+    }
+    const Index cells = is_packed(field, false) || is_packed(field, true) ? product(view.extents) : 1;
+    covered->push_back({first, first + cells * size, i});
+  }
+  std::ranges::sort(*covered, std::less<>(), &Covered::first);
+  const auto found = std::ranges::adjacent_find(
+      *covered, [](const Covered& a, const Covered& b) { return std::less<>()(b.first, a.past); });
+  if (found == covered->end()) return;
+  const auto [earlier, later] = std::minmax(found[0].field, found[1].field);
+  fail("{}: result {} overlaps {}; each result needs memory of its own", call, counted(later - 1),
+       earlier == 0 ? "the source" : fmt::format("result {}", counted(earlier - 1)));
+}
+
+/// For each result, how it reads the source, and the shape that it has.
+struct Reads {
+  std::vector<std::vector<AxisMap>> maps;
+  Shape shape;
+};
+
+Reads reads_of(const FieldMovement& movement, const Shape& shape) {
+  const char* call = movement.call;
+  Reads reads{{}, shape};
+  if (movement.ranges) {
+    for (const std::vector<Stride>& window :
+         checked_windows(call, shape, *movement.ranges, movement.axis, movement.left, movement.right)) {
+      reads.maps.emplace_back(window.begin(), window.end());
+      reads.shape = shape_of(window);
+    }
+    return reads;
+  }
+  const int axis = checked_axis(call, movement.axis, shape.axes());
+  reads.maps.assign(checked_result_count(call, movement.left, movement.right),
+                    std::vector<AxisMap>(shape.size()));
+  for (Index i = 0; i < std::ssize(reads.maps); ++i)
+    reads.maps[i][axis] =
+        AxisMap::shifted(shape[axis], movement.amount + movement.left - i, movement.boundary);
+  return reads;
+}
+
+void require_result(const char* call, const FieldReader& source, const FieldReader& result,
+                    std::size_t number, const Shape& shape) {
+  require_same_context(call, source.halo().grid.state(), result.halo().grid.state());
+  result.require_fit(call, number, true);
+  if (result.cells().type != source.cells().type) {
+    fail("{}: the source holds {}, but result {} holds {}", call, to_string(source.cells().type),
+         counted(number), to_string(result.cells().type));
+  }
+  if (result.space() != source.space())
+    fail("{}: of the source and result {}, only one is on the device", call, counted(number));
+  if (array_shape(result) != shape) {
+    fail("{}: result {} is {} in all, but the array given for it is {}", call, counted(number),
+         shape_text(shape), shape_text(array_shape(result)));
+  }
+}
+
+Transfer transfer_for(const FieldMovement& movement, std::span<const Field> fields) {
+  const char* call = movement.call;
+  const FieldReader source(fields.front());
+  const Cells& view = source.cells();
+  source.require_fit(call, 0, false);
+  require_negatable(call, movement.boundary, view.type);
+  const Decomposition split = array_split(source);
+  Reads reads = reads_of(movement, split.shape());
+  if (reads.maps.size() != fields.size() - 1)
+    fail("{}: it has {} results, but {} arrays were given for them", call, reads.maps.size(),
+         fields.size() - 1);
+
+  const auto packed = [](const FieldReader& field) {
+    return is_packed(field, false) || is_packed(field, true);
+  };
+  Transfer transfer{.schedule = {},
+                    .type = view.type,
+                    .space = source.space(),
+                    .source = source.placement_by_view_axis(0),
+                    .targets = {},
+                    .column_major = std::abs(view.strides[0]) < std::abs(view.strides[split.axes() - 1]),
+                    .whole = packed(source)};
+  std::vector<Need> needs;
+  for (std::size_t i = 0; i < reads.maps.size(); ++i) {
+    const FieldReader result(fields[i + 1]);
+    require_result(call, source, result, i, reads.shape);
+    needs.push_back({array_split(result), std::move(reads.maps[i])});
+    transfer.targets.push_back(result.placement_by_view_axis(static_cast<int>(i) + 1));
+    transfer.whole = transfer.whole && packed(result);
+  }
+  transfer.schedule = std::make_shared<Schedule>(make_schedule(split, needs, source.halo().grid.rank()));
+  return transfer;
+}
+
+std::shared_ptr<Route> route_for(const FieldMovement& movement, std::span<const Field> fields,
+                                 Transfer transfer, std::uint64_t signature) {
+  const FieldReader source(fields.front());
+  return std::make_shared<Route>(movement.call, source.halo().grid.state().context,
+                                 std::vector{std::move(transfer)}, static_cast<int>(fields.size()),
+                                 digest(array_shape(source), signature));
+}
+
+/// Checks what may change while the route stays, and writes the boundary's constants.
+void require_runnable(const FieldMovement& movement, std::span<const Field> fields, std::byte* constants) {
+  require_apart(movement.call, fields);
+  const Cells& view = FieldReader(fields.front()).cells();
+  write_constants(movement.call, movement.boundary,
+                  checked_axis(movement.call, movement.axis, view.extents.axes()), view.type, constants);
+}
+
+/// All that the ranks must agree on, in words.
+std::string movement_text(const FieldMovement& movement, std::span<const Field> fields) {
+  const Shape shape = array_shape(FieldReader(fields.front()));
+  std::string text = fmt::format("axis {} of {}, left {}, right {}, ",
+                                 counted(checked_axis(movement.call, movement.axis, shape.axes())),
+                                 shape_text(shape), movement.left, movement.right);
+  text += movement.ranges ? "the ranges"
+                          : fmt::format("by {}, {}", movement.amount, walls_text(movement.boundary, 1));
+  for (const Range& range : movement.ranges.value_or(Ranges()))
+    text += fmt::format(" {}:{}:{}", counted(range.start), range.end, range.step);
+  std::string last;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const FieldReader field(fields[i]);
+    std::string kind = field.kind_text() + (field.cells().on_device ? " on the device" : "");
+    if (kind != last) text += fmt::format(", from array {} on {}", counted(i), kind);
+    last = std::move(kind);
+  }
+  return text;
+}
+
+/// Collective.
+std::shared_ptr<AgreedMovement> agree_on(const FieldMovement& movement, std::span<const Field> fields,
+                                         std::span<const Index> layout) {
+  const FieldReader source(fields.front());
+  Context& context = *source.halo().grid.state().context;
+  Transfer transfer;
+  collectively(context.comm(), [&] {
+    transfer = transfer_for(movement, fields);
+    require_runnable(movement, fields, std::vector<std::byte>(transfer.constant_bytes()).data());
+  });
+  const std::string text = movement_text(movement, fields);
+  require_agreement(context.comm(), movement.call, text);
+  if (source.space() == Space::device || context.settings().stage_all)
+    open_device_path(movement.call, context);
+
+  auto agreed = std::make_shared<AgreedMovement>();
+  agreed->signature = digest(std::vector<Index>(text.begin(), text.end()));
+  agreed->routes.add(layout, route_for(movement, fields, std::move(transfer), agreed->signature));
+  return agreed;
+}
+
+void append_arguments(const FieldMovement& movement, std::vector<Index>& key) {
+  constexpr Index unlike_those_of_arrays = -1;
+  key.insert(key.end(),
+             {unlike_those_of_arrays, movement.axis, movement.left, movement.right, movement.amount,
+              code_of(movement.boundary, 1), movement.ranges ? movement.ranges->axes() : -1});
+  for (const Range& range : movement.ranges.value_or(Ranges()))
+    key.insert(key.end(), {range.start, range.end, range.step});
+}
+
+}  // namespace
+
+void move_fields(const FieldMovement& movement, std::span<const Field> fields) {
+  GridState& grid = FieldReader(fields.front()).halo().grid.state();
+  grid.context->require_open(movement.call);
+
+  static auto* const key = new std::vector<Index>;
+  key->clear();
+  append_arguments(movement, *key);
+  for (const Field& field : fields) FieldReader(field).append_kind(*key);
+  const std::size_t shared = key->size();
+  for (const Field& field : fields) FieldReader(field).append_layout(*key);
+  const std::span<const Index> kinds = std::span(*key).first(shared);
+  const std::span<const Index> layout = std::span(*key).subspan(shared);
+
+  const GridState::Prepared* prepared = grid.prepared.find(kinds);
+  if (prepared == nullptr) prepared = &grid.prepared.add(kinds, {agree_on(movement, fields, layout), {}});
+  AgreedMovement& agreed = *static_cast<AgreedMovement*>(prepared->plan.get());
+
+  Flight::Handle flight;
+  try {
+    const std::shared_ptr<Route>* route = agreed.routes.find(layout);
+    if (route == nullptr)
+      route = &agreed.routes.add(
+          layout, route_for(movement, fields, transfer_for(movement, fields), agreed.signature));
+    flight = Flight::of(*route);
+    require_runnable(movement, fields, flight->constants(0));
+  } catch (const Error&) {
+    Flight::of(agreed.routes.latest())->refuse();
+    throw;
+  }
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    flight->bind(static_cast<int>(i), FieldReader(fields[i]).cells().data);
+  flight->run();
+}
+
+}  // namespace selvage::detail::bindings
