@@ -100,3 +100,9 @@ class Subprojects(Case):
         configure += ["-DSELVAGE_HDF5=AUTO", "-DBUILD_SHARED_LIBS=ON", f"-DCMAKE_PROJECT_Solver_INCLUDE={kokkos}"]
         self.assert_refused(attempt(*configure), "A shared Selvage needs a shared Kokkos")
         self.assertIn("Selvage leaves out files", run(*configure, "-DSELVAGE_SHARED_LIBS=OFF"))
+
+    def test_an_hdf5_of_another_mpi_is_refused(self):
+        project = self.project("vendored")
+        (project / "selvage").symlink_to(ROOT)
+        options = ["-DMPI_CXX_COMPILER=mpicxx.mpich", "-DSELVAGE_HDF5=ON"]
+        self.assert_refused(attempt(CMAKE, "-S", project, "-B", project / "build", *options), "for another MPI")

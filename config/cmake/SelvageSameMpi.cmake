@@ -1,0 +1,21 @@
+# selvage_check_same_mpi(<result> <library>...)
+# Sets <result> to OFF if one of the shared libraries is plainly linked with another MPI than the one found. A
+# program with both would link, and then crash. MPIs that can replace each other share the number in their soname.
+function(selvage_check_same_mpi result)
+  set(${result} ON PARENT_SCOPE)
+  set(ours "")
+  foreach(library IN LISTS MPI_CXX_LIBRARIES)
+    file(REAL_PATH "${library}" library)
+    if(library MATCHES "/libmpi(ch)?\\.so\\.([0-9]+)[^/]*$")
+      set(ours ${CMAKE_MATCH_2})
+    endif()
+  endforeach()
+  if(NOT ours OR NOT CMAKE_READELF)
+    return()
+  endif()
+
+  execute_process(COMMAND "${CMAKE_READELF}" --dynamic ${ARGN} OUTPUT_VARIABLE needed ERROR_QUIET)
+  if(needed MATCHES "\\[libmpi(ch)?\\.so\\.([0-9]+)\\]" AND NOT CMAKE_MATCH_2 EQUAL ours)
+    set(${result} OFF PARENT_SCOPE)
+  endif()
+endfunction()
