@@ -42,7 +42,9 @@ def faults(name, text):
             found.append(f"{name} includes {included} by a relative path")
         elif other and LAYERS.index(other) > LAYERS.index(layer):
             found.append(f"{name} includes {included}, which is of a later layer")
-        elif any(re.fullmatch(headers, included) and layer not in users for headers, users in LIBRARIES.items()):
+        elif any(
+            re.fullmatch(headers, included) and layer not in users for headers, users in LIBRARIES.items()
+        ):
             found.append(f"{name} includes {included}, which is not for its layer")
         elif name.startswith("selvage/") and not re.fullmatch(rf"selvage/.*|{PUBLIC}", included):
             found.append(f"{name} is public, and includes {included}")

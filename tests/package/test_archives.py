@@ -30,7 +30,9 @@ class Archives(Case):
         run("tar", "-xf", self.pack("TGZ", f"selvage-{VERSION}-*.tar.gz"), "--strip-components=1", cwd=prefix)
         self.assert_whole(prefix)
 
-    @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and shutil.which("file"), "there is no dpkg-shlibdeps")
+    @unittest.skipUnless(
+        shutil.which("dpkg-shlibdeps") and shutil.which("file"), "there is no dpkg-shlibdeps"
+    )
     def test_the_debian_package_works_and_depends_on_what_it_needs(self):
         cache = (Path(os.environ["BUILD"]) / "CMakeCache.txt").read_text()
         kokkos = re.search(r"^Kokkos_DIR:\w+=(.*)", cache, re.MULTILINE)[1]

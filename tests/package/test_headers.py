@@ -29,6 +29,8 @@ class Headers(Case):
             return attempt(*compiler, *flags, "-include", name, source, cwd=self.folder)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            for (_, name), done in zip(trials, pool.map(compile_alone, *zip(*trials, strict=True)), strict=True):
+            for (_, name), done in zip(
+                trials, pool.map(compile_alone, *zip(*trials, strict=True)), strict=True
+            ):
                 with self.subTest(name):
                     self.assertEqual(done.returncode, 0, done.stdout)

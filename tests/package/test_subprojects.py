@@ -1,4 +1,4 @@
-"""Selvage inside a user's build. Each test compiles the library, so each also tries other tools and options."""
+"""Selvage inside a user's build. Compiling the library is slow, so each way also tries other options."""
 
 import json
 import os
@@ -13,7 +13,9 @@ CLANG = os.environ["CLANG"]
 
 def copy_sources(folder):
     """The working tree, as it would be committed."""
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
+        "\0"
+    ):
         if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
@@ -48,7 +50,17 @@ class Subprojects(Case):
 
     def test_fetch_content_with_clang_and_a_shared_library(self):
         repository = copy_sources(self.folder / "repository")
-        git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=no"]
+        git = [
+            "git",
+            "-C",
+            repository,
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=",
+            "-c",
+            "commit.gpgsign=no",
+        ]
         run(*git, "init", "--initial-branch=main")
         run(*git, "add", ".")
         run(*git, "commit", "--message=Selvage")
@@ -75,7 +87,9 @@ class Subprojects(Case):
     def test_add_subdirectory_with_mpich_and_without_hdf5_or_nccl(self):
         project = self.project("vendored")
         copy_sources(project / "selvage")
-        build = self.build(project, "-DMPI_EXECUTABLE_SUFFIX=.mpich", "-DSELVAGE_HDF5=OFF", "-DSELVAGE_NCCL=OFF")
+        build = self.build(
+            project, "-DMPI_EXECUTABLE_SUFFIX=.mpich", "-DSELVAGE_HDF5=OFF", "-DSELVAGE_NCCL=OFF"
+        )
         self.assert_rotates(build / "solver", "mpiexec.mpich")
         libraries = run("readelf", "--dynamic", build / "solver")
         self.assertIn("libmpich.so", libraries)
@@ -92,12 +106,17 @@ class Subprojects(Case):
         (project / "selvage").symlink_to(ROOT)
         kokkos = project / "static_kokkos.cmake"
         kokkos.write_text(
-            "add_library(Kokkos::kokkoscore STATIC IMPORTED)\nadd_library(Kokkos::kokkos INTERFACE IMPORTED)\n"
+            "add_library(Kokkos::kokkoscore STATIC IMPORTED)\n"
+            "add_library(Kokkos::kokkos INTERFACE IMPORTED)\n"
         )
         configure = [CMAKE, "-S", project, "-B", project / "build", "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON"]
         self.assert_refused(attempt(*configure, "-DSELVAGE_HDF5=ON"), "SELVAGE_HDF5 is ON, but HDF5")
 
-        configure += ["-DSELVAGE_HDF5=AUTO", "-DBUILD_SHARED_LIBS=ON", f"-DCMAKE_PROJECT_Solver_INCLUDE={kokkos}"]
+        configure += [
+            "-DSELVAGE_HDF5=AUTO",
+            "-DBUILD_SHARED_LIBS=ON",
+            f"-DCMAKE_PROJECT_Solver_INCLUDE={kokkos}",
+        ]
         self.assert_refused(attempt(*configure), "A shared Selvage needs a shared Kokkos")
         self.assertIn("Selvage leaves out files", run(*configure, "-DSELVAGE_SHARED_LIBS=OFF"))
 
@@ -105,4 +124,6 @@ class Subprojects(Case):
         project = self.project("vendored")
         (project / "selvage").symlink_to(ROOT)
         options = ["-DMPI_CXX_COMPILER=mpicxx.mpich", "-DSELVAGE_HDF5=ON"]
-        self.assert_refused(attempt(CMAKE, "-S", project, "-B", project / "build", *options), "for another MPI")
+        self.assert_refused(
+            attempt(CMAKE, "-S", project, "-B", project / "build", *options), "for another MPI"
+        )

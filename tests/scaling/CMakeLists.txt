@@ -11,6 +11,11 @@ foreach(topic hosts refusals sweeps)
   endif()
 endforeach()
 
+# scripts/hosts starts Open MPI's mpirun.
+if(MPI_CXX_LIBRARIES MATCHES "mpich")
+  set_tests_properties(scaling.hosts PROPERTIES DISABLED ON)
+endif()
+
 # These run the benchmark, whose baselines need arrays in host memory.
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   set_tests_properties(scaling.hosts scaling.sweeps PROPERTIES DISABLED ON)
