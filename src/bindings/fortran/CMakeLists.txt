@@ -16,7 +16,7 @@ target_include_directories(selvage_fortran
 target_link_libraries(selvage_fortran PUBLIC MPI::MPI_Fortran PRIVATE selvage)
 set_target_properties(selvage_fortran PROPERTIES
   EXPORT_NAME fortran Fortran_MODULE_DIRECTORY "${modules}" POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_property(TARGET selvage_fortran APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 
 install(TARGETS selvage_fortran EXPORT SelvageFortranTargets)
