@@ -154,7 +154,7 @@ selvage_box box_for_c(const Box& box) {
 }
 
 Boundary boundary_of(const selvage_boundary& boundary) {
-  const Boundary plain = unsigned_boundary_of(boundary);
+  Boundary plain = unsigned_boundary_of(boundary);
   if (boundary.negated == 0) return plain;
   if (boundary.kind != SELVAGE_SYMMETRIC && boundary.kind != SELVAGE_REFLECT)
     fail("a boundary is negated {}, but only symmetric and reflect can be", wall_text(plain.wall(0)));

@@ -30,7 +30,7 @@ GridOptions options_of(const selvage_grid_options& options, const Shape& shape, 
   require_zeroed("selvage_grid_options", options);
   if (!all_zero(std::span(options.ranks).subspan(shape.size())))
     fail("there are ranks for more axes than the shape {} has", shape_text(shape));
-  const GridOptions asked{.ranks = std::span(options.ranks).first(shape.size())};
+  GridOptions asked{.ranks = std::span(options.ranks).first(shape.size())};
   if (options.column_major == 0) return asked;
   static_cast<void>(
       Decomposition::choose(ranks, shape, asked));  // its errors have the caller's order of axes

@@ -80,6 +80,7 @@ struct MovementTrial {
   void expect(const std::vector<Dense<double>>& results, selvage_grid grid, const Call& call) {
     std::vector<Part> parts;
     std::vector<selvage_field> fields;
+    fields.reserve(results.size());
     for (const Dense<double>& result : results)
       fields.push_back(parts.emplace_back(part(result.shape, random.one_in(4) ? nullptr : grid)).field());
     for (int run = 0; run < 2; ++run) {
