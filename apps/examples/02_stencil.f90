@@ -44,20 +44,22 @@ contains
     type(selvage_pending) :: pending
     type(selvage_box) :: interior
     type(selvage_box), allocatable :: rim(:)
-    integer :: place(2), lo(2), hi(2), i, j, sweep
+    integer :: place(2), lo(2), hi(2), lower(2), upper(2), i, j, sweep
     real(real64) :: start
 
     ! The code's own split, and arrays with global indices.
     call MPI_Cart_coords(cart, me, 2, place)
     lo = int(int(n, int64) * place / ranks) + 1
     hi = int(int(n, int64) * (place + 1) / ranks)
-    allocate (a(lo(1) - radius:hi(1) + radius, lo(2) - radius:hi(2) + radius), source=0.0_real64)
+    lower = lo - radius
+    upper = hi + radius
+    allocate (a(lower(1):upper(1), lower(2):upper(2)), source=0.0_real64)
     allocate (b, source=a)
 
     call grid%adopt(cart, lo, hi)
     call halo%create(grid, selvage_star_stencil(radius), selvage_open)
-    interior = halo%interior(lbound(a))
-    allocate (rim, source=halo%rim(lbound(a)))
+    interior = halo%interior(lower)
+    allocate (rim, source=halo%rim(lower))
 
     do concurrent (j=lo(2):hi(2), i=lo(1):hi(1))
       a(i, j) = i + j - 2
@@ -66,10 +68,10 @@ contains
     start = MPI_Wtime()
     do sweep = 1, sweeps
       call selvage_start(halo%of(a), pending)
-      call apply_stencil(interior, lbound(a), ubound(a), a, b)
+      call apply_stencil(interior, lower, upper, a, b)
       call pending%finish()
       do i = 1, size(rim)
-        call apply_stencil(rim(i), lbound(a), ubound(a), a, b)
+        call apply_stencil(rim(i), lower, upper, a, b)
       end do
       a(lo(1):hi(1), lo(2):hi(2)) = a(lo(1):hi(1), lo(2):hi(2)) + 1
     end do

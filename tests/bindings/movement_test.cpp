@@ -1,4 +1,6 @@
 #include "bindings/c_arrays.hpp"
+#include "kernels/memory.hpp"
+#include "transport/context.hpp"
 
 namespace selvage::test {
 namespace {
@@ -161,6 +163,25 @@ TEST(CMovement, RandomSlicesMatchTheOracle) {
       return selvage_multi_slice(x, ranges.data(), axis, left, reach - left, results, count);
     });
   }
+}
+
+// With no GPU, the kernels and the staging of a device run on host memory.
+TEST(CMovement, RotatesByTheWayOfADevice) {
+  if (detail::default_space() == detail::Space::device) GTEST_SKIP();
+  on_ranks(size_of(), [](MPI_Comm comm) {
+    detail::Settings settings;
+    settings.stage_all = true;
+    static_cast<void>(detail::Context::of("test", comm, settings));
+    selvage_grid grid = default_grid({2 * size_of()}, comm);
+    int cells[3][2] = {{2 * rank_in(), 2 * rank_in() + 1}};
+    std::vector<selvage_field> fields;
+    for (auto& row : cells) fields.push_back(field_on(row, SELVAGE_INT32, nullptr, grid));
+    EXPECT_SUCCESS(selvage_multi_rotate(fields.data(), 0, 1, 0, &fields[1], 2));
+    EXPECT_THAT(cells[1], testing::ElementsAre(2 * rank_in() + 1, (2 * rank_in() + 2) % (2 * size_of())));
+    EXPECT_THAT(cells[2], testing::ElementsAreArray(cells[0]));
+    fields[0].on_device = 1;
+    EXPECT_THAT(outcome(selvage_rotate(fields.data(), 0, 1, &fields[1])), testing::HasSubstr("has no GPU"));
+  });
 }
 
 TEST(CMovement, MultiRotateSendsEachCellOnceAndASliceStaysAtHome) {

@@ -14,7 +14,10 @@ end function
 ! Comes just before each call into the library.
 subroutine enter(name, complaint)
   character(*), intent(in) :: name, complaint
-  call c_enter(name, len(name, c_size_t), complaint, len_trim(complaint, c_size_t))
+  integer(c_size_t) :: length
+  length = 0
+  if (is_made(complaint)) length = len_trim(complaint)
+  call c_enter(name, len(name, c_size_t), complaint, length)
 end subroutine
 
 subroutine conclude(status, stat, errmsg)
@@ -27,11 +30,18 @@ subroutine conclude(status, stat, errmsg)
   if (present(errmsg)) errmsg = selvage_last_error()
 end subroutine
 
+! None starts with a blank, so an exchange need not read past the first letter.
+logical function is_made(complaint)
+  character(*), intent(in) :: complaint
+  is_made = .false.
+  if (len(complaint) > 0) is_made = complaint(1:1) /= ' '
+end function
+
 ! Keeps the first complaint.
 subroutine complain(complaint, text)
   character(*), intent(inout) :: complaint
   character(*), intent(in) :: text
-  if (complaint == '') complaint = text
+  if (.not. is_made(complaint)) complaint = text
 end subroutine
 
 ! Whether the list `name` has one item per axis. It complains if not.

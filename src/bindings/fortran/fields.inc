@@ -37,14 +37,14 @@ end subroutine
 subroutine enter_with(name, fields, list, walls)
   character(*), intent(in) :: name
   type(selvage_field), intent(in), target :: fields(:)
-  type(c_field), intent(out) :: list(:)
-  type(c_boundaries), intent(out), target :: walls(:)
+  type(c_field), intent(inout) :: list(:)
+  type(c_boundaries), intent(inout), target :: walls(:)
   character(complaint_length) :: complaint
   integer :: i
   complaint = ''
   do i = 1, size(fields)
     list(i) = fields(i)%c
-    if (fields(i)%complaint /= '') then
+    if (is_made(fields(i)%complaint)) then
       if (size(fields) == 1) complaint = fields(i)%complaint
       call complain(complaint, 'in field ' // number_text(i) // ', ' // fields(i)%complaint)
     end if
