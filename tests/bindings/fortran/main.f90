@@ -10,6 +10,7 @@ program fortran_tests
   call MPI_Comm_size(MPI_COMM_WORLD, processes)
 
   call rotations_are_cshift()
+  call large_contiguous_arrays_rotate()
   call slices_are_sections()
   call other_dimensions_travel_whole_and_rotate_too()
   call ghosts_follow_the_walls_and_accumulate_is_the_adjoint()

@@ -50,6 +50,28 @@ contains
     end do
   end subroutine
 
+  ! Between contiguous arrays, long rows are joined across their gaps, and large copies go in slabs.
+  subroutine large_contiguous_arrays_rotate()
+    real(real64), allocatable :: whole(:, :, :), x(:, :, :), r(:, :, :, :)
+    type(selvage_grid) :: grid
+    integer :: trial, n(3), lo(3), hi(3), dim, k
+    do trial = 1, 3
+      call use_seed(50 + trial)
+      n = merge([500, 300, 2], [between(80, 120), between(9, 30), 2], trial == 3)
+      call random_grid(n, grid, lo, hi)
+      allocate (whole, source=numbered(n))
+      allocate (x(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)), source=whole(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
+      allocate (r(size(x, 1), size(x, 2), size(x, 3), -2:1))
+      do dim = 1, 2
+        call grid%multi_rotate(x, r, dim, 2, 1)
+        do k = -2, 1
+          call expect('large arrays rotate', is_part(r(:, :, :, k), cshift(whole, -k, dim), lo, hi))
+        end do
+      end do
+      deallocate (whole, x, r)
+    end do
+  end subroutine
+
   subroutine slices_are_sections()
     real(real64), allocatable :: whole(:, :, :), r(:, :, :, :), gathered(:, :, :)
     type(selvage_grid) :: grid, part, root
