@@ -98,8 +98,10 @@ static int solve(MPI_Comm cart, int64_t n, int sweeps) {
   check(selvage_halo_rim(halo, rim, &rim_boxes));
 
   for (int64_t i = owned.lo[0]; i < owned.hi[0]; ++i) {
-    for (int64_t j = owned.lo[1]; j < owned.hi[1]; ++j)
+    for (int64_t j = owned.lo[1]; j < owned.hi[1]; ++j) {
       a[i * row + j] = (double)(own.lo[0] + own.lo[1] - 2 * radius + i + j);
+      b[i * row + j] = 0; /* so that its pages are there before the clock starts */
+    }
   }
 
   const double start = MPI_Wtime();
