@@ -41,6 +41,9 @@ if(NOT _selvage_lack)
 endif()
 
 if(SELVAGE_WITH_FORTRAN)
+  # MPICH gives options that compilers of other languages refuse.
+  set_property(TARGET MPI::MPI_Fortran PROPERTY INTERFACE_COMPILE_OPTIONS
+               "$<$<COMPILE_LANGUAGE:Fortran>:${MPI_Fortran_COMPILE_OPTIONS}>")
   if(PROJECT_IS_TOP_LEVEL)
     add_compile_options($<$<COMPILE_LANGUAGE:Fortran>:-std=f2018>)
   endif()
