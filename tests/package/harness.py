@@ -78,5 +78,8 @@ class Case(unittest.TestCase):
         project = self.project("consumer")
         run(project / "build.sh", cwd=project, CXX=compiler, PKG_CONFIG_PATH=pc_folder(prefix))
         folders = [flag.removeprefix("-L") for flag in pkg_config(prefix, "--libs-only-L")]
+        folders = [
+            folder for folder in folders if not folder.endswith("/stubs")
+        ]  # CUDA's are only for linking
         folders += filter(None, [os.environ.get("LD_LIBRARY_PATH")])
         self.assert_rotates(project / "solver", LD_LIBRARY_PATH=":".join(folders))
