@@ -13,6 +13,22 @@ namespace {
 /// The stamp travels just before the data.
 constexpr std::size_t header_bytes = sizeof(std::uint64_t);
 
+/// MPI_Test that returns the error of a message that is too long. MPICH gives that to the handler of
+/// MPI_COMM_WORLD, whatever the request's communicator, and the usual handler ends the job.
+int test_receive(MPI_Request* request, int* done) {
+#ifdef MPICH_VERSION
+  MPI_Errhandler users = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &users);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  const int status = MPI_Test(request, done, MPI_STATUS_IGNORE);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, users);
+  MPI_Errhandler_free(&users);
+  return status;
+#else
+  return MPI_Test(request, done, MPI_STATUS_IGNORE);
+#endif
+}
+
 }  // namespace
 
 void MpiTransport::take_buffer(Parcel& parcel) {
@@ -82,7 +98,7 @@ void MpiTransport::expect(Parcel& parcel) {
 bool MpiTransport::arrived(Parcel& parcel) {
   for (; !parcel.requests.empty(); parcel.requests.pop_back()) {
     int done = 0;
-    const int status = MPI_Test(&parcel.requests.back(), &done, MPI_STATUS_IGNORE);
+    const int status = test_receive(&parcel.requests.back(), &done);
     if (status != MPI_SUCCESS) {
       int kind = 0;
       MPI_Error_class(status, &kind);
