@@ -57,7 +57,7 @@ Courier::Courier(const char* call, const std::shared_ptr<Context>& context, std:
     for (const Box& box : planned.patches) {
       const Address address{room.slot, room.shelf.take(box.size() * static_cast<Index>(type.size))};
       patches.layouts.push_back(Layout::dense(address, box, type.size));
-      transfer.targets.push_back(placement(address, {box.lo, Layout::dense({}, box, 1).strides}, type));
+      transfer.targets.push_back(placement(address, {box.lo, dense_strides(box)}, type));
     }
     for (const Load& load : fetch.loads) site.patches[{load.sweep.get(), load.value}] = patches;
   }

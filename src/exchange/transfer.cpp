@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/box_set.hpp"
 
 namespace selvage::detail {
 
 Placement Placement::dense(int slot, const Box& box, std::size_t cell_size) {
-  Placement placement{{slot, 0}, box.lo, ViewIndices::filled(box.axes(), static_cast<Index>(cell_size))};
-  for (int a = box.axes() - 1; a > 0; --a) placement.strides[a - 1] = placement.strides[a] * box.extent(a);
-  return placement;
+  return {{slot, 0}, box.lo, dense_strides(box, static_cast<Index>(cell_size))};
 }
 
 Index Transfer::bytes_of(const Message& message) const {

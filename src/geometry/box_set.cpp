@@ -67,6 +67,12 @@ std::vector<Box> sweep(const std::vector<Box>& boxes, int axis) {
 
 Box box_of(const Shape& shape) { return {Point::filled(shape.axes(), 0), shape}; }
 
+Point dense_strides(const Box& box, Index unit) {
+  Point strides = Point::filled(box.axes(), unit);
+  for (int a = box.axes() - 1; a > 0; --a) strides[a - 1] = strides[a] * box.extent(a);
+  return strides;
+}
+
 Box intersection(const Box& a, const Box& b) {
   Box result = a;
   for (int axis = 0; axis < a.axes(); ++axis) {

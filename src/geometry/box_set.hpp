@@ -9,6 +9,9 @@ namespace selvage::detail {
 /// The box from the origin with that shape.
 [[nodiscard]] Box box_of(const Shape& shape);
 
+/// The strides of the cells of `box`, dense and row-major, if each takes `unit`.
+[[nodiscard]] Point dense_strides(const Box& box, Index unit = 1);
+
 /// May be empty.
 [[nodiscard]] Box intersection(const Box& a, const Box& b);
 

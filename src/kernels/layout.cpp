@@ -5,9 +5,7 @@
 namespace selvage::detail {
 
 Layout Layout::dense(Address address, const Box& box, std::size_t cell_size) {
-  Point strides = Point::filled(box.axes(), static_cast<Index>(cell_size));
-  for (int a = box.axes() - 1; a > 0; --a) strides[a - 1] = strides[a] * box.extent(a);
-  return {address, box, strides};
+  return {address, box, dense_strides(box, static_cast<Index>(cell_size))};
 }
 
 Layout Layout::repeated(Address address, int axes) {

@@ -15,11 +15,11 @@ namespace {
 using Axes = std::vector<Decomposition::Axis>;
 
 ShardView view_of(const Box& shard, const Axes& axes) {
+  const Point strides = dense_strides(shard);
   ShardView view;
   for (const Decomposition::Axis& axis : axes) {
     view.origin.push_back(axis.old < 0 ? 0 : shard.lo[axis.old]);
-    view.strides.push_back(
-        axis.old < 0 ? 0 : product(std::span<const Index>(shard.shape()).subspan(axis.old + 1)));
+    view.strides.push_back(axis.old < 0 ? 0 : strides[axis.old]);
   }
   return view;
 }
