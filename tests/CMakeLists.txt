@@ -86,7 +86,8 @@ function(selvage_python_tests label)
     add_test(NAME ${label}.${topic} COMMAND "${SELVAGE_TEST_PYTHON}" -m unittest -v test_${topic}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(${label}.${topic} PROPERTIES
-      TIMEOUT ${arg_TIMEOUT} LABELS ${label} ENVIRONMENT "${arg_ENVIRONMENT}")
+      TIMEOUT ${arg_TIMEOUT} LABELS ${label} ENVIRONMENT "${arg_ENVIRONMENT}"
+      ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/support")
     if(NOT SELVAGE_TEST_PYTHON)
       set_tests_properties(${label}.${topic} PROPERTIES DISABLED ON)
     endif()

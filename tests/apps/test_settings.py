@@ -1,12 +1,9 @@
 """The settings file and the command line."""
 
-import contextlib
-import os
-import pty
 import re
-import subprocess
 
 from harness import APPS, ROOT, TIMEOUT_SECONDS, AppTest, command_line
+from terminal import shown_on_terminal
 
 
 class Settings(AppTest):
@@ -76,19 +73,5 @@ class Settings(AppTest):
     def test_progress_is_lines_in_a_log_and_a_bar_on_a_terminal(self):
         words = "heat --size 8 --progress"
         self.assertEqual(self.launch(words, 2).stderr, "stepping: 0%\nstepping: 100%\n")
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        environment = {**os.environ, "TERM": "xterm"}
-        subprocess.run(
-            command_line(words, 1),
-            env=environment,
-            stdout=subprocess.DEVNULL,
-            stderr=terminal,
-            timeout=TIMEOUT_SECONDS,
-        )
-        os.close(terminal)
-        shown = b""
-        with contextlib.suppress(OSError):
-            while more := os.read(screen, 4096):
-                shown += more
+        shown = shown_on_terminal(command_line(words, 1), timeout=TIMEOUT_SECONDS)
         self.assertRegex(shown, rb"\r\x1b\[Kstepping +\[#+\] 100%")

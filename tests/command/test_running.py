@@ -1,8 +1,6 @@
 """What a run prints, and what it leaves when it is stopped."""
 
-import contextlib
 import os
-import pty
 import re
 import shlex
 import signal
@@ -13,6 +11,7 @@ import h5py
 import netCDF4
 import numpy as np
 from harness import TIMEOUT_SECONDS, CommandTest, command_line
+from terminal import shown_on_terminal
 
 ROTATE = "rotate in.h5 x --axis 0 --left 1 -o out.h5 --overwrite".split()
 
@@ -34,7 +33,7 @@ class Running(CommandTest):
             lengths = {"time": 1, "lev": 14, "lat": 16, "lon": 32}
             dimensions = [file.createDimension(name, length) for name, length in lengths.items()]
             file.createVariable("T", "f4", dimensions)
-        for subcommand in ("", "rotate", "slice", "info"):
+        for subcommand in ("", "rotate", "slice", "info", "plan"):
             examples = re.findall(
                 r"^  (?:mpirun -np 4 )?selvage (.*)", self.succeed(*subcommand.split(), "--help"), re.M
             )
@@ -50,21 +49,9 @@ class Running(CommandTest):
         self.assertEqual(done.stderr, "".join(f"{stage}: 0%\n{stage}: 100%\n" for stage in stages))
 
     def test_progress_on_a_terminal_is_a_bar_that_is_erased_at_the_end(self) -> None:
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        subprocess.run(
-            command_line([*ROTATE, "--progress"]),
-            cwd=self.folder,
-            env={**os.environ, "TERM": "xterm"},
-            stdout=subprocess.DEVNULL,
-            stderr=terminal,
-            timeout=TIMEOUT_SECONDS,
+        shown = shown_on_terminal(
+            command_line([*ROTATE, "--progress"]), cwd=self.folder, timeout=TIMEOUT_SECONDS
         )
-        os.close(terminal)
-        shown = b""
-        with contextlib.suppress(OSError):
-            while more := os.read(screen, 4096):
-                shown += more
         self.assertRegex(shown, rb"\r\x1b\[Kwriting +\[#+\] 100%")
         self.assertTrue(shown.endswith(b"\r\x1b[K"))
         self.assertNotIn(b"\n", shown)
