@@ -115,9 +115,21 @@ std::uint64_t Decomposition::digest(std::uint64_t seed) const {
 
 bool Decomposition::operator==(const Decomposition& other) const {
   if (ranks_ != other.ranks_ || shape_ != other.shape_) return false;
-  if (order_ == other.order_ && strides_ == other.strides_ && first_place_ == other.first_place_ &&
-      cuts_ == other.cuts_)
+  if (axes() == 0 || product(shape_) == 0) return true;
+  if (order_ == other.order_) {
+    // A cell's place is then a sum with a term for each axis, so the lines through the first cell decide.
+    const Point first = Point::filled(axes(), 0);
+    if (owner(first) != other.owner(first)) return false;
+    for (int a = 0; a < axes(); ++a) {
+      if (strides_[a] == other.strides_[a] && cuts_[a] == other.cuts_[a]) continue;
+      for (Point cell = first; cell[a] < shape_[a];) {
+        if (owner(cell) != other.owner(cell)) return false;
+        cell[a] = std::min(cuts_[a].at(cuts_[a].block_of(cell[a]) + 1),
+                           other.cuts_[a].at(other.cuts_[a].block_of(cell[a]) + 1));
+      }
+    }
     return true;
+  }
   for (int rank = 0; rank < ranks_; ++rank) {
     const Box mine = shard(rank);
     const Box theirs = other.shard(rank);

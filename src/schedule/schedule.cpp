@@ -10,13 +10,14 @@ namespace selvage::detail {
 
 namespace {
 
-/// Calls `visit(block)` for each block, not empty, that holds any of the indices from `lo` up to `hi`.
+/// Calls `visit(block)` for each block, not empty, that holds any of the indices from `lo` up to `hi`,
+/// `step` apart.
 template <class Visit>
-void for_each_block(const Cuts& cuts, Index lo, Index hi, const Visit& visit) {
+void for_each_block(const Cuts& cuts, Index lo, Index hi, Index step, const Visit& visit) {
   for (Index index = std::max<Index>(lo, 0); index < std::min(hi, cuts.extent());) {
     const Index block = cuts.block_of(index);
     visit(block);
-    index = cuts.at(block + 1);
+    index += round_up(cuts.at(block + 1) - index, step);
   }
 }
 
@@ -40,7 +41,7 @@ std::vector<OwnedRun> owned_runs(const AxisMap& map, Index lo, Index hi, const C
     } else if (only) {
       add(*only);
     } else {
-      for_each_block(cuts, run.lowest_read(), run.highest_read() + 1, add);
+      for_each_block(cuts, run.lowest_read(), run.highest_read() + 1, std::max<Index>(run.from_step, 1), add);
     }
   }
   return result;
@@ -92,7 +93,8 @@ std::vector<int> possible_readers(const Need& need, const Box& owned) {
       const Run part = run.reading(owned.lo[a], owned.hi[a]);
       if (run.constant >= 0 || part.count == 0) continue;
       const Index last = part.to + (part.count - 1) * part.to_step;
-      for_each_block(cuts, part.to - above, last + below + 1, [&](Index block) { blocks.push_back(block); });
+      for_each_block(cuts, part.to - above, last + below + 1, below + above == 0 ? part.to_step : 1,
+                     [&](Index block) { blocks.push_back(block); });
     }
     std::sort(blocks.begin(), blocks.end());
     blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());

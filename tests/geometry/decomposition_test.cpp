@@ -95,6 +95,28 @@ TEST(Decomposition, AdoptsBoxesInAnyRankOrder) {
   }
 }
 
+TEST(Decomposition, EqualsAnotherIfEveryCellHasTheSameOwner) {
+  int equal = 0;
+  for (int seed = 0; seed < 3000; ++seed) {
+    Random random(seed);
+    const auto ranks = static_cast<int>(random.between(1, 6));
+    const Ints shape = {random.between(1, 3), random.between(1, 3)};
+    const auto any = [&] {
+      const Ints turned = {shape[1], 2, shape[0]};
+      if (random.one_in(2)) return Decomposition::choose(ranks, shape, random.options(shape, ranks));
+      const std::vector<Decomposition::Axis> swap = {{1}, {0}};
+      return Decomposition::choose(ranks, turned, random.options(turned, ranks)).without(1).rearranged(swap);
+    };
+    const Decomposition a = any();
+    const Decomposition b = any();
+    const bool same = std::ranges::all_of(indices_of(shape),
+                                          [&](const Ints& cell) { return a.owner(cell) == b.owner(cell); });
+    ASSERT_EQ(a == b, same) << "seed " << seed;
+    equal += same && ranks > 1 ? 1 : 0;
+  }
+  EXPECT_GT(equal, 100);
+}
+
 TEST(Decomposition, RefusesBoxesThatDoNotTile) {
   EXPECT_ERROR("no rank owns [3:4]", adopt({{{0}, {3}}, {{4}, {7}}}));
   EXPECT_ERROR("ranks 0 and 1 both own [0:4]", adopt({{{0}, {4}}, {{0}, {4}}}));

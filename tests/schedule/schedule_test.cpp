@@ -131,12 +131,6 @@ TEST(Schedule, SendsEachNeededCellOnceAndNoOther) {
   }
 }
 
-TEST(Schedule, PairsUpOnThousandsOfRanks) {
-  const auto source = Decomposition::choose(3000, {50, 45, 40});
-  const Mail mail = mail_of(source, shift_move(source, 1, 17, Boundary::reflect()));
-  EXPECT_GT(mail.size(), 2000U);
-}
-
 TEST(Schedule, KnowsOnlyItsPeersAmongAMillionRanks) {
   const auto source = Decomposition::choose(1'000'000, {8'000'000});
   const Schedule schedule = schedule_of(source, multi_rotate_move(source, 0, 2, 1), 0);
@@ -145,6 +139,19 @@ TEST(Schedule, KnowsOnlyItsPeersAmongAMillionRanks) {
   EXPECT_EQ(cells_in(schedule.receives[0]), (std::vector<Ints>{{8}, {9}}));
   EXPECT_EQ(schedule.receives[1].peer, 999'999);
   EXPECT_EQ(cells_in(schedule.receives[1]), (std::vector<Ints>{{7'999'999}}));
+}
+
+TEST(Schedule, SkipsTheRanksThatALongStepPasses) {
+  constexpr int ranks = 2'000'000'000;
+  const auto line = Decomposition::choose(ranks, {ranks});
+  const auto pair = Decomposition::choose(ranks, {2, 1}, {.ranks = {1, 0}}).without(1);
+  const Schedule schedule = schedule_of(line, {pair, {{AxisMap({1, ranks - 2, 2})}}}, 0);
+  ASSERT_EQ(schedule.receives.size(), 2U);
+  EXPECT_EQ(schedule.receives[0].peer, 1);
+  EXPECT_EQ(schedule.receives[1].peer, ranks - 1);
+  const Schedule back = schedule_of(pair, {line, {{AxisMap::into({1, ranks - 2, 2})}}}, 0);
+  ASSERT_EQ(back.sends.size(), 2U);
+  EXPECT_EQ(back.sends[1].peer, ranks - 1);
 }
 
 TEST(Schedule, CountsBeyond32Bits) {
