@@ -54,6 +54,7 @@ class EagerGraph {
     x.grid().state().context->require_open(call_);
     open_device_path(call_, *x.grid().state().context);
     if (movement.grid != nullptr) require_same_context(call_, x.grid().state(), movement.grid->state());
+    graph_.tables->nodes = x.grid().state().context->node_map();
     Recorder recorder(graph_, call_);
     const Id operand = recorder.input(add_store(x.grid()));
     results_ = part != nullptr ? std::vector{recorder.update_slice(

@@ -14,6 +14,7 @@ void ProgramState::meet(const char* call, const std::shared_ptr<Context>& other)
   // Until now there were only values with no axes, whose place is the first.
   context = other;
   graph.tables = std::make_shared<Tables>();
+  graph.tables->nodes = context->node_map();
   static_cast<void>(graph.tables->place({ranks(), {}}));
 }
 

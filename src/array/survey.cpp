@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "exchange/collective.hpp"
+#include "geometry/quoting.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/queue.hpp"
 #include "transport/mpi_check.hpp"
@@ -47,7 +48,7 @@ Index cache_bytes() {
   Index bytes = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), bytes).ptr != text.data() + text.size() ||
       bytes < 64 || bytes > Index{1} << 40) {
-    fail("SELVAGE_CACHE_BYTES is \"{}\"; set it to a whole number of bytes from 64 to 2^40", text);
+    fail("SELVAGE_CACHE_BYTES is {}; set it to a whole number of bytes from 64 to 2^40", in_quotes(text));
   }
   return bytes;
 }

@@ -35,7 +35,7 @@ Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
   for (const auto& sizes : options.sizes) request += fmt::format(" {}", detail::point_text(sizes));
   detail::require_agreement(context->comm(), "Grid", request);
   state_ = std::make_shared<detail::GridState>(
-      context, detail::Decomposition::choose(context->size(), shape, options));
+      context, detail::Decomposition::choose(context->size(), shape, options, context->node_map()));
 }
 
 Grid Grid::adopt(MPI_Comm comm, const Box& owned) {

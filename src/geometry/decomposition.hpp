@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "geometry/cuts.hpp"
+#include "geometry/node_map.hpp"
 
 namespace selvage::detail {
 
@@ -27,8 +28,9 @@ class Decomposition {
   /// `order` lists the rank of each combination of blocks, row-major.
   Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int> order);
 
-  /// The decomposition that `options` asks for, completed by choice.
-  [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {});
+  /// The decomposition that `options` asks for, completed by a choice that keeps large faces within nodes.
+  [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {},
+                                            const NodeMap& nodes = {});
 
   /// The decomposition in which rank r owns `boxes[r]`.
   [[nodiscard]] static Decomposition adopt(std::span<const Box> boxes);

@@ -1,5 +1,6 @@
 // Decomposition::choose: how many ranks go along each axis.
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "geometry/arithmetic.hpp"
@@ -13,59 +14,95 @@ namespace {
 /// A face across the last axis is a cell from each row, which costs a cache line to pack, not a cell.
 constexpr double strided_face_weight = 2;
 
-/// First the ranks left without cells; then the cells of the largest shard, with its faces towards other
-/// ranks.
-std::tuple<double, double> cost_of(const Shape& shape, const Shape& layout) {
-  double busy = 1;
-  double cells = 1;
-  double faces_per_cell = 0;
-  for (int a = 0; a < shape.axes(); ++a) {
-    const Index extent = std::max<Index>(shape[a], 1);
-    const auto length = static_cast<double>(ceil_div(extent, layout[a]));
-    busy *= static_cast<double>(std::min(extent, layout[a]));
-    cells *= length;
-    if (layout[a] > 1) faces_per_cell += 2 * (a + 1 == shape.axes() ? strided_face_weight : 1) / length;
-  }
-  constexpr double cells_per_face_cell = 8;  // about what sending a cell costs, in updates of one
-  return {-busy, cells * (1 + cells_per_face_cell * faces_per_cell)};
-}
+/// About what sending a cell within a node costs, in updates of one.
+constexpr double cells_per_face_cell = 8;
+
+/// What a face costs on top if it goes to another node, whose link the node's ranks share.
+constexpr double crossing_face_weight = 8;
 
 /// Tries every way to share the ranks among the free axes. Among equals, earlier axes get more.
 class Search {
  public:
-  Search(const Shape& shape, const Shape& fixed, Index ranks) : shape_(shape), fixed_(fixed), layout_(fixed) {
+  Search(const Shape& shape, const Shape& fixed, Index ranks, const NodeMap& nodes)
+      : shape_(shape), fixed_(fixed), layout_(fixed), ranks_(ranks), nodes_(nodes) {
+    for (Index& extent : shape_) extent = std::max<Index>(extent, 1);
     for (Index d = 1; d * d <= ranks; ++d) {
       if (ranks % d != 0) continue;
       divisors_.push_back(d);
       if (d * d != ranks) divisors_.push_back(ranks / d);
     }
     std::sort(divisors_.rbegin(), divisors_.rend());
-    share(0, ranks);
+    share(0, ranks, {});
   }
 
   [[nodiscard]] const std::optional<Shape>& best() const { return best_; }
 
  private:
-  void share(int axis, Index ranks) {
-    if (axis == shape_.axes()) {
-      if (ranks != 1) return;
-      const auto cost = cost_of(shape_, layout_);
-      if (!best_ || cost < best_cost_) std::tie(best_, best_cost_) = std::tie(layout_, cost);
-      return;
-    }
+  /// First the ranks left without cells; then the cells of the largest shard, with its faces towards other
+  /// ranks.
+  using Cost = std::tuple<double, double>;
+
+  /// What the axes that have their ranks make of a layout.
+  struct Start {
+    double busy = 1;
+    double cells = 1;
+    double faces_per_cell = 0;
+
+    [[nodiscard]] Cost cost() const { return {-busy, cells * (1 + cells_per_face_cell * faces_per_cell)}; }
+  };
+
+  /// Whether a layout that starts so could beat the best, if the later axes were cut evenly and had no faces.
+  [[nodiscard]] bool is_promising(Start start, int axis, Index ranks) const {
+    constexpr double rounding = 1e-9;
+    const Index later = product(std::span<const Index>(shape_).subspan(axis));
+    start.busy *= static_cast<double>(std::min(later, ranks));
+    start.cells *= static_cast<double>(ceil_div(later, ranks)) * (1 - rounding);
+    return !best_ || start.cost() < best_cost_;
+  }
+
+  double crossing_share(Index stride, Index count) {
+    if (nodes_.count == 1) return 0;
+    const auto [entry, fresh] = crossing_shares_.try_emplace({stride, count});
+    if (fresh) entry->second = nodes_.crossing_share(ranks_, stride, count);
+    return entry->second;
+  }
+
+  void share(int axis, Index ranks, const Start& start) {
+    if (axis + 1 == shape_.axes()) return give(axis, ranks, 1, start);
+    if (!is_promising(start, axis, ranks)) return;
     for (const Index count : divisors_) {
-      if (ranks % count != 0 || (fixed_[axis] != 0 && fixed_[axis] != count)) continue;
-      layout_[axis] = count;
-      share(axis + 1, ranks / count);
+      if (count <= ranks && ranks % count == 0) give(axis, count, ranks / count, start);
     }
+  }
+
+  /// Gives an axis `count` ranks, and the later axes `rest`.
+  void give(int axis, Index count, Index rest, Start start) {
+    if (fixed_[axis] != 0 && fixed_[axis] != count) return;
+    const bool is_last = axis + 1 == shape_.axes();
+    const auto length = static_cast<double>(ceil_div(shape_[axis], count));
+    layout_[axis] = count;
+    start.busy *= static_cast<double>(std::min(shape_[axis], count));
+    start.cells *= length;
+    if (count > 1) {
+      const double weight =
+          (is_last ? strided_face_weight : 1) + crossing_face_weight * crossing_share(rest, count);
+      start.faces_per_cell += 2 * weight / length;
+    }
+    if (!is_last) return share(axis + 1, rest, start);
+    if (best_ && start.cost() >= best_cost_) return;
+    best_ = layout_;
+    best_cost_ = start.cost();
   }
 
   Shape shape_;
   Shape fixed_;
   Shape layout_;
+  Index ranks_;
+  NodeMap nodes_;
   std::vector<Index> divisors_;
+  std::map<std::pair<Index, Index>, double> crossing_shares_;
   std::optional<Shape> best_;
-  std::tuple<double, double> best_cost_;
+  Cost best_cost_;
 };
 
 Cuts cuts_from_sizes(int axis, Index extent, const std::vector<Index>& sizes) {
@@ -83,7 +120,8 @@ Cuts cuts_from_sizes(int axis, Index extent, const std::vector<Index>& sizes) {
 
 }  // namespace
 
-Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOptions& options) {
+Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOptions& options,
+                                    const NodeMap& nodes) {
   require_shape("Grid", shape);
   const auto require_length = [&](const char* option, std::size_t length) {
     if (length != 0 && length != shape.size()) {
@@ -105,7 +143,8 @@ Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOpt
     }
     fixed[a] = count;
   }
-  const std::optional<Shape> layout = Search(shape, fixed, ranks).best();
+  const std::optional<Shape> layout =
+      Search(shape, fixed, ranks, product(shape) > 0 ? nodes : NodeMap()).best();
   if (!layout) {
     fail(
         "Grid: the rank layout {} does not fit {} rank{}; its product must be {}, where 0 is a count to be "

@@ -125,7 +125,7 @@ void Draft::require_writable_target() const {
     if (errno != ENOENT) refuse(errno);
     if (fs::is_directory(fs::path(target_).parent_path())) return;
     fail("cannot write {}: there is no directory {}; make it first", label_,
-         in_quotes(fs::path(target_).parent_path()));
+         in_quotes(fs::path(target_).parent_path().string()));
   }
   if (!S_ISREG(status.st_mode)) {
     fail("cannot write {}: it is {}; give the path of a file", label_,

@@ -38,23 +38,6 @@ void require_no_null(const std::string& text) {
   if (text.find('\0') != std::string::npos) fail("{} has a null character; leave it out", in_quotes(text));
 }
 
-std::string in_quotes(const std::string& text) { return '"' + printable(text) + '"'; }
-
-std::string printable(const std::string& text) {
-  std::string shown;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    if (c == '\n') {
-      shown += "\\n";
-    } else if (code < 0x20 || code == 0x7F) {
-      shown += fmt::format("\\x{:02x}", code);
-    } else {
-      shown += c;
-    }
-  }
-  return shown;
-}
-
 std::string list_text(const std::vector<std::string>& items) {
   const std::size_t shown = std::min<std::size_t>(items.size(), 40);
   std::string text;

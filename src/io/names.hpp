@@ -4,7 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "geometry/quoting.hpp"
+
 namespace selvage::detail::io {
+
+using detail::in_quotes;
+using detail::printable;
 
 /// The pieces of `text` between separators, empty ones included.
 [[nodiscard]] std::vector<std::string> split(const std::string& text, char separator);
@@ -20,12 +25,6 @@ namespace selvage::detail::io {
 
 /// Throws if `text` has a null character, where HDF5 and the system would cut it short.
 void require_no_null(const std::string& text);
-
-/// `text` in double quotes, with control characters escaped.
-[[nodiscard]] std::string in_quotes(const std::string& text);
-
-/// `text` with control characters escaped, so that it takes one line and cannot drive a terminal.
-[[nodiscard]] std::string printable(const std::string& text);
 
 /// The items with commas between them; of a long list, the first few and the number of the others.
 [[nodiscard]] std::string list_text(const std::vector<std::string>& items);

@@ -27,7 +27,7 @@ int place_to_reduce(Tables& tables, const Reduction& reduction, int place) {
   }
   GridOptions options;
   for (int a = 0; a < source.axes(); ++a) options.ranks.push_back(a == reduction.axis ? 1 : 0);
-  return tables.place(Decomposition::choose(source.ranks(), source.shape(), options));
+  return tables.place(Decomposition::choose(source.ranks(), source.shape(), options, tables.nodes));
 }
 
 /// Visits the nodes from the last to the first, so that all readers of a node are known when its turn comes.

@@ -188,7 +188,8 @@ Id Recorder::reshape(Id x, Shape shape) {
     fail("{}: the {} array has {} cells, which do not make the shape {}", call_, shape_text(graph_.shape(x)),
          cells, shape_text(given));
   }
-  return graph_.add(moving(Op::reshape, x, Decomposition::choose(graph_.home(x).ranks(), shape)));
+  return graph_.add(
+      moving(Op::reshape, x, Decomposition::choose(graph_.home(x).ranks(), shape, {}, tables_.nodes)));
 }
 
 Id Recorder::expand_dims(Id x, Index axis) {

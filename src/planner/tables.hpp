@@ -31,6 +31,9 @@ inline constexpr int periodic_side = 0;
 /// Numbers decompositions, which are then called places, and sides. Equal ones get one number.
 class Tables {
  public:
+  /// Those of the communicator, for the places that are chosen.
+  NodeMap nodes;
+
   [[nodiscard]] int place(const Decomposition& decomposition);
   [[nodiscard]] const Decomposition& operator[](int place) const { return places_[place]; }
 

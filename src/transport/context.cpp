@@ -10,6 +10,7 @@
 
 #include "transport/mpi_check.hpp"
 #include "transport/mpi_transport.hpp"
+#include "transport/node_survey.hpp"
 #include "transport/shared_transport.hpp"
 
 namespace selvage {
@@ -156,11 +157,7 @@ void Context::survey(MPI_Comm node) {
             MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
   node_memory_ = most[0];
   node_ranks_ = static_cast<int>(most[1]);
-
-  int place = 0;
-  MPI_Comm_rank(node, &place);
-  nodes_ = place == 0 ? 1 : 0;
-  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &nodes_, 1, MPI_INT, MPI_SUM, comm_));
+  node_map_ = survey_nodes(comm_, node);
 }
 
 void Context::close_device() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <selvage/transport/traffic.hpp>
 
+#include "geometry/node_map.hpp"
 #include "transport/report.hpp"
 #include "transport/settings.hpp"
 #include "transport/transport.hpp"
@@ -67,7 +68,8 @@ class Context {
   /// The memory, swap included, of the node that has most. The same on every rank.
   [[nodiscard]] double node_memory() const { return node_memory_; }
 
-  [[nodiscard]] int nodes() const { return nodes_; }
+  [[nodiscard]] int nodes() const { return static_cast<int>(node_map_.count); }
+  [[nodiscard]] const NodeMap& node_map() const { return node_map_; }
 
   /// The most ranks of this communicator on one node. The same on every rank.
   [[nodiscard]] int node_ranks() const { return node_ranks_; }
@@ -99,7 +101,7 @@ class Context {
   int size_ = 0;
   Settings settings_;
   double node_memory_ = 0;
-  int nodes_ = 1;
+  NodeMap node_map_;
   int node_ranks_ = 1;
   bool oversubscribed_ = false;
   std::unique_ptr<MpiTransport> mpi_;

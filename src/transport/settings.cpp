@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "geometry/quoting.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
@@ -44,7 +45,7 @@ Settings Settings::from_environment(MPI_Comm comm) {
 
   if (most[0] == unknown) {
     fail("SELVAGE_TRANSPORT is {}; set it to auto, mpi, shared or nccl",
-         mine == unknown ? fmt::format("\"{}\"", name) : "not valid on another rank");
+         mine == unknown ? in_quotes(name) : "not valid on another rank");
   }
   if (most[0] != -most[1]) {
     fail(
@@ -53,7 +54,7 @@ Settings Settings::from_environment(MPI_Comm comm) {
   }
   if (most[4] > 0) {
     fail("SELVAGE_TIMEOUT is {}; set it to a number of seconds up to a million, or to 0 for none",
-         timeout < 0 ? fmt::format("\"{}\"", environment("SELVAGE_TIMEOUT")) : "not valid on another rank");
+         timeout < 0 ? in_quotes(environment("SELVAGE_TIMEOUT")) : "not valid on another rank");
   }
   Settings settings{
       .transport = static_cast<Choice>(mine), .report = most[2] != 0, .timeout = most[3] / 1000.0};

@@ -1,1 +1,1 @@
-selvage_serial_test(geometry boundary_test.cpp box_set_test.cpp decomposition_test.cpp)
+selvage_serial_test(geometry boundary_test.cpp box_set_test.cpp decomposition_test.cpp rank_layout_test.cpp)
