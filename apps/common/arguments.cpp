@@ -8,13 +8,21 @@ namespace selvage::command {
 
 using detail::io::in_quotes;
 
-std::optional<Index> as_integer(const std::string& text) {
+namespace {
+
+template <class Number>
+std::optional<Number> as_number(const std::string& text) {
   const bool plus = text.starts_with('+') && !text.starts_with("+-");
   const char* const end = text.data() + text.size();
-  Index value = 0;
+  Number value = 0;
   const auto [stop, error] = std::from_chars(text.data() + (plus ? 1 : 0), end, value);
   return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
+
+}  // namespace
+
+std::optional<Index> as_integer(const std::string& text) { return as_number<Index>(text); }
+std::optional<double> as_real(const std::string& text) { return as_number<double>(text); }
 
 std::vector<std::string> items_of(const std::string& list, char separator) {
   std::vector<std::string> items = detail::io::split(list, separator);

@@ -26,6 +26,9 @@ template <class... Args>
 /// The value of a whole decimal number of 64 bits, if that is all that `text` is.
 [[nodiscard]] std::optional<Index> as_integer(const std::string& text);
 
+/// The value of a decimal number such as "-1.5e3", if that is all that `text` is. It may be infinite or NaN.
+[[nodiscard]] std::optional<double> as_real(const std::string& text);
+
 /// The pieces of a list such as "1, 2,3", without the spaces around them.
 [[nodiscard]] std::vector<std::string> items_of(const std::string& list, char separator = ',');
 

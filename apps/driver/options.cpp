@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include "io/checkpoint_format.hpp"
 #include "program.hpp"
 #include "sources.hpp"
@@ -35,9 +33,7 @@ command::Option option_for(const Key& key) {
 Setting setting_from(const Key& key, const std::string& text) {
   if (std::holds_alternative<std::string>(key.fallback)) return text;
   if (const std::optional<Index> integer = command::as_integer(text)) return *integer;
-  double real = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), real);
-  if (error == std::errc() && stop == text.data() + text.size()) return real;
+  if (const std::optional<double> real = command::as_real(text)) return *real;
   return text;
 }
 

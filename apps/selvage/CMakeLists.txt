@@ -1,5 +1,11 @@
-add_executable(selvage-command carrier.cpp coordinates.cpp info.cpp job.cpp main.cpp plan.cpp report.cpp
-                               request.cpp rotate.cpp slice.cpp transform.cpp)
-target_link_libraries(selvage-command PRIVATE selvage_common)
+# All but main is a library, so that the fuzz targets reach its parsers.
+add_library(selvage_subcommands STATIC bounds.cpp carrier.cpp coordinates.cpp info.cpp job.cpp plan.cpp
+                                       projection.cpp quantities.cpp report.cpp request.cpp rotate.cpp rotations.cpp
+                                       slice.cpp transform.cpp)
+target_include_directories(selvage_subcommands INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(selvage_subcommands PUBLIC selvage_common)
+
+add_executable(selvage-command main.cpp)
+target_link_libraries(selvage-command PRIVATE selvage_subcommands)
 set_target_properties(selvage-command PROPERTIES OUTPUT_NAME selvage)
 install(TARGETS selvage-command)

@@ -10,4 +10,7 @@ namespace selvage::command {
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command plan_command();
 
+/// What `selvage plan` prints.
+[[nodiscard]] std::string plan_report(const Arguments& arguments);
+
 }  // namespace selvage::command

@@ -36,23 +36,9 @@ int axis_from(const std::string& text, const std::vector<std::string>& dimension
        choices_text(dimensions));
 }
 
-Range range_from(const Bounds& bounds, int axis, Index length, const std::string& label) {
-  const auto position = [&](Index bound) { return bound < 0 ? bound + length : bound; };
-  const Index start = position(bounds.start.value_or(0));
-  const Index end = position(bounds.end.value_or(length));
-  if (std::min(start, end) < 0 || std::max(start, end) > length) {
-    fail("the range {} is outside axis {} of {}, which has {}; give bounds from {} to {}", bounds.text, axis,
-         label, counted(length, "cell"), -length, length);
-  }
-  if (start > end) {
-    fail("the range {} on axis {} of {} starts at {}, after its end at {}; swap the bounds", bounds.text,
-         axis, label, start, end);
-  }
-  return {start, end, std::min(bounds.step, std::max<Index>(end - start, 1))};
-}
-
-GridOptions cuts_within(const Box& box, const Shape& shape, const Shape& ranks) {
-  const auto whole = detail::Decomposition::choose(world_size(), shape, {.ranks = ranks});
+GridOptions cuts_within(const Box& box, const Shape& shape, const Shape& ranks,
+                        const detail::NodeMap& nodes) {
+  const auto whole = detail::Decomposition::choose(world_size(), shape, {.ranks = ranks}, nodes);
   GridOptions options;
   for (int a = 0; a < shape.axes(); ++a) {
     const auto cut = [&](int block) { return std::clamp(whole.cuts(a).at(block), box.lo[a], box.hi[a]); };
@@ -74,7 +60,7 @@ std::vector<Result> results_of(const Request& request) {
 
 }  // namespace
 
-Job::Job(const Request& request, const io::Dataset& source)
+Job::Job(const Request& request, const io::Dataset& source, const detail::NodeMap& nodes)
     : shape(source.array_shape()),
       dimensions(io::Dimensions().names_of(source)),
       results(results_of(request)) {
@@ -107,7 +93,7 @@ Job::Job(const Request& request, const io::Dataset& source)
     picks.push_back(pick);
     result_shape.push_back(pick.count);
   }
-  cuts = cuts_within(box, shape, request.ranks);
+  cuts = cuts_within(box, shape, request.ranks, nodes);
 }
 
 detail::Movement Job::movement(const Request& request) const {

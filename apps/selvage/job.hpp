@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "geometry/node_map.hpp"
 #include "io/dataset.hpp"
 #include "request.hpp"
 
@@ -30,7 +31,7 @@ struct Result {
 
 /// A request, checked against its dataset and put in numbers. Making one needs no other rank.
 struct Job {
-  Job(const Request& request, const io::Dataset& source);
+  Job(const Request& request, const io::Dataset& source, const detail::NodeMap& nodes);
 
   /// The operation on the array of `box`. It points into this and the request.
   [[nodiscard]] detail::Movement movement(const Request& request) const;

@@ -6,18 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "bounds.hpp"
 #include "command.hpp"
 #include "progress.hpp"
 
 namespace selvage::command {
-
-/// START:END:STEP for one axis. A negative bound counts from the end of the axis.
-struct Bounds {
-  std::string text = ":";
-  std::optional<Index> start = {};
-  std::optional<Index> end = {};
-  Index step = 1;
-};
 
 struct Request {
   using Kind = detail::Movement::Kind;

@@ -1,12 +1,9 @@
 #include "command.hpp"
-#include "io/names.hpp"
 #include "transform.hpp"
 
 namespace selvage::command {
 
 namespace {
-
-using detail::io::in_quotes;
 
 constexpr const char* slice_notes =
     R"(A range is START:END:STEP, as in NumPy: END is left out, each part is optional,
@@ -23,24 +20,6 @@ Examples:
   selvage slice in.nc /T --range :,0:8,::2,-32: -o out.nc
   mpirun -np 4 selvage slice in.nc /T --range : --axis lat --left 1 --right 1 -o out.h5)";
 
-Bounds bounds_from(const std::string& text) {
-  std::vector<std::string> parts = items_of(text, ':');
-  if (parts.size() == 1 && as_integer(text)) {
-    misuse("--range has the single index {}, but a slice keeps its axes; write a range such as 3:4", text);
-  }
-  const auto refuse = [&] {
-    misuse("--range has {}, which is not START:END or START:END:STEP", in_quotes(text));
-  };
-  if (parts.size() < 2 || parts.size() > 3) refuse();
-  parts.resize(3);
-  for (const std::string& part : parts) {
-    if (!part.empty() && !as_integer(part)) refuse();
-  }
-  Bounds bounds = {text, as_integer(parts[0]), as_integer(parts[1]), as_integer(parts[2]).value_or(1)};
-  if (bounds.step < 1) misuse("--range has {}, but a step must be 1 or more", text);
-  return bounds;
-}
-
 void slice(const Arguments& arguments) {
   const bool several = asks_for_several(arguments);
   if (several != arguments.has("--axis")) {
@@ -48,8 +27,7 @@ void slice(const Arguments& arguments) {
         "--axis goes with --left and --right; give it with them for several slices, or none of them for one");
   }
   Request request(several ? Request::Kind::multi_slice : Request::Kind::slice, arguments);
-  for (const std::string& text : items_of(arguments.text("--range")))
-    request.bounds.push_back(bounds_from(text));
+  request.bounds = bounds_of(arguments.text("--range"));
   transform(request);
 }
 

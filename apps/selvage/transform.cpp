@@ -14,6 +14,7 @@
 #include "program.hpp"
 #include "report.hpp"
 #include "signals.hpp"
+#include "transport/context.hpp"
 
 namespace selvage::command {
 
@@ -135,11 +136,12 @@ Outcome run(const Request& request, const io::Dataset& source, const Job& job) {
 void transform(const Request& request) {
   std::optional<io::Dataset> source;
   std::optional<Job> job;
+  const detail::NodeMap nodes = detail::Context::of("selvage", MPI_COMM_WORLD)->node_map();
   collectively(MPI_COMM_WORLD, [&] {
     const io::Input input = io::open_input(request.file);
     io::attempt("read " + input.label, [&] {
       source.emplace(input, request.dataset).require_plain_cells();
-      job.emplace(request, *source);
+      job.emplace(request, *source, nodes);
       if (world_rank() == 0) require_harmless_output(request, *source);
     });
   });

@@ -6,8 +6,8 @@ import numpy as np
 from harness import CommandTest
 
 
-def counted(shape, layout, shifts):
-    """The messages and cells of one exchange that serves all of `shifts`, from who owns each cell."""
+def remote_reads(shape, layout, shifts):
+    """The reader and the owner of each cell that travels in one exchange that serves all of `shifts`."""
     blocks = [
         np.repeat(np.arange(p), [len(b) for b in np.array_split(range(n), p)])
         for n, p in zip(shape, layout, strict=True)
@@ -17,7 +17,12 @@ def counted(shape, layout, shifts):
     wanted = {
         pair for axis, k in shifts for pair in zip(owner.flat, np.roll(cell, -k, axis).flat, strict=True)
     }
-    remote = [(reader, owner.flat[c]) for reader, c in wanted if owner.flat[c] != reader]
+    return [(reader, owner.flat[c]) for reader, c in wanted if owner.flat[c] != reader]
+
+
+def counted(shape, layout, shifts, per_node=1):
+    """The messages and cells of that exchange that go from one node to another."""
+    remote = [(a, b) for a, b in remote_reads(shape, layout, shifts) if a // per_node != b // per_node]
     return len(set(remote)), len(remote)
 
 
@@ -54,6 +59,47 @@ class Plan(CommandTest):
             (report["exact"], report["messages"], report["bytes"]), (False, 2 * 10**6, 1024 * 10**6)
         )
 
+    def test_ranks_per_node_gives_a_layout_that_sends_less_between_nodes(self):
+        shape, star = (96, 96), [(0, 1), (0, -1), (1, 1), (1, -1)]
+        blind = json.loads(self.planned(shape, 96, star, "--json"))
+        report = json.loads(self.planned(shape, 96, star, "--ranks-per-node", 8, "--json"))
+        self.assertNotIn("between_nodes", blind)
+        messages, cells = counted(shape, report["ranks"], star, 8)
+        self.assertEqual(report["between_nodes"], {"messages": messages, "bytes": 8 * cells})
+        self.assertLess(cells, counted(shape, blind["ranks"], star, 8)[1])
+
+    def test_the_model_of_a_line_is_its_formula(self):
+        model = "--latency 2us --bandwidth 8Gbit/s --cell-time 3e-9 --json".split()
+        report = json.loads(self.planned((6000,), 12, [(0, 2), (0, -1)], *model))
+        self.assertEqual([point["np"] for point in report["model"]["points"]], [1, 2, 4, 8, 12])
+        for point in report["model"]["points"]:
+            ranks = point["np"]
+            seconds = 18e-6 / ranks + (ranks > 1) * (2e-6 + 24 / 1e9)
+            expected = [seconds, seconds + (ranks > 1) * 2e-6, 18e-6 / seconds, 18e-6 / seconds / ranks]
+            keys = ("seconds", "unplanned_seconds", "speedup", "efficiency")
+            np.testing.assert_allclose([point[key] for key in keys], expected)
+
+    def test_the_model_takes_the_slowest_rank_whose_node_shares_one_link(self):
+        shape, shifts = (23, 40), [(0, 1), (1, -3), (1, 17)]
+        model = "--ranks-per-node 4 --latency 5us --bandwidth 1MB/s --node-bandwidth 20MB/s --json".split()
+        for point in json.loads(self.planned(shape, 24, shifts, *model))["model"]["points"]:
+            rows, columns = (np.array_split(range(n), p) for n, p in zip(shape, point["ranks"], strict=True))
+            reads = remote_reads(shape, point["ranks"], shifts)
+            times = []
+            for rank, cells in enumerate(len(i) * len(j) for i in rows for j in columns):
+                inside = sum(b == rank and a // 4 == b // 4 for a, b in reads)
+                leaving = [b for a, b in reads if b // 4 == rank // 4 != a // 4]
+                sending = 5e-6 + 8 * len(leaving) / 1e6 if rank in leaving else 1e-6 * (inside > 0)
+                times.append(1e-9 * cells + 8 * inside / 2e7 + sending)
+            np.testing.assert_allclose(point["seconds"], max(times))
+
+    def test_the_projection_is_labelled_and_follows_the_usual_summary(self):
+        job = ((1000, 1000), 4, [(0, 1)], "--ranks", "0,1")
+        text = self.planned(*job, "--latency", "1 ms", "--bandwidth", "8e6")
+        self.assertTrue(text.startswith(self.planned(*job)))
+        self.assertIn("by a model, not by measurement:\n  1 ns a cell; 1 ms and 8 MB/s between ranks\n", text)
+        self.assertRegex(text, r"\n +2 +2x1 +500 us +2 ms +2.5 ms +0.40 +20% +2.5 ms\n")
+
     def test_rules_can_be_turned_off_and_the_graph_drawn(self):
         shifts = [(0, 1), (0, -1)]
         report = json.loads(self.planned((16,), 4, shifts, "--disable", "multi_rotate_opt", "--json"))
@@ -72,6 +118,15 @@ class Plan(CommandTest):
             ("--shape 8,8 --np 4 --ranks 3,1 --shift 0:1", "ranks"),
             ("--shape 8,8 --np 4 --shift 0:1 --type real", "float64"),
             ("--shape 8,8 --np 4 --shift 0:1 --disable nothing", "multi_rotate_opt"),
+            ("--shape 8 --np 4 --shift 0:1 --ranks-per-node 0", "--ranks-per-node is 0"),
+            ("--shape 8 --np 4 --shift 0:1 --cell-time 1ns", "needs both --latency and --bandwidth"),
+            ("--shape 8 --np 4 --shift 0:1 --latency 2 --bandwidth 1e9", '"2", which is 2 s'),
+            ("--shape 8 --np 4 --shift 0:1 --latency nan --bandwidth 1e9", '--latency is "nan"'),
+            ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 0", '--bandwidth is "0"'),
+            ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1Gb/s", "Gbit/s"),
+            ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9 --node-latency 0", "--ranks-per-node"),
+            ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9 --graphviz", "no projection"),
+            ("--shape 0 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9", "no cells"),
         ]:
             done = self.selvage("plan", *words.split())
             self.assertEqual((done.returncode, done.stdout), (2, ""), words)

@@ -7,6 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import h5py
+import numpy as np
 from harness import PROGRAMS, ROOT, run
 
 SKIPPED = 77
@@ -42,6 +44,33 @@ class Hosts(unittest.TestCase):
                 self.assertEqual(self.report(done)["checksums"], alone["checksums"])
                 self.assertRegex(done.stderr, r"peers by shared memory +4 +1 ")
                 self.assertRegex(done.stderr, r"peers by MPI +\d+ +[12] ")
+
+    def test_the_default_layout_of_the_command_is_that_which_plan_gives_for_such_nodes(self):
+        with tempfile.TemporaryDirectory() as folder:
+            source, out = Path(folder) / "in.h5", Path(folder) / "out.h5"
+            cells = np.arange(32 * 64.0).reshape(32, 64)
+            with h5py.File(source, "w") as file:
+                file["x"] = cells
+            rotate = [
+                PROGRAMS / "selvage",
+                "rotate",
+                source,
+                "x",
+                "--axis",
+                1,
+                "--by",
+                1,
+                "-o",
+                out,
+                "--json",
+            ]
+            plan = [PROGRAMS / "selvage", *"plan --shape 32,64 --np 4 --shift 1:1 --json".split()]
+            # The cut between the hosts is half as long in 1x4 as in the layout for one node.
+            self.assertEqual(self.report(on_hosts(*rotate))["ranks"], [1, 4])
+            self.assertEqual(self.report(run(*plan, "--ranks-per-node", 2))["ranks"], [1, 4])
+            self.assertEqual(self.report(run(*plan))["ranks"], [4, 1])
+            with h5py.File(out) as file:
+                np.testing.assert_array_equal(file["x"], np.roll(cells, -1, 1))
 
     def test_a_delay_holds_back_every_exchange(self):
         words = ["--ranks", 2, "--per-host", 1, "--delay", 5, PROGRAMS / "selvage-bench", "link", "--quick"]
