@@ -1,10 +1,10 @@
 add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cpp device_suite.cpp
-                             halo_baselines.cpp halo_suite.cpp
+                             halo_baselines.cpp halo_suite.cpp heap.cpp
                              heat_baselines.cpp heat_suite.cpp link_suite.cpp main.cpp petsc_forms.cpp planner_suite.cpp
-                             rotate_baselines.cpp rotate_suite.cpp table.cpp timing.cpp)
+                             rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp table.cpp timing.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
-target_link_libraries(selvage-bench PRIVATE selvage CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(selvage-bench PRIVATE selvage_internal CLI11::CLI11 nlohmann_json::nlohmann_json)
 selvage_compile_quickly(main.cpp table.cpp)
 install(TARGETS selvage-bench)
 

@@ -1,6 +1,8 @@
 // The ghosts of a periodic box stencil, for doubles.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
@@ -9,6 +11,7 @@
 #include "halo_baselines.hpp"
 #include "petsc_forms.hpp"
 #include "suites.hpp"
+#include "transport/context.hpp"
 
 namespace bench {
 
@@ -22,6 +25,7 @@ struct Family {
   int split;  ///< as an axis of a HaloProblem
   int fields;
   std::vector<int> sizes;
+  bool with_petsc = true;
 };
 
 /// A duplicate of the world on which Selvage uses one transport, which it reads at a communicator's first
@@ -114,7 +118,7 @@ std::vector<double> measure(const Family& family, int n, int width, const Option
                              checked("per direction", message_per_direction(problem)),
                              checked("datatypes", subarray_datatypes(problem)),
                              checked("per peer", message_per_peer(problem))};
-  for (Form& form : petsc_forms(problem, value)) forms.push_back(std::move(form));
+  if (family.with_petsc) std::ranges::move(petsc_forms(problem, value), std::back_inserter(forms));
   return table.measure(fmt::format("{}^{}, width {}", n, family.axes, width), forms, options.effort);
 }
 
@@ -160,6 +164,26 @@ void halo_variants_suite(const Options& options, Results& results) {
   run({"3-D, contiguous axis split", 3, 2, 1, {8, 16, 32, 64, 128, 256}}, false, options, results);
   run({"2-D", 2, 1, 1, {16, 64, 256, 1024, 4096}}, false, options, results);
   run({"3-D, 8 fields", 3, 0, 8, {8, 16, 32, 64, 128}}, false, options, results);
+}
+
+void oversubscribed_suite(const Options& options, Results& results) {
+  const Family family{"", 3, 0, 1, options.quick ? std::vector{8} : std::vector{8, 32, 64}, false};
+  // A sample must span many of the scheduler's turns.
+  const Options patient{{options.effort.rounds, 10 * options.effort.seconds_per_sample}, options.quick};
+  const World world("auto");
+  const sv::detail::Context& context = *sv::detail::Context::find(world.comm);
+  Table table{"Halo exchange in a row of ranks that may share cores"};
+  std::array<double, 2> worst = {};
+  for (const int n : family.sizes) {
+    const std::vector<double> seconds = measure(family, n, 1, patient, table);
+    for (std::size_t f = 0; f < worst.size(); ++f)
+      worst[f] = std::max(worst[f], seconds[f] / std::min({seconds[2], seconds[3], seconds[4]}));
+  }
+  const Figure::Bound bound = context.oversubscribed() ? Figure::Bound::at_most : Figure::Bound::none;
+  results.figures.push_back({"oversubscribed: time over the best by hand, worst case", worst[0], bound, 2});
+  results.figures.push_back(
+      {"oversubscribed: time with mpi over the best by hand, worst case", worst[1], bound, 2});
+  results.tables.push_back(table);
 }
 
 }  // namespace bench

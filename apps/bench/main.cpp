@@ -11,11 +11,17 @@ namespace {
 int run(int argc, char** argv, bool speaks) {
   // The first measures peak memory, so nothing may run before it.
   const std::vector<std::pair<std::string, void (*)(const bench::Options&, bench::Results&)>> suites = {
-      {"rotate", bench::rotate_suite}, {"planner", bench::planner_suite},
-      {"heat", bench::heat_suite},     {"device", bench::device_suite},
-      {"apps", bench::app_suite},      {"checkpoint", bench::checkpoint_suite},
-      {"halo", bench::halo_suite},     {"halo-variants", bench::halo_variants_suite},
-      {"link", bench::link_suite}};
+      {"rotate", bench::rotate_suite},
+      {"planner", bench::planner_suite},
+      {"heat", bench::heat_suite},
+      {"device", bench::device_suite},
+      {"apps", bench::app_suite},
+      {"checkpoint", bench::checkpoint_suite},
+      {"halo", bench::halo_suite},
+      {"halo-variants", bench::halo_variants_suite},
+      {"link", bench::link_suite},
+      {"schedule", bench::schedule_suite},
+      {"oversubscribed", bench::oversubscribed_suite}};
   std::vector<std::string> chosen;
   bench::Options options;
   bool json = false;

@@ -25,10 +25,14 @@ inline void require_host_arrays(const std::string& suite) {
 void halo_suite(const Options& options, Results& results);
 void halo_variants_suite(const Options& options, Results& results);
 
+/// The same exchanges, with targets if there are more ranks than cores.
+void oversubscribed_suite(const Options& options, Results& results);
+
 void rotate_suite(const Options& options, Results& results);
 void planner_suite(const Options& options, Results& results);
 void heat_suite(const Options& options, Results& results);
 
+void schedule_suite(const Options& options, Results& results);
 void link_suite(const Options& options, Results& results);
 void device_suite(const Options& options, Results& results);
 void app_suite(const Options& options, Results& results);

@@ -17,7 +17,22 @@ class Bench(unittest.TestCase):
         for case in report["times"]:
             self.assertGreater(len(case["seconds"]), 1, case)
             self.assertGreater(min(case["seconds"].values()), 0, case)
-        self.assertTrue(report["ratios"])
+        memory = [ratio for ratio in report["ratios"] if "kB at 1,000,000 ranks" in ratio["name"]]
+        self.assertTrue(memory)
+        for ratio in memory:
+            self.assertTrue(0 < ratio["value"] < 1000, ratio)
+
+    def test_32_ranks_on_few_cores_get_the_right_ghosts_on_each_transport(self):
+        done = launch(32, "selvage-bench", "--quick", "--json", "oversubscribed")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        (case,) = json.loads(done.stdout)["times"]
+        self.assertLessEqual({"Selvage", "Selvage, mpi", "per peer"}, set(case["seconds"]))
+
+    def test_32_ranks_with_three_cut_axes_give_the_bits_of_one(self):
+        words = "--size 24 --axes 3 --walls periodic --steps 12 --json".split()
+        runs = [launch(1, "selvage-heat", *words), launch(32, "selvage-heat", *words, "--ranks", "4,4,2")]
+        self.assertEqual([done.returncode for done in runs], [0, 0], runs)
+        self.assertEqual(*(json.loads(done.stdout)["checksums"] for done in runs))
 
     def test_one_suite_prints_its_tables_alone(self):
         done = launch(3, "selvage-bench", "--quick", "rotate")
