@@ -119,13 +119,36 @@ Pattern parse_plaintext(Lines& lines) {
   return pen.finish();
 }
 
-/// The header's sizes are not needed, and some programs write 0 for them.
+/// Reads a line of KEY = VALUE fields. The sizes are not needed, and some programs write 0 for them.
+void check_header(const Lines& lines) {
+  const std::string header = compact(lines.line.substr(0, lines.line.find('#')));
+  std::string_view rest = header;
+  const auto take = [&](std::string_view characters) {
+    const std::string_view taken = rest.substr(0, rest.find_first_not_of(characters));
+    rest.remove_prefix(taken.size());
+    return taken;
+  };
+  while (!rest.empty()) {
+    const std::string_view key = take("abcdefghijklmnopqrstuvwxyz");
+    if (take("=").empty()) {
+      lines.refuse("the header must be a line by itself, such as x = 3, y = 3, rule = B3/S23");
+    }
+    if (key.ends_with("rule")) return require_conway(lines, std::string(rest));
+    take(key == "x" || key == "y" ? "-+.0123456789" : "-+.0123456789abcdefghijklmnopqrstuvwxyz");
+    take(",;");
+  }
+}
+
+/// A comment may give the rule. With a capital R, it gives a position instead.
+void check_comment(const Lines& lines) {
+  if (lines.line.starts_with("#r")) require_conway(lines, compact(lines.line).substr(2));
+}
+
 Pattern parse_rle(Lines& lines) {
   Pen pen(lines);
   std::int32_t count = -1;
-  if (const std::string header = compact(lines.line); header.starts_with("x=")) {
-    const std::size_t rule = header.find("rule=");
-    if (rule != std::string::npos) require_conway(lines, header.substr(rule + 5));
+  if (compact(lines.line).starts_with("x=")) {
+    check_header(lines);
     lines.line = {};
   }
   do {
@@ -162,8 +185,7 @@ Pattern parse_pattern(const std::string& text, const std::string& file) {
     if (line.starts_with("#life1.0") || line.starts_with("[m2]")) {
       lines.refuse("this is the Life 1.05, Life 1.06 or macrocell format; save it as RLE");
     }
-    // A capital R gives a position instead.
-    if (lines.line.starts_with("#r")) require_conway(lines, line.substr(2));
+    check_comment(lines);
     if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
     const bool encoded = line.find_first_of("=$!b0123456789") != std::string::npos;
     return encoded ? parse_rle(lines) : parse_plaintext(lines);

@@ -21,6 +21,7 @@ class Patterns(AppTest):
             RLE,
             "\ufeff" + RLE.replace("\n", " \r\n"),
             "x=0,y=0,rule=23/3\rbo10b$2bo$\r3o 2$1\r2o\r!\rand then any text",
+            "x = 12 y = 5; pos = -3 # by hand\nbo$2bo$3o2$12o!",
             "#r s23/b3\n#R -3 -3\n3$4bo$5bo$3booo$$3b5o7o$!",
             PLAINTEXT,
             "\ufeff" + PLAINTEXT.replace("\n", "\r\n").rstrip(),
@@ -41,6 +42,8 @@ class Patterns(AppTest):
         for text, message in (
             (RLE.replace("B3/S23", "B36/S23"), "p:3: the rule is b36/s23, but only Conway's"),
             (RLE.replace("S23", "S23:T20,20"), "give --size"),
+            (RLE.replace("rule = B3/", "rule: B36/"), "p:3: the header must be a line by itself"),
+            ("x = 3, y = 3 bo$2bo$\n3o!", "p:1: the header must be a line by itself"),
             (RLE[:-4], "p:4: the pattern has no ! at its end"),
             (RLE.replace("2bo", "2b?"), 'p:4: "?" is no cell'),
             (RLE.replace("12o", "9" * 30 + "o"), "p:4: the pattern is too large"),
