@@ -15,6 +15,9 @@ constexpr Index most_planned_ranks = Index{1} << 24;
 constexpr Index most_ranks_per_node = 4096;
 constexpr Index most_shifts = 4096;
 
+/// It leaves the planner room to add up what a sample of the ranks sends.
+constexpr double most_sent_bytes = 0x1p56;
+
 Index count_of(const Arguments& arguments, const std::string& name, Index most) {
   const Index count = arguments.integer(name);
   if (count < 1 || count > most) misuse("{} is {}; give 1 to {}", name, count, most);
@@ -43,6 +46,21 @@ Rotations::Shift shift_from(const std::string& text) {
   return {*axis, *amount};
 }
 
+void require_countable(const detail::Graph& graph) {
+  const detail::Decomposition& grid = graph.home(0);
+  double bytes = 0;
+  for (const detail::ProgramOutput& output : graph.outputs) {
+    const detail::Node& shift = graph[output.value];
+    const Index length = std::max<Index>(grid.cuts(shift.axis).longest(), 1);
+    const Index cells = grid.largest_shard() / length * std::min(std::abs(shift.number), length);
+    if (grid.cuts(shift.axis).blocks() > 1)
+      bytes += static_cast<double>(cells) * static_cast<double>(shift.type.size);
+  }
+  if (bytes <= most_sent_bytes) return;
+  misuse("one of {} ranks would send {:.3g} bytes, and the limit is 2^56; give a smaller shape", grid.ranks(),
+         bytes);
+}
+
 detail::Graph graph_of(const Rotations& rotations) {
   detail::Graph graph;
   graph.tables->nodes =
@@ -59,6 +77,7 @@ detail::Graph graph_of(const Rotations& rotations) {
     const detail::Id rotated = recorder.shift(x, axis, amount, Boundary::periodic());
     graph.outputs.push_back({rotated, add_array()});
   }
+  require_countable(graph);
   return graph;
 }
 

@@ -126,6 +126,7 @@ class Plan(CommandTest):
             ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1Gb/s", "Gbit/s"),
             ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9 --node-latency 0", "--ranks-per-node"),
             ("--shape 8 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9 --graphviz", "no projection"),
+            (f"--shape {2**58} --np 2 --shift 0:{2**57}", "the limit is 2^56"),
             ("--shape 0 --np 4 --shift 0:1 --latency 0 --bandwidth 1e9", "no cells"),
         ]:
             done = self.selvage("plan", *words.split())
