@@ -43,8 +43,11 @@ concept Operand =
 template <class A, class B>
 using CellOf = typename std::conditional_t<IsValue<A>, A, B>::value_type;
 
+/// The nested `requires` makes this one constraint. To rank `a == b` against `b == a`, clang would otherwise
+/// multiply out all its alternatives, which takes minutes.
 template <class A, class B>
-concept Operands = (IsValue<A> || IsValue<B>) && Operand<A, CellOf<A, B>> && Operand<B, CellOf<A, B>>;
+concept Operands =
+    requires { requires(IsValue<A> || IsValue<B>) && Operand<A, CellOf<A, B>> && Operand<B, CellOf<A, B>>; };
 
 template <class T, class X>
 T as_cell(const X& scalar) {
