@@ -1,3 +1,3 @@
-target_sources(selvage PRIVATE any_array.cpp any_value.cpp courier.cpp execution.cpp field_copy.cpp
+target_sources(selvage PRIVATE any_array.cpp any_value.cpp call_text.cpp courier.cpp execution.cpp field_copy.cpp
                                gather.cpp movement.cpp plan.cpp program.cpp program_state.cpp recording.cpp
                                store_room.cpp survey.cpp)

@@ -42,14 +42,17 @@ void require_memory(const char* call, const Grid& grid, CellType type, Index cou
   const GridState& state = grid.state();
   const Context& context = *state.context;
   const auto cell_bytes = static_cast<double>(count) * static_cast<double>(type.size);
-  // Some node holds the largest shard, and some node at least an even share of the whole.
-  const double bytes = cell_bytes * std::max(static_cast<double>(state.decomposition.largest_shard()),
-                                             static_cast<double>(grid.size()) / context.nodes());
-  if (bytes > context.node_memory()) {
-    fail("{}: {} of {} {} need{} {} on one node, which has {}; use more nodes or less data", call,
-         count == 1 ? "an array" : fmt::format("{} arrays", count), shape_text(grid.shape()), to_string(type),
-         count == 1 ? "s" : "", bytes_text(bytes), bytes_text(context.node_memory()));
-  }
+  // Some rank holds the largest shard, and some node at least an even share of the whole.
+  const double on_rank = cell_bytes * static_cast<double>(state.decomposition.largest_shard());
+  const double on_node = cell_bytes * static_cast<double>(grid.size()) / context.nodes();
+  // The limits of a process are not those of its device.
+  const double rank_memory = default_space() == Space::host ? context.memory().rank : context.memory().node;
+  const bool fits_node = on_node <= context.memory().node;
+  if (fits_node && on_rank <= rank_memory) return;
+  fail("{}: {} of {} {} need{} {} on one {}, which can have {}; use more {}s or less data", call,
+       count == 1 ? "an array" : fmt::format("{} arrays", count), shape_text(grid.shape()), to_string(type),
+       count == 1 ? "s" : "", bytes_text(fits_node ? on_rank : on_node), fits_node ? "rank" : "node",
+       bytes_text(fits_node ? rank_memory : context.memory().node), fits_node ? "rank" : "node");
 }
 
 void require_axes(const char* call, const AnyArray& x, int axes) {

@@ -1,6 +1,7 @@
 // Between the owned cells of a caller's ghosted view and an Array.
 #include <selvage/array/movement.hpp>
 
+#include "array/call_text.hpp"
 #include "exchange/collective.hpp"
 #include "exchange/field_reader.hpp"
 #include "exchange/flight.hpp"
@@ -75,7 +76,10 @@ void run_copy(const Field& field, const AnyArray& array, bool to_array) {
   const Context& context = *array.grid().state().context;
   context.require_open(copy_call);
   std::shared_ptr<Route> route;
-  collectively(context.comm(), [&] { route = make_route(reader, array, to_array); });
+  begin_call(context.comm(), copy_call, [&] {
+    route = make_route(reader, array, to_array);
+    return Call::of(copy_call, fmt::format("{} {} a field", array_text(array), to_array ? "from" : "to"));
+  });
 
   const auto fly = [&](const std::byte* cells) {
     const Flight::Handle flight = Flight::of(route);

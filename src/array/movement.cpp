@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <selvage/array/movement.hpp>
 
+#include "array/call_text.hpp"
 #include "array/execution.hpp"
 #include "array/recording.hpp"
+#include "exchange/collective.hpp"
 #include "exchange/device_path.hpp"
 #include "exchange/grid_state.hpp"
 #include "exchange/walls.hpp"
@@ -18,6 +20,7 @@ constexpr Index most_kept_bytes = Index{1} << 22;
 
 /// The plan of one operation. Its stores are the operands, and then the results.
 struct EagerPlan {
+  std::shared_ptr<const Call> call;
   std::unique_ptr<Execution> execution;
   std::size_t results = 0;
   Bytes* constant = nullptr;  ///< that of the wall which a shift crosses
@@ -50,9 +53,7 @@ std::vector<Index>& key_of(const Movement& movement, const AnyArray& x) {
 class EagerGraph {
  public:
   EagerGraph(const Movement& movement, const AnyArray& x, const AnyArray* part)
-      : call_(name_of(movement)), x_(x) {
-    x.grid().state().context->require_open(call_);
-    open_device_path(call_, *x.grid().state().context);
+      : call_(name_of(movement)), x_(x), arguments_(arguments_text(movement, x)) {
     if (movement.grid != nullptr) require_same_context(call_, x.grid().state(), movement.grid->state());
     graph_.tables->nodes = x.grid().state().context->node_map();
     Recorder recorder(graph_, call_);
@@ -83,6 +84,7 @@ class EagerGraph {
       fail("{}: result {} is {}, but the array given for it is {}", call_, i,
            shape_text(graph_.shape(results_[i])), shape_text(grid.shape()));
     }
+    if (i == 0 && grid != x_.grid()) arguments_ += ", into " + grid_text(grid.state().decomposition);
     graph_.outputs.push_back({results_[i], add_store(grid)});
   }
 
@@ -93,6 +95,7 @@ class EagerGraph {
     rules.set(Rule::reduce_unused_multi_rotate, true);
     rules.set(Rule::reduce_unused_multi_slice, true);
     auto plan = std::make_shared<EagerPlan>(EagerPlan{
+        Call::of(call_, arguments_, signature),
         std::make_unique<Execution>(call_, x_.grid().state().context, draft_blueprint(graph_, rules, {}),
                                     std::vector<std::shared_ptr<const MapKernel>>(), signature),
         results_.size()});
@@ -111,6 +114,7 @@ class EagerGraph {
 
   const char* call_;
   const AnyArray& x_;
+  std::string arguments_;
   Graph graph_;
   std::vector<Id> results_;
 };
@@ -133,9 +137,13 @@ void require_distinct(const char* call, const AnyArray& x, ArrayList results) {
   }
 }
 
-void execute(const Movement& movement, const GridState::Prepared& prepared, const AnyArray& x,
-             const AnyArray* part, ArrayList results) {
-  const EagerPlan& plan = *static_cast<const EagerPlan*>(prepared.plan.get());
+const EagerPlan& plan_of(const GridState::Prepared& prepared) {
+  return *static_cast<const EagerPlan*>(prepared.plan.get());
+}
+
+/// Binds the arrays, and does all else that can fail on one rank alone.
+void bind(const Movement& movement, const EagerPlan& plan, const AnyArray& x, const AnyArray* part,
+          ArrayList results) {
   StoreRoom& room = plan.execution->room();
   int store = 0;
   room.bind(store++, x.storage().data);
@@ -145,34 +153,70 @@ void execute(const Movement& movement, const GridState::Prepared& prepared, cons
     const Boundary& boundary = (*movement.boundaries)[checked_axis("shift", movement.axis, x.axes())];
     boundary.wall(movement.amount < 0 ? 0 : 1).value.write("shift", x.type(), plan.constant->data());
   }
-  plan.execution->run(0, 1);
 }
 
-std::vector<AnyArray> run_into_new(const Movement& movement, const AnyArray& x, const AnyArray* part) {
+/// Collective. Runs the plan that `prepare` returns.
+template <class Prepare>
+void run_eagerly(const Movement& movement, const AnyArray& x, const Prepare& prepare) {
+  const char* const call = name_of(movement);
+  Context& context = *x.grid().state().context;
+  context.require_open(call);
+  open_device_path(call, context);
+  const EagerPlan* plan = nullptr;
+  begin_repeatable_call(context, call, [&]() -> const std::shared_ptr<const Call>& {
+    plan = &prepare();
+    return plan->call;
+  });
+  plan->execution->run(0, 1);
+}
+
+GridState::Prepared prepare_into_new(const Movement& movement, const AnyArray& x, const AnyArray* part) {
   GridState& source = x.grid().state();
   std::vector<Index>& key = key_of(movement, x);
   const std::size_t arguments = key.size();
   if (part != nullptr) key.push_back(part->grid().state().id);
   if (movement.grid != nullptr) key.push_back(movement.grid->state().id);
+  if (const GridState::Prepared* known = source.prepared.find(key)) return *known;
+  EagerGraph graph(movement, x, part);
+  GridState::Prepared prepared{{}, graph.home()};
+  const Grid grid = prepared.home ? Grid(prepared.home) : x.grid();
+  require_memory(name_of(movement), grid, x.type(), static_cast<Index>(graph.results()));
+  for (std::size_t i = 0; i < graph.results(); ++i) graph.add_result(grid);
+  prepared.plan = graph.plan({key.data(), arguments});
+  if (plan_of(prepared).execution->room().bytes() <= most_kept_bytes) source.prepared.add(key, prepared);
+  return prepared;
+}
+
+const GridState::Prepared& prepare_into_given(const Movement& movement, const AnyArray& x,
+                                              ArrayList results) {
+  const char* call = name_of(movement);
+  GridState& source = x.grid().state();
+  require_distinct(call, x, results);
+  std::vector<Index>& key = key_of(movement, x);
+  const std::size_t arguments = key.size();
+  key.push_back(static_cast<Index>(results.size()));
+  for (std::size_t i = 0; i < results.size(); ++i) key.push_back(results[i].grid().state().id);
+  if (const GridState::Prepared* known = source.prepared.find(key)) return *known;
+  EagerGraph graph(movement, x, nullptr);
+  if (results.size() != graph.results())
+    fail("{}: it has {} results, but {} arrays were given for them", call, graph.results(), results.size());
+  for (std::size_t i = 0; i < results.size(); ++i) graph.add_result(results[i].grid());
+  return source.prepared.add(key, {graph.plan({key.data(), arguments}), {}});
+}
+
+std::vector<AnyArray> run_into_new(const Movement& movement, const AnyArray& x, const AnyArray* part) {
   GridState::Prepared prepared;
-  if (const GridState::Prepared* known = source.prepared.find(key)) {
-    prepared = *known;
-  } else {
-    EagerGraph graph(movement, x, part);
-    prepared.home = graph.home();
-    const Grid grid = prepared.home ? Grid(prepared.home) : x.grid();
-    require_memory(name_of(movement), grid, x.type(), static_cast<Index>(graph.results()));
-    for (std::size_t i = 0; i < graph.results(); ++i) graph.add_result(grid);
-    const std::shared_ptr<EagerPlan> plan = graph.plan({key.data(), arguments});
-    prepared.plan = plan;
-    if (plan->execution->room().bytes() <= most_kept_bytes) source.prepared.add(key, prepared);
-  }
-  const Grid grid = movement.grid != nullptr ? *movement.grid
-                    : prepared.home          ? Grid(prepared.home)
-                                             : x.grid();
-  std::vector<AnyArray> results(static_cast<const EagerPlan*>(prepared.plan.get())->results);
-  for (AnyArray& result : results) result = x.like(grid);
-  execute(movement, prepared, x, part, {results.data(), results.size()});
+  std::vector<AnyArray> results;
+  run_eagerly(movement, x, [&]() -> const EagerPlan& {
+    prepared = prepare_into_new(movement, x, part);
+    const Grid grid = movement.grid != nullptr ? *movement.grid
+                      : prepared.home          ? Grid(prepared.home)
+                                               : x.grid();
+    results.resize(plan_of(prepared).results);
+    for (AnyArray& result : results) result = x.like(grid);
+    bind(movement, plan_of(prepared), x, part, {results.data(), results.size()});
+    return plan_of(prepared);
+  });
   return results;
 }
 
@@ -183,23 +227,12 @@ std::vector<AnyArray> run(const Movement& movement, const AnyArray& x) {
 }
 
 void run(const Movement& movement, const AnyArray& x, ArrayList results) {
-  const char* call = name_of(movement);
-  GridState& source = x.grid().state();
   if (movement.kind == Movement::Kind::copy && results.size() == 1 && results[0].is(x)) return;
-  require_distinct(call, x, results);
-  std::vector<Index>& key = key_of(movement, x);
-  const std::size_t arguments = key.size();
-  key.push_back(static_cast<Index>(results.size()));
-  for (std::size_t i = 0; i < results.size(); ++i) key.push_back(results[i].grid().state().id);
-  const GridState::Prepared* prepared = source.prepared.find(key);
-  if (prepared == nullptr) {
-    EagerGraph graph(movement, x, nullptr);
-    if (results.size() != graph.results())
-      fail("{}: it has {} results, but {} arrays were given for them", call, graph.results(), results.size());
-    for (std::size_t i = 0; i < results.size(); ++i) graph.add_result(results[i].grid());
-    prepared = &source.prepared.add(key, {graph.plan({key.data(), arguments}), {}});
-  }
-  execute(movement, *prepared, x, nullptr, results);
+  run_eagerly(movement, x, [&]() -> const EagerPlan& {
+    const EagerPlan& plan = plan_of(prepare_into_given(movement, x, results));
+    bind(movement, plan, x, nullptr, results);
+    return plan;
+  });
 }
 
 AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges) {

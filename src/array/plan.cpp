@@ -24,17 +24,27 @@ bool is_tracing() {
   return value != nullptr && *value != '\0' && std::string_view(value) != "0";
 }
 
-/// Collective. The rules, once all ranks are known to have the same program and the same options.
-Rulebook agreed_rules(const Context& context, const Graph& graph, const CompileOptions& options) {
+std::string program_text(const Graph& graph) {
+  return fmt::format("a program of {} values and {} outputs (digest {:08x})", graph.size(),
+                     graph.outputs.size(), digest_of(graph) >> 32);
+}
+
+/// Collective. Throws unless all ranks have the same program and the same options.
+std::shared_ptr<const Call> begin_compiling(const Context& context, const Graph& graph,
+                                            const CompileOptions& options) {
   std::string disabled;
   for (const std::string& name : options.disable) disabled.append(" ").append(name);
-  require_agreement(
-      context.comm(), compile_call,
-      fmt::format("a program of {} values and {} outputs with the digest {:016x}, and the options optimize "
-                  "{}, reassociate {}, "
-                  "steps_per_exchange {}, disable{}",
-                  graph.size(), graph.outputs.size(), digest_of(graph), options.optimize, options.reassociate,
-                  options.steps_per_exchange, disabled.empty() ? " nothing" : disabled));
+  auto call = Call::of(
+      compile_call,
+      fmt::format("{} with the options optimize {}, reassociate {}, steps_per_exchange {}, disable{}",
+                  program_text(graph), options.optimize, options.reassociate, options.steps_per_exchange,
+                  disabled.empty() ? " nothing" : disabled),
+      digest_of(graph));
+  begin_call(context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
+  return call;
+}
+
+Rulebook rules_for(const Context& context, const CompileOptions& options) {
   Rulebook rules(options);
   if (context.rank() == 0 && is_tracing())
     rules.trace = [](const std::string& line) { fmt::print(stderr, "selvage: {}\n", line); };
@@ -55,11 +65,13 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   }
   context->require_open(compile_call);
   require_kokkos();
-  open_device_path(compile_call, *context);
   // Planning adds places, which must not change the numbers of those that are recorded later.
   written.tables = std::make_shared<Tables>(*program.graph.tables);
   written.find_state();
-  const Rulebook rules = agreed_rules(*context, written, options);
+  const std::shared_ptr<const Call> compilation = begin_compiling(*context, written, options);
+  const Rulebook rules = rules_for(*context, options);
+  open_device_path(compile_call, *context);
+  run_call = Call::of("plan.run", program_text(written), compilation->digest);
   Blueprint blueprint = make_blueprint(written, rules, survey_machine(*context), options.steps_per_exchange);
   std::set<std::pair<int, std::size_t>> checked;
   for (const Store& store : blueprint.graph.stores) {
@@ -95,6 +107,8 @@ void Plan::run_on(const void* instance, Index steps) const {
   detail::require_steps("plan.run", steps);
   if (plan.execution && steps > 0) {
     if (!detail::kokkos_running()) detail::fail("plan.run: Kokkos has been finalized; run plans before that");
+    plan.context->require_open("plan.run");
+    plan.context->watch().ledger.enter(plan.run_call, detail::Ledger::Novelty::repeated, steps);
     detail::Execution& execution = *plan.execution;
     detail::Queue& queue = execution.queue();
     queue.bind(instance);

@@ -11,6 +11,7 @@ struct PlanState {
   PlanState(const ProgramState& program, const CompileOptions& options);
 
   std::shared_ptr<Context> context;  ///< none for a program that has met no grid, and so does nothing
+  std::shared_ptr<const Call> run_call;
   Graph written;
   std::vector<AnyArray> arrays;
   std::vector<std::pair<int, std::shared_ptr<const void>>> parameters;  ///< with their stores

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 
 #include "exchange/flight.hpp"
-#include "geometry/arithmetic.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
@@ -20,11 +20,119 @@ int rank_in(MPI_Comm comm) {
   return rank;
 }
 
+void wait_in(Context* context, MPI_Request& request) {
+  for (Waiter waiter(context);; waiter.pause()) {
+    int done = 0;
+    check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+    if (done != 0) return;
+    if (waiter.is_due()) waiter.inquire_into_collective();
+  }
+}
+
+/// Has `start(copy, request)` begin a collective on a copy of `values`, which then replaces them. A
+/// collective cannot be cancelled, so if the wait throws, the copy is left to MPI.
+template <class T, class Start>
+void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
+  auto* const copy = new std::vector<T>(values.begin(), values.end());
+  MPI_Request request = MPI_REQUEST_NULL;
+  start(copy->data(), &request);
+  wait_in(Context::find(comm), request);
+  std::ranges::copy(*copy, values.begin());
+  delete copy;
+}
+
+template <class T>
+void broadcast_values(MPI_Comm comm, int root, std::span<T> values) {
+  through_copy(comm, values, [&](T* copy, MPI_Request* request) {
+    check_mpi("MPI_Ibcast",
+              MPI_Ibcast(copy, static_cast<int>(values.size_bytes()), MPI_BYTE, root, comm, request));
+  });
+}
+
+template <class T>
+T value_of_rank(MPI_Comm comm, int root, T value) {
+  broadcast_values(comm, root, std::span(&value, 1));
+  return value;
+}
+
 /// The lowest rank for which `condition` holds.
 Index first_rank_where(MPI_Comm comm, bool condition) {
   std::array<Index, 1> first = {condition ? rank_in(comm) : nobody};
   all_reduce(comm, first, MPI_MIN);
   return first[0];
+}
+
+/// Why `work` threw, if it did.
+std::optional<std::string> failure_of(MPI_Comm comm, const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const std::bad_alloc&) {
+    return fmt::format("rank {} ran out of memory", rank_in(comm));
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+/// Collective. The first line of their particulars in which ranks 0 and `other` differ, if there is one.
+std::string first_differing_line(MPI_Comm comm, int other, const Particulars& particulars) {
+  const bool testifies = particulars && (rank_in(comm) == 0 || rank_in(comm) == other);
+  std::string mine;
+  for (const std::string& line : testifies ? particulars() : std::vector<std::string>()) mine += line + '\n';
+  // Listings are padded into columns.
+  mine.erase(std::unique(mine.begin(), mine.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+             mine.end());
+  const std::array both = {broadcast_text(comm, 0, mine), broadcast_text(comm, other, mine)};
+  if (both[0] == both[1]) return {};
+  const std::size_t same = std::ranges::mismatch(both[0], both[1]).in1 - both[0].begin();
+  const std::size_t start = both[0].substr(0, same).rfind('\n') + 1;
+  const auto line_of = [&](const std::string& text) {
+    return start == text.size() ? "no more" : text.substr(start, text.find('\n', start) - start);
+  };
+  return fmt::format("; where rank 0 has {}, rank {} has {}", line_of(both[0]), other, line_of(both[1]));
+}
+
+/// Collective, for ranks whose ledgers differ. How, in the same words on all.
+std::string disagreement(MPI_Comm comm, const Ledger& ledger, const Particulars& particulars) {
+  const Ledger::Excerpt mine = ledger.excerpt(ledger.calls());
+  const Ledger::Excerpt first = value_of_rank(comm, 0, mine);
+  const auto other = static_cast<int>(first_rank_where(comm, mine.chain != first.chain));
+  const Ledger::Excerpt second = value_of_rank(comm, other, mine);
+  const Index number = first_difference(first, second);
+  const std::string text = ledger.text_of(number != 0 ? number : ledger.calls());
+  const Testimony a{0, broadcast_text(comm, 0, text)};
+  const Testimony b{other, broadcast_text(comm, other, text)};
+  if (number == 0) return out_of_step_text(a, first.last, b, second.last);
+  const bool is_this_call = number == first.last && number == second.last && a.name() == b.name();
+  return difference_text(a, b, is_this_call ? first_differing_line(comm, other, particulars) : "");
+}
+
+/// Collective. `call`, if there is one, begins here.
+void meet(MPI_Comm comm, const std::shared_ptr<const Call>& call, const std::optional<std::string>& failure,
+          const Particulars& particulars) {
+  Context* const context = Context::find(comm);
+  std::optional<Ledger> passing;
+  Ledger& ledger = context != nullptr ? context->watch().ledger : passing.emplace();
+  if (context != nullptr) {
+    context->require_open(call ? call->name.c_str() : "selvage");
+    comm = context->comm();
+  }
+  if (call) ledger.enter(call, Ledger::Novelty::first);
+  const auto chain = static_cast<Index>(ledger.chain() >> 1);
+  std::array<Index, 4> least = {chain, -chain, failure ? rank_in(comm) : nobody, -ledger.calls()};
+  ++ledger.meetings;
+  ledger.is_meeting = true;
+  all_reduce(comm, least, MPI_MIN);
+  const bool in_step = least[0] == -least[1];
+  std::string error;
+  if (least[2] != nobody) {
+    error = broadcast_text(comm, static_cast<int>(least[2]), failure.value_or(""));
+  } else if (!in_step) {
+    error = disagreement(comm, ledger, particulars);
+  }
+  ledger.is_meeting = false;
+  if (!in_step) ledger.restart(-least[3]);
+  if (!in_step || least[2] != nobody) throw Error(error);
 }
 
 }  // namespace
@@ -37,19 +145,50 @@ bool mpi_is_running() {
   return started != 0 && stopped == 0;
 }
 
-void wait_for(MPI_Request& request) {
-  for (Waiter waiter(nullptr);; waiter.pause()) {
-    int done = 0;
-    check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-    if (done != 0) return;
+std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm) {
+  if (Context::find(comm) == nullptr) {
+    Context::require_usable(call, comm);
+    // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
+    require_agreement(comm, call, "");
   }
+  return Context::of(call, comm);
 }
 
+void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared_ptr<const Call>()>& prepare,
+                const Particulars& particulars) {
+  std::shared_ptr<const Call> call;
+  const std::optional<std::string> failure = failure_of(comm, [&] { call = prepare(); });
+  if (failure) call = Call::of(name, fmt::format("what it could not use: {}", *failure));
+  meet(comm, call, failure, particulars);
+}
+
+void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments) {
+  meet(comm, Call::of(call, arguments), {}, {});
+}
+
+void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call) {
+  Ledger& ledger = context.watch().ledger;
+  if (context.size() == 1 || ledger.is_agreed(*call)) return ledger.enter(call, Ledger::Novelty::repeated);
+  meet(context.comm(), call, {}, {});
+  ledger.set_agreed(*call);
+}
+
+void refuse_call(Context& context, const char* name) {
+  begin_call(context.comm(), name, []() -> std::shared_ptr<const Call> { throw; });
+  throw;
+}
+
+void collectively(MPI_Comm comm, const std::function<void()>& work) {
+  meet(comm, nullptr, failure_of(comm, work), {});
+}
+
+void wait_for(MPI_Request& request) { wait_in(nullptr, request); }
+
 void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()),
-                                             MPI_INT64_T, operation, comm, &request));
-  wait_for(request);
+  through_copy(comm, values, [&](Index* copy, MPI_Request* request) {
+    check_mpi("MPI_Iallreduce", MPI_Iallreduce(MPI_IN_PLACE, copy, static_cast<int>(values.size()),
+                                               MPI_INT64_T, operation, comm, request));
+  });
 }
 
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes) {
@@ -64,37 +203,9 @@ void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes) {
 }
 
 std::string broadcast_text(MPI_Comm comm, int root, std::string text) {
-  std::uint64_t length = text.size();
-  broadcast(comm, root, &length, sizeof(length));
-  text.resize(length);
-  broadcast(comm, root, text.data(), length);
+  text.resize(value_of_rank(comm, root, text.size()));
+  broadcast_values(comm, root, std::span(text));
   return text;
-}
-
-void collectively(MPI_Comm comm, const std::function<void()>& work) {
-  bool failed = true;
-  std::string text;
-  try {
-    work();
-    failed = false;
-  } catch (const std::bad_alloc&) {
-    text = fmt::format("rank {} ran out of memory", rank_in(comm));
-  } catch (const std::exception& error) {
-    text = error.what();
-  }
-  const Index first = first_rank_where(comm, failed);
-  if (first != nobody) throw Error(broadcast_text(comm, static_cast<int>(first), std::move(text)));
-}
-
-void require_agreement(MPI_Comm comm, const char* call, const std::string& text) {
-  const auto mine = static_cast<Index>(digest(std::vector<Index>(text.begin(), text.end())) >> 1);
-  std::array<Index, 2> least = {mine, -mine};
-  all_reduce(comm, least, MPI_MIN);
-  if (least[0] == -least[1]) return;
-  const std::string first = broadcast_text(comm, 0, text);
-  const auto other = static_cast<int>(first_rank_where(comm, text != first));
-  fail("{}: rank 0 gave {}, but rank {} gave {}; every rank must give the same", call, first, other,
-       broadcast_text(comm, other, text));
 }
 
 }  // namespace selvage::detail

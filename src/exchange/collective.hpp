@@ -1,19 +1,45 @@
-// How an error on one rank becomes an error on all.
+// Where all ranks meet: how an error on one becomes an error on all, and how they learn that their calls
+// differ. Every public call that uses a collective of MPI begins with a meeting. All meetings look alike to
+// MPI, so ranks in different calls still match, and find out.
 #pragma once
 
 #include <mpi.h>
 
 #include <functional>
+#include <memory>
 #include <selvage/geometry/indices.hpp>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace selvage::detail {
 
+struct Call;
+class Context;
+
 [[nodiscard]] bool mpi_is_running();
 
-/// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws an Error
-/// with the text of the lowest such rank.
+/// The context of a user's communicator. Collective if it has none yet.
+[[nodiscard]] std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm);
+
+/// A call's arguments at length, a line for each part. It is asked for only to say where two calls differ.
+using Particulars = std::function<std::vector<std::string>()>;
+
+/// Collective. Enters a call in the ledger: the one that `prepare`, which must not communicate, returns.
+/// Throws on every rank if that throws on any, or if the ranks' calls differ.
+void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared_ptr<const Call>()>& prepare,
+                const Particulars& particulars = {});
+
+/// The same for a call whose `arguments` are known.
+void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments);
+
+/// The same for a call that is made again and again. The ranks meet only the first time, or if `prepare`
+/// throws.
+template <class Prepare>
+void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare);
+
+/// Collective, within a call. Runs `work`, which must not communicate. If it throws on any rank, every rank
+/// throws an Error with the text of the lowest such rank.
 void collectively(MPI_Comm comm, const std::function<void()>& work);
 
 /// Collective. Copies `bytes` at `data` from rank `root` to every rank.
@@ -28,7 +54,19 @@ void wait_for(MPI_Request& request);
 /// Collective. The `text` of rank `root`, on every rank.
 [[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 
-/// Collective. Throws an error in `call` on every rank, quoting two that differ, unless all give one `text`.
-void require_agreement(MPI_Comm comm, const char* call, const std::string& text);
+/// The two halves of `begin_repeatable_call`. The second is for a `catch` block, and throws.
+void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call);
+[[noreturn]] void refuse_call(Context& context, const char* name);
+
+template <class Prepare>
+void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare) {
+  const std::shared_ptr<const Call>* call = nullptr;
+  try {
+    call = &prepare();
+  } catch (const std::exception&) {
+    refuse_call(context, name);
+  }
+  begin_prepared_call(context, *call);
+}
 
 }  // namespace selvage::detail

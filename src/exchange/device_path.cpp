@@ -24,6 +24,7 @@ void open_device_path(const char* call, Context& context) {
   DevicePath& path = context.device;
   if (path.is_chosen || (gpu_kind() == Gpu::none && !settings.stage_all)) return;
   // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
+  require_agreement(context.comm(), call, "its first cells on a device");
   std::array<Index, 1> aware = {settings.mpi_reads_device || mpi_reads(gpu_kind()) ? 1 : 0};
   all_reduce(context.comm(), aware, MPI_MIN);
 

@@ -67,13 +67,25 @@ std::shared_ptr<Route> make_route(const Request& request, Fields fields, const A
     if (std::ranges::count(accepted, field.cells().extents) == 0) accepted.push_back(field.cells().extents);
   }
   return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
-                                 std::move(transfers), static_cast<int>(fields.size()), agreed.signature,
+                                 std::move(transfers), static_cast<int>(fields.size()), agreed.call->digest,
                                  action_of(request), agreed.on_device);
+}
+
+Flight::Labels labels_of(Fields fields) {
+  Flight::Labels labels;
+  for (const Field& field : fields) {
+    const std::string& label = FieldReader(field).label();
+    const std::uint64_t one = label.empty() ? 0 : std::hash<std::string>()(label);
+    labels.in_order = labels.in_order * 0x9E3779B97F4A7C15U + one;
+    labels.in_any_order += one;
+  }
+  return labels;
 }
 
 /// A flight of `route`, ready to start.
 Flight::Handle bound_flight(const Request& request, Fields fields, const std::shared_ptr<Route>& route) {
   Flight::Handle flight = Flight::of(route, request.instance);
+  if (fields.size() > 1) flight->set_labels(labels_of(fields));
   for (int i = 0; i < static_cast<int>(fields.size()); ++i) {
     const FieldReader field(fields[i]);
     const CellType type = field.cells().type;
@@ -104,15 +116,22 @@ bool all_on_device(const char* call, Fields fields, Context& context) {
 
 /// Collective.
 Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, Context& context) {
-  std::string text = fmt::format("{} of", name_of(action_of(request)));
-  for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
-  Agreed agreed{digest(std::vector<Index>(text.begin(), text.end())), {}};
+  Agreed agreed;
+  begin_call(context.comm(), "halo.exchange", [&] {
+    std::string text = fmt::format("{} of", name_of(action_of(request)));
+    std::uint64_t halos = 0;
+    for (const Field& field : fields) {
+      text += fmt::format(" {}", FieldReader(field).kind_text());
+      halos = digest(Point{FieldReader(field).halo().signature}, halos);
+    }
+    // Ranks may spell one exchange differently: one may start it, and another run it whole.
+    return agreed.call = Call::of(request.combine ? "halo.accumulate" : "halo.exchange", text, halos);
+  });
   agreed.on_device = all_on_device(request.call, fields, context);
   collectively(context.comm(), [&] {
     static_cast<void>(
         bound_flight(request, fields, agreed.routes.add(layout, make_route(request, fields, agreed))));
   });
-  require_agreement(context.comm(), request.call, text);
   return agreed;
 }
 
@@ -134,15 +153,20 @@ Pending start_fields(const Request& request, Fields fields) {
   const std::span<const Index> layout = std::span(*key).subspan(shared);
 
   Agreed* agreed = halo.agreed.find(kinds);
-  if (agreed == nullptr) agreed = &halo.agreed.add(kinds, agree(request, fields, layout, context));
+  if (agreed == nullptr) {
+    agreed = &halo.agreed.add(kinds, agree(request, fields, layout, context));
+  } else {
+    context.watch().ledger.enter(agreed->call, Ledger::Novelty::repeated);
+  }
 
   Flight::Handle flight;
   try {
     const std::shared_ptr<Route>* route = agreed->routes.find(layout);
     if (route == nullptr) route = &agreed->routes.add(layout, make_route(request, fields, *agreed));
     flight = bound_flight(request, fields, *route);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     Flight::of(agreed->routes.latest())->refuse();
+    context.watch().warn(error.what());
     throw;
   }
   flight->start();

@@ -68,10 +68,12 @@ std::string FieldReader::kind_text() const {
     if (is_staggered(staggered(), a)) faces.push_back(counted(a));
     view_axes.push_back(counted(view_axis(a)));
   }
-  return fmt::format("[{} on axes {} of {}{}; {}; halo {:08x}]", to_string(cells().type),
-                     point_text(view_axes), cells().extents.axes(),
-                     faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)),
-                     walls_text(boundaries(), axes), halo().signature >> 32);
+  const bool is_plain = cells().extents.axes() == axes && std::ranges::is_sorted(view_axes);
+  return fmt::format(
+      "[{}{}{}; {}; {}]", to_string(cells().type),
+      is_plain ? "" : fmt::format(" on axes {} of {}", point_text(view_axes), cells().extents.axes()),
+      faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)),
+      walls_text(boundaries(), axes), halo().text);
 }
 
 void FieldReader::append_layout(std::vector<Index>& key) const {

@@ -28,6 +28,7 @@ class FieldReader {
 
   [[nodiscard]] HaloState& halo() const { return *field_.halo_; }
   [[nodiscard]] const Cells& cells() const { return field_.cells_; }
+  [[nodiscard]] const std::string& label() const { return field_.label_; }
   [[nodiscard]] unsigned staggered() const { return field_.staggered_; }
   [[nodiscard]] const Boundaries& boundaries() const {
     return field_.boundaries_ ? *field_.boundaries_ : halo().boundaries;

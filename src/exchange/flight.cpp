@@ -1,5 +1,6 @@
 #include "exchange/flight.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "geometry/text.hpp"
@@ -11,18 +12,19 @@ namespace {
 /// The flights under way on all communicators, oldest first.
 Flight* under_way = nullptr;
 
-constexpr std::size_t trailer_bytes = sizeof(Route::Leg::orders);
+/// How long a rank that has got a wrong message waits to hear what its sender has called.
+constexpr double answer_seconds = 1;
 
-std::vector<Parcel> parcels_for(const std::vector<Route::Leg>& legs) {
+}  // namespace
+
+std::vector<Parcel> Flight::parcels_for(const std::vector<Route::Leg>& legs) {
   std::vector<Parcel> parcels(legs.size());
   for (std::size_t i = 0; i < legs.size(); ++i) {
     parcels[i].peer = legs[i].peer;
-    parcels[i].bytes = legs[i].bytes + trailer_bytes;
+    parcels[i].bytes = legs[i].bytes + sizeof(Trailer);
   }
   return parcels;
 }
-
-}  // namespace
 
 Flight::Flight(const Route& route)
     : slots_(route.receive_slot(route.receives_.size())),
@@ -54,7 +56,7 @@ Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* insta
 
 void Flight::Recycle::operator()(Flight* flight) const {
   if (flight->state_ != State::idle) {
-    // MPI or Kokkos failed in the middle of it. MPI may still use its requests, so it is left to them.
+    // It was given up in the middle. MPI may still use its requests, so it is left to them.
     for (Flight** link = &under_way; *link != nullptr; link = &(*link)->next_) {
       if (*link == flight) *link = flight->next_;
       if (*link == nullptr) break;
@@ -78,7 +80,7 @@ void Flight::run_copies(const Route::Copies& copies, void (*poll)()) {
 
 void Flight::post_parcels(bool refusing) {
   Route& route = *route_;
-  const Context& context = *route.context_;
+  Context& context = *route.context_;
   for (std::size_t i = 0; i < receives_.size(); ++i) {
     Link& link = *route.receives_[i].link;
     receives_[i].number = ++link.received;
@@ -91,9 +93,7 @@ void Flight::post_parcels(bool refusing) {
     if (!link.transport->reserve(sends_[i])) {
       const Stopwatch waiting(timer(&Times::wait));
       for (Waiter waiter(&context); !link.transport->reserve(sends_[i]); waiter.pause()) {
-        if (waiter.is_late())
-          abort_job(context,
-                    fmt::format("for the rank {} to read its messages, in {}", sends_[i].peer, route.call_));
+        if (waiter.is_due()) waiter.inquire(std::array{sends_[i].peer}, call_);
       }
     }
     slots_[route.send_slot(i)] = sends_[i].data;
@@ -106,8 +106,9 @@ void Flight::post_parcels(bool refusing) {
   }
   for (std::size_t i = 0; i < sends_.size(); ++i) {
     const Route::Leg& leg = route.sends_[i];
-    std::memcpy(sends_[i].data + leg.bytes, &leg.orders, trailer_bytes);
-    sends_[i].stamp = refusing ? Route::refusal_stamp : leg.stamp;
+    const Trailer trailer{leg.orders, labels_};
+    std::memcpy(sends_[i].data + leg.bytes, &trailer, sizeof(trailer));
+    sends_[i].stamp = refusing ? Route::refusal_stamp : salted(leg.stamp, labels_);
     leg.link->transport->send(sends_[i]);
   }
 }
@@ -118,12 +119,21 @@ void Flight::post(bool refusing) {
   state_ = State::starting;
   sent_ = 0;
   error_.clear();
-  if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
-  if (route.is_direct_) {
-    const Stopwatch packing(timer(&Times::pack));
-    device_->send(queue_, refusing);
-  } else {
-    post_parcels(refusing);
+  stranger_ = -1;
+  poller_.reset();
+  call_ = context.watch().ledger.calls();
+  salt_ = context.watch().ledger.salt();
+  try {
+    if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
+    if (route.is_direct_) {
+      const Stopwatch packing(timer(&Times::pack));
+      device_->send(queue_, refusing);
+    } else {
+      post_parcels(refusing);
+    }
+  } catch (const std::exception& error) {
+    give_up(error);
+    throw Error(context.watch().verdict());
   }
   if (!refusing) context.traffic = context.traffic + route.traffic_;
 
@@ -150,29 +160,73 @@ void Flight::refuse() {
   wait();
 }
 
-void Flight::check_stamps() {
+void Flight::give_up(const std::exception& error) const {
+  Context& context = *route_->context_;
+  context.watch().give_up(fmt::format("{}: on rank {}, {}", route_->call_, context.rank(), error.what()));
+}
+
+std::uint32_t Flight::salted(std::uint32_t stamp, const Labels& labels) const {
+  // The stamps of a direct route stay on the device from run to run.
+  return route_->is_direct_ ? stamp : Route::stamp_from(stamp + salt_ + labels.in_order);
+}
+
+void Flight::check_stamp(std::size_t leg) {
   Route& route = *route_;
-  for (std::size_t i = 0; i < receives_.size() && error_.empty(); ++i) {
-    const Parcel& parcel = receives_[i];
-    if (parcel.stamp == route.receives_[i].stamp) continue;
-    if (parcel.stamp == Route::refusal_stamp) {
-      error_ = fmt::format(
-          "{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says "
-          "which",
-          route.call_, parcel.peer);
-      continue;
-    }
-    std::uint64_t orders = 0;
-    if (parcel.stamp != misfit_stamp && !route.is_direct_)
-      std::memcpy(&orders, parcel.data + route.receives_[i].bytes, trailer_bytes);
-    if (!route.adapt(i, parcel.stamp, orders)) {
-      error_ = fmt::format(
-          "{}: ranks {} and {} are in different exchanges; every rank must make the same calls, with the "
-          "same "
-          "arguments, in the same order",
-          route.call_, route.context_->rank(), parcel.peer);
-    }
+  const Parcel& parcel = receives_[leg];
+  if (parcel.stamp == Route::refusal_stamp) {
+    error_ = fmt::format(
+        "{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says "
+        "which",
+        route.call_, parcel.peer);
+    return;
   }
+  Trailer theirs;
+  if (parcel.stamp != misfit_stamp && !route.is_direct_)
+    std::memcpy(static_cast<void*>(&theirs), parcel.data + route.receives_[leg].bytes, sizeof(theirs));
+  if (parcel.stamp != salted(route.stamp_of(route.receives_[leg], theirs.orders), theirs.labels)) {
+    stranger_ = parcel.peer;
+    error_ = fmt::format("{}: ranks {} and {} are in different exchanges", route.call_,
+                         route.context_->rank(), parcel.peer);
+  } else if (theirs.labels.in_any_order == labels_.in_any_order &&
+             theirs.labels.in_order != labels_.in_order) {
+    error_ = fmt::format(
+        "{}: ranks {} and {} gave views with the same labels, but in different orders; list them alike on "
+        "every rank",
+        route.call_, route.context_->rank(), parcel.peer);
+  } else {
+    route.adapt(leg, theirs.orders);
+  }
+}
+
+void Flight::check_stamps() {
+  for (std::size_t i = 0; i < receives_.size() && error_.empty(); ++i) {
+    if (receives_[i].stamp != salted(route_->receives_[i].stamp, labels_)) check_stamp(i);
+  }
+}
+
+std::string Flight::explain_stranger() const {
+  Context& context = *route_->context_;
+  if (context.comm() == MPI_COMM_NULL) return error_;
+  Watch& watch = context.watch();
+  watch.ask(stranger_, call_);
+  for (Waiter waiter(&context);
+       watch.calls_of(stranger_, call_) == nullptr && waiter.seconds() < answer_seconds;)
+    waiter.pause();
+  const std::string mine = Testimony{context.rank(), watch.ledger.text_of(call_)}.phrase();
+  const Ledger::Excerpt* const theirs = watch.calls_of(stranger_, call_);
+  if (theirs == nullptr) {
+    return fmt::format(
+        "{}: rank {} called {}, but the message from rank {} is for another call, or of another size", error_,
+        context.rank(), mine, stranger_);
+  }
+  const Index number = first_difference(watch.ledger.excerpt(call_), *theirs);
+  if (number != 0)
+    return difference_text({context.rank(), watch.ledger.text_of(number)},
+                           {stranger_, theirs->text_of(number)});
+  return fmt::format(
+      "{}: both called {}, but the message is not the one expected; the axes of a view beyond the "
+      "grid's must be as long on every rank",
+      error_, mine);
 }
 
 void Flight::unpack() {
@@ -184,14 +238,8 @@ void Flight::unpack() {
 }
 
 void Flight::advance_direct() {
-  if (state_ != State::travelling) return;
-  try {
-    if (!device_->has_landed(queue_, receives_)) return;
-    check_stamps();
-  } catch (const Error& error) {
-    // This may be another flight's wait, so it is left for this one's to throw.
-    error_ = fmt::format("{}: on rank {}, {}", route_->call_, route_->context_->rank(), error.what());
-  }
+  if (state_ != State::travelling || !device_->has_landed(queue_, receives_)) return;
+  check_stamps();
   state_ = State::idle;
 }
 
@@ -222,7 +270,11 @@ void Flight::advance() {
 void Flight::advance_all() {
   for (Flight** link = &under_way; *link != nullptr;) {
     Flight& flight = **link;
-    flight.advance();
+    try {
+      if (flight.route_->context_->watch().verdict().empty()) flight.advance();
+    } catch (const std::exception& error) {
+      flight.give_up(error);  // this may be another flight's wait, so it is left for this one's to throw
+    }
     if (flight.state_ == State::idle) {
       *link = flight.next_;
     } else {
@@ -233,26 +285,37 @@ void Flight::advance_all() {
 
 bool Flight::test() {
   advance_all();
-  return state_ == State::idle;
+  if (state_ == State::idle) return true;
+  Context& context = *route_->context_;
+  if (!poller_) poller_.emplace(&context);
+  poller_->glance();
+  if (poller_->is_due()) inquire(*poller_);
+  return !context.watch().verdict().empty();
 }
 
-void Flight::time_out() const {
-  std::string peers;
-  for (const Parcel* parcel : awaited_) peers += fmt::format(" {}", parcel->peer);
-  for (std::size_t i = sent_; i < sends_.size() && awaited_.empty(); ++i)
-    peers += fmt::format(" {}", sends_[i].peer);
-  for (std::size_t i = 0; i < receives_.size() && route_->is_direct_; ++i)
-    peers += fmt::format(" {}", receives_[i].peer);
-  abort_job(*route_->context_, fmt::format("for the ranks{} in {}", peers, route_->call_));
+void Flight::inquire(Waiter& waiter) const {
+  const bool is_direct = route_->is_direct_;
+  std::vector<int> peers;
+  for (const Parcel* parcel : awaited_) peers.push_back(parcel->peer);
+  for (std::size_t i = 0; i < receives_.size() && is_direct; ++i) peers.push_back(receives_[i].peer);
+  for (std::size_t i = sent_; i < sends_.size() && awaited_.empty(); ++i) {
+    if (std::ranges::count(peers, sends_[i].peer) == 0) peers.push_back(sends_[i].peer);
+  }
+  // A transport with a stream has a deadline of its own, and must be aborted before the job is.
+  const auto& transport = route_->context_->device.transport;
+  waiter.inquire(peers, call_, !(is_direct && transport && transport->stream() != nullptr));
 }
 
 void Flight::wait() {
-  const Context& context = *route_->context_;
-  // A transport with a stream has a deadline of its own, and must be aborted before the job is.
-  const bool has_deadline =
-      route_->is_direct_ && context.device.transport && context.device.transport->stream() != nullptr;
-  for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
-    if (!has_deadline && waiter.is_late()) time_out();
+  Context& context = *route_->context_;
+  try {
+    for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
+      if (waiter.is_due()) inquire(waiter);
+    }
+  } catch (const Error&) {
+    // Its kernels may still be queued, and must not outlast the caller's views.
+    if (route_->is_direct_ && context.device.transport) context.device.transport->close(true);
+    throw;
   }
 }
 
@@ -267,17 +330,25 @@ void Flight::finish() {
     }
     context.times.wait -= context.times.unpack - unpacked_before;
   }
-  if (!error_.empty()) throw Error(error_);
+  if (error_.empty()) return;
+  const std::string text = stranger_ >= 0 ? explain_stranger() : error_;
+  route_->context_->watch().warn(text);
+  throw Error(text);
 }
 
 void Flight::finish_all(Context& context) {
-  const auto any_left = [&] {
-    for (const Flight* flight = under_way; flight != nullptr; flight = flight->next_) {
-      if (flight->route_->context_.get() == &context) return true;
+  for (Flight* flight = under_way; flight != nullptr && context.watch().verdict().empty();) {
+    if (flight->route_->context_.get() != &context) {
+      flight = flight->next_;
+      continue;
     }
-    return false;
-  };
-  for (Waiter waiter(&context); any_left();) waiter.pause();
+    try {
+      flight->wait();
+    } catch (const Error&) {
+      return;  // its owner's `finish` throws it
+    }
+    flight = under_way;
+  }
 }
 
 }  // namespace selvage::detail

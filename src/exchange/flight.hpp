@@ -21,6 +21,13 @@ class Flight {
   };
   using Handle = std::unique_ptr<Flight, Recycle>;
 
+  /// Digests of the labels of a list of views. Ranks may label theirs differently, but if two have the same
+  /// labels in different orders, they would swap the views' cells.
+  struct Labels {
+    std::uint64_t in_order = 0;
+    std::uint64_t in_any_order = 0;
+  };
+
   /// A flight on the execution-space instance at `instance`, or the default one. Bind it, then start it.
   [[nodiscard]] static Handle of(const std::shared_ptr<Route>& route, const void* instance = nullptr);
 
@@ -28,18 +35,21 @@ class Flight {
 
   void bind(int slot, const void* base) { slots_[slot] = static_cast<std::byte*>(const_cast<void*>(base)); }
 
+  void set_labels(const Labels& labels) { labels_ = labels; }
+
   /// Where to write a transfer's constants: one cell for each side of each axis.
   [[nodiscard]] std::byte* constants(int transfer) {
     return constants_.data() + route_->constants_[transfer];
   }
 
+  /// It is a part of the latest call in the ledger.
   void start();
 
   /// In place of `start`, for a rank that cannot use its arguments: touches no cell, but takes its part in
   /// the exchange, so that its peers throw and do not hang. Returns when that is done.
   void refuse();
 
-  /// Advances every flight. True once this one is done.
+  /// Advances every flight. True once this one is done, or has failed.
   [[nodiscard]] bool test();
 
   /// Waits until it is done. Throws if a peer refused, or sent the message of another exchange.
@@ -56,13 +66,24 @@ class Flight {
  private:
   enum class State { idle, starting, travelling, unpacked };
 
+  /// The end of a message on the host. Its receiver reads it only if the stamp is not the one expected.
+  struct Trailer {
+    std::uint64_t orders = 0;
+    Labels labels;
+  };
+
+  [[nodiscard]] static std::vector<Parcel> parcels_for(const std::vector<Route::Leg>& legs);
   void post(bool refusing);
   void post_parcels(bool refusing);
   void advance();
   void advance_direct();
   void wait();
-  [[noreturn]] void time_out() const;
+  void inquire(Waiter& waiter) const;
+  [[nodiscard]] std::uint32_t salted(std::uint32_t stamp, const Labels& labels) const;
+  void check_stamp(std::size_t leg);
   void check_stamps();
+  [[nodiscard]] std::string explain_stranger() const;
+  void give_up(const std::exception& error) const;
   void unpack();
   void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
   [[nodiscard]] double* timer(double Times::* phase) const;
@@ -78,7 +99,12 @@ class Flight {
   State state_ = State::idle;
   std::size_t sent_ = 0;
   std::vector<Parcel*> awaited_;
+  Index call_ = 0;  ///< its number in the ledger
+  std::uint64_t salt_ = 0;
+  Labels labels_;
+  std::optional<Waiter> poller_;  ///< for `test`
   std::string error_;
+  int stranger_ = -1;       ///< a peer that sent the message of another exchange
   Flight* next_ = nullptr;  ///< among those under way
 };
 

@@ -18,6 +18,10 @@ GridState::GridState(std::shared_ptr<Context> shared_context, Decomposition spli
   id = ++made;
 }
 
+std::string grid_text(const Decomposition& split) {
+  return fmt::format("a {} grid on {} ranks", shape_text(split.shape()), shape_text(split.blocks()));
+}
+
 void require_same_context(const char* call, const GridState& a, const GridState& b) {
   if (a.context != b.context) {
     fail("{}: the grids of shapes {} and {} were made on different communicators; make both on the same one",
@@ -28,7 +32,7 @@ void require_same_context(const char* call, const GridState& a, const GridState&
 }  // namespace detail
 
 Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
-  auto context = detail::Context::of("Grid", comm);
+  auto context = detail::context_of("Grid", comm);
   std::string request = "the shape " + detail::shape_text(shape);
   if (!options.ranks.empty()) request += " on ranks " + detail::shape_text(options.ranks);
   if (!options.sizes.empty()) request += " with sizes";
@@ -39,7 +43,8 @@ Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
 }
 
 Grid Grid::adopt(MPI_Comm comm, const Box& owned) {
-  auto context = detail::Context::of("Grid::adopt", comm);
+  auto context = detail::context_of("Grid::adopt", comm);
+  detail::require_agreement(context->comm(), "Grid::adopt", "");
   static_assert(std::is_trivially_copyable_v<Box>);
   std::vector<Box> boxes(context->size());
   MPI_Request request = MPI_REQUEST_NULL;

@@ -27,6 +27,9 @@ struct GridState {
   Recent<Prepared> prepared;
 };
 
+/// "a 32x48 grid on 2x1 ranks"
+[[nodiscard]] std::string grid_text(const Decomposition& split);
+
 /// Throws an error in `call` unless both grids were made on one communicator.
 void require_same_context(const char* call, const GridState& a, const GridState& b);
 

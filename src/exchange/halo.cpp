@@ -21,6 +21,20 @@ Shape padded(const Box& shard, const PerAxis<Width>& widths) {
   return extents;
 }
 
+/// Throws unless the ghosts alone could fit in a node's memory, at a byte each.
+void require_room(const GridState& grid, const PerAxis<Width>& ghosts) {
+  const Shape extents = padded(grid.owned, ghosts);
+  double cells = 1;
+  for (const Index extent : extents) cells *= static_cast<double>(extent);
+  cells -= static_cast<double>(grid.owned.size());
+  if (grid.owned.empty() || cells <= grid.context->memory().node) return;
+  fail(
+      "Halo: with ghosts of {} the views of rank {} would be {}, which is at least {}, but a node can have "
+      "{}; use a smaller stencil",
+      widths_text(ghosts), grid.context->rank(), shape_text(extents), bytes_text(cells),
+      bytes_text(grid.context->memory().node));
+}
+
 }  // namespace
 
 HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, const Widths& room)
@@ -29,7 +43,7 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
   const int axes = grid.axes();
   PerAxis<Width> reach;
   state.context->require_open("Halo");
-  collectively(state.context->comm(), [&] {
+  const auto prepare = [&] {
     boundaries.require_axes("Halo", axes);
     offsets = stencil.boxes("Halo", axes);
     reach = reach_of(offsets, axes);
@@ -42,15 +56,20 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
           widths_text(ghosts), widths_text(reach), grid.rank(), shape_text(state.owned.shape()),
           shape_text(padded(state.owned, reach)));
     }
+    require_room(state, ghosts);
+    boundary_code = code_of(boundaries, axes);
+    signature = state.decomposition.digest(0);
+    for (const Box& offset : offsets) signature = digest(offset.hi, digest(offset.lo, signature));
+    text = fmt::format("a stencil that reaches {} on {}", widths_text(reach), grid_text(state.decomposition));
+    return Call::of("Halo", fmt::format("{} with the boundaries {}", text, walls_text(boundaries, axes)),
+                    signature);
+  };
+  begin_call(state.context->comm(), "Halo", prepare, [&] {
+    std::vector<std::string> lines;
+    lines.reserve(offsets.size());
+    for (const Box& offset : offsets) lines.push_back("the offsets " + box_text(offset));
+    return lines;
   });
-  boundary_code = code_of(boundaries, axes);
-  signature = state.decomposition.digest(0);
-  for (const Box& offset : offsets) signature = digest(offset.hi, digest(offset.lo, signature));
-  require_agreement(
-      state.context->comm(), "Halo",
-      fmt::format("a stencil that reaches {} (digest {:08x}) on a {} grid with the boundaries {}",
-                  widths_text(reach), signature >> 32, shape_text(grid.shape()),
-                  walls_text(boundaries, axes)));
 
   static Index made = 0;
   id = ++made;

@@ -13,13 +13,14 @@
 namespace selvage::detail {
 
 class Route;
+struct Call;
 
 /// What the handles to one halo, and its fields, share.
 struct HaloState {
   /// A list of fields that all ranks have agreed on, with a route for each way that this rank has laid them
   /// out.
   struct Agreed {
-    std::uint64_t signature = 0;
+    std::shared_ptr<const Call> call;
     Recent<std::shared_ptr<Route>> routes;
     bool on_device = false;  ///< all fields of all ranks
   };
@@ -36,6 +37,7 @@ struct HaloState {
   PerAxis<Width> ghosts;
   Index id = 0;                 ///< never given to another halo of this process
   std::uint64_t signature = 0;  ///< the same on every rank
+  std::string text;             ///< its stencil and grid, for errors
 
   // In view indices.
   Shape extents;

@@ -96,8 +96,7 @@ std::vector<Route::Leg> Route::make_legs(bool sending) {
 std::uint32_t Route::stamp_of(const Leg& leg, std::uint64_t orders) const {
   std::uint64_t mixed = digest(Point{orders}, signature_);
   for (const Segment& segment : leg.segments) mixed = digest(Point{segment.transfer, segment.bytes}, mixed);
-  constexpr std::uint32_t first = refusal_stamp + 1;
-  return first + mixed % ((1U << stamp_bits) - first);
+  return stamp_from(mixed);
 }
 
 Lowering Route::lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const {
@@ -151,12 +150,11 @@ void Route::prepare_unpack() {
   unpack_ = prepared("selvage::unpack", copies, {.stream = true});
 }
 
-bool Route::adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders) {
-  if (stamp != stamp_of(receives_[leg], orders)) return false;
+void Route::adapt(std::size_t leg, std::uint64_t orders) {
+  if (orders == receives_[leg].orders) return;
   receives_[leg].orders = orders;
-  receives_[leg].stamp = stamp;
+  receives_[leg].stamp = stamp_of(receives_[leg], orders);
   prepare_unpack();
-  return true;
 }
 
 }  // namespace selvage::detail

@@ -24,8 +24,7 @@ class Route {
     Index bytes;
   };
 
-  /// A message holds its segments and then, in 8 bytes, its sender's `orders`; or on a direct route, its
-  /// stamp.
+  /// A message holds its segments and then a flight's trailer; or on a direct route, its stamp.
   struct Leg {
     int peer = 0;
     Link* link = nullptr;
@@ -46,6 +45,12 @@ class Route {
   static constexpr std::uint32_t refusal_stamp = misfit_stamp + 1;
 
   static constexpr Index stamp_bytes = 16;
+
+  /// A stamp that is neither a misfit's nor a refusal's.
+  [[nodiscard]] static constexpr std::uint32_t stamp_from(std::uint64_t mixed) {
+    constexpr std::uint32_t first = refusal_stamp + 1;
+    return first + mixed % ((1U << stamp_bits) - first);
+  }
 
   /// The transfers' slots are below `caller_slots`. `signature` is the same on every rank that means the same
   /// exchange. With an `action` other than `assign` the transfers run backwards. With `may_be_direct`, which
@@ -84,8 +89,8 @@ class Route {
   void prepare_start();
   void prepare_unpack();
 
-  /// Makes `unpack_` fit a message packed in other orders. False if its stamp does not bear that out.
-  [[nodiscard]] bool adapt(std::size_t leg, std::uint32_t stamp, std::uint64_t orders);
+  /// Makes `unpack_` fit a message packed in those orders.
+  void adapt(std::size_t leg, std::uint64_t orders);
 
   const char* call_;
   std::shared_ptr<Context> context_;

@@ -22,9 +22,13 @@ MPI_Comm meeting_place = MPI_COMM_NULL;
 bool meet(bool failing) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
+  // The exception of a failing rank says more than its watch could.
+  if (!failing) detail::Context::leave_all();
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(meeting_place, &request);
-  for (detail::Waiter waiter(nullptr);; waiter.pause()) {
+  for (;; std::this_thread::yield()) {
+    detail::Flight::advance_all();
+    if (!failing) detail::Watch::tend_all();
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return true;

@@ -1,43 +1,98 @@
 #include "exchange/waiter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
-#include <cstdlib>
+#include <algorithm>
+#include <chrono>
 
 #include "exchange/flight.hpp"
+#include "geometry/text.hpp"
 
 namespace selvage::detail {
 
-Waiter::Waiter(const Context* context)
-    : comm_(context != nullptr ? context->comm() : MPI_COMM_NULL),
+namespace {
+
+/// Of a longer gap between two glances the rank has spent the rest at work, or suspended.
+constexpr double longest_gap = 0.1;
+
+/// After so long a wait, the notes of other communicators are read too.
+constexpr double short_wait = 0.01;
+
+/// A rank whose peers are themselves waiting leaves it, for so long, to one that can name the stalled rank.
+constexpr double timeout_grace = 2;
+
+}  // namespace
+
+Waiter::Waiter(Context* context)
+    : context_(context),
       spins_left_(context != nullptr && !context->oversubscribed() ? 4096 : 1),
-      timeout_(context != nullptr ? context->settings().timeout : 0) {}
+      due_(interval()) {}
+
+double Waiter::timeout() const {
+  return context_ != nullptr ? context_->settings().timeout : Settings::own_timeout();
+}
+
+double Waiter::interval() const {
+  const double patience = context_ != nullptr ? context_->settings().patience : Settings{}.patience;
+  return timeout() > 0 ? std::min(patience, timeout() / 2) : patience;
+}
 
 void Waiter::pause() {
   if (spins_left_ > 0) {
     --spins_left_;
   } else {
-    // The peer may be held up by a message of the caller's own, which moves only inside MPI calls.
-    int flag = 0;
-    if (comm_ != MPI_COMM_NULL) MPI_Iprobe(MPI_ANY_SOURCE, unused_tag, comm_, &flag, MPI_STATUS_IGNORE);
+    glance();
+    if (context_ != nullptr && !context_->watch().verdict().empty()) throw Error(context_->watch().verdict());
     sched_yield();
   }
   Flight::advance_all();
 }
 
-bool Waiter::is_late() {
-  if (timeout_ == 0 || spins_left_ > 0) return false;
-  if (deadline_ == 0) deadline_ = MPI_Wtime() + timeout_;
-  return MPI_Wtime() > deadline_;
+void Waiter::glance() {
+  const double now =
+      std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  if (last_glance_ != 0) waited_ += std::min(now - last_glance_, longest_gap);
+  last_glance_ = now;
+  // This also moves the caller's own messages, by which the peer may be held up.
+  if (waited_ > short_wait) {
+    Watch::tend_all();
+  } else if (context_ != nullptr) {
+    context_->watch().tend();
+  }
 }
 
-void abort_job(const Context& context, const std::string& what) {
-  fmt::print(stderr,
-             "selvage: rank {} has waited {}, for more than the {} s of SELVAGE_TIMEOUT; ending the job\n",
-             context.rank(), what, context.settings().timeout);
-  MPI_Abort(MPI_COMM_WORLD, 1);
-  std::abort();
+void Waiter::inquire(std::span<const int> peers, Index call, bool may_time_out) {
+  if (may_time_out) enforce_timeout(peers, call, false);
+  for (const int peer : peers) context_->watch().report_stuck(peer, false);
+  due_ = waited_ + interval();
+}
+
+void Waiter::inquire_into_collective() {
+  due_ = waited_ + interval();
+  if (context_ == nullptr) return enforce_timeout({}, 0, true);
+  // If any rank has not come, then one that has is just before one that has not.
+  const std::array next = {(context_->rank() + 1) % context_->size()};
+  enforce_timeout(next, context_->watch().ledger.calls(), true);
+  context_->watch().report_stuck(next[0], true);
+}
+
+void Waiter::enforce_timeout(std::span<const int> peers, Index call, bool in_collective) {
+  if (timeout() == 0 || waited_ < timeout()) return;
+  std::vector<int> named;
+  std::ranges::copy_if(peers, std::back_inserter(named),
+                       [&](int peer) { return context_->watch().is_silent(peer, interval() / 2); });
+  if (named.empty() && !peers.empty() && waited_ < timeout() + timeout_grace) return;
+  if (named.empty() && !in_collective) named.assign(peers.begin(), peers.end());
+  int rank = 0;
+  MPI_Comm_rank(context_ != nullptr ? context_->comm() : MPI_COMM_WORLD, &rank);
+  abort_job(fmt::format("rank {} has waited for {} in {}, for more than the {} s of SELVAGE_TIMEOUT", rank,
+                        named.empty()
+                            ? "the other ranks"
+                            : fmt::format("rank{} {}", named.size() > 1 ? "s" : "", fmt::join(named, ", ")),
+                        context_ != nullptr ? Testimony{rank, context_->watch().ledger.text_of(call)}.phrase()
+                                            : "a collective call",
+                        timeout()));
 }
 
 }  // namespace selvage::detail

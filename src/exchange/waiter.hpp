@@ -1,31 +1,46 @@
 #pragma once
 
-#include <string>
+#include <span>
 
 #include "transport/context.hpp"
 
 namespace selvage::detail {
 
-/// Makes a loop that waits for other ranks advance all flights, and give up the core when that helps.
+/// Makes a loop that waits for other ranks advance all flights, give up the core when that helps, and look
+/// into a wait that lasts.
 class Waiter {
  public:
   /// With no context it does not spin, and the loop must call MPI itself.
-  explicit Waiter(const Context* context);
+  explicit Waiter(Context* context);
 
-  /// Call it each time that what is waited for has not come.
+  /// Call it each time that what is waited for has not come. Throws the watch's verdict.
   void pause();
 
-  /// Whether it has waited for longer than SELVAGE_TIMEOUT allows.
-  [[nodiscard]] bool is_late();
+  /// The part of `pause` that suits a caller who has other work: it reads notes and keeps the time.
+  void glance();
+
+  [[nodiscard]] double seconds() const { return waited_; }
+
+  /// Whether it is time for one of the two inquiries.
+  [[nodiscard]] bool is_due() const { return waited_ >= due_; }
+
+  /// Tells `peers` that this rank is stuck on them, in the call of that number. Ends the job if
+  /// SELVAGE_TIMEOUT has passed and `may_time_out`.
+  void inquire(std::span<const int> peers, Index call, bool may_time_out = true);
+
+  /// The same for a wait on all ranks.
+  void inquire_into_collective();
 
  private:
-  MPI_Comm comm_;
-  int spins_left_;
-  double timeout_;
-  double deadline_ = 0;
-};
+  [[nodiscard]] double timeout() const;
+  [[nodiscard]] double interval() const;
+  void enforce_timeout(std::span<const int> peers, Index call, bool in_collective);
 
-/// Says that this rank has waited too long, and `what` for, and ends all ranks.
-[[noreturn]] void abort_job(const Context& context, const std::string& what);
+  Context* context_;
+  int spins_left_;
+  double last_glance_ = 0;
+  double waited_ = 0;
+  double due_;
+};
 
 }  // namespace selvage::detail

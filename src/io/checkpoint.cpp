@@ -5,6 +5,7 @@
 
 #include "exchange/collective.hpp"
 #include "io/checkpoint_format.hpp"
+#include "transport/ledger.hpp"
 
 namespace selvage {
 
@@ -66,18 +67,21 @@ void run_on_checkpoint(const char* call, MPI_Comm comm, const std::string& path,
   if (!detail::mpi_is_running()) fail("{}: MPI is not running; call it while a Runtime lives", call);
   if (comm == MPI_COMM_NULL) fail("{}: the communicator is MPI_COMM_NULL; give one that has this rank", call);
   const io::QuietErrors quiet;
-  try {
-    std::string text;
-    detail::collectively(comm, [&] {
-      io::require_no_null(path);
-      text = io::in_quotes(path) + arrays_text(comm, contents) + entries_text(contents.settings);
-      std::ignore = entries_text(contents.values);
-    });
-    detail::require_agreement(comm, "the state differs", text);
-    work();
-  } catch (const Error& error) {
-    fail("{}: {}", call, error.what());
-  }
+  const auto in_call = [&](const auto& part) {
+    try {
+      return part();
+    } catch (const Error& error) {
+      fail("{}: {}", call, error.what());
+    }
+  };
+  const auto describe = [&] {
+    io::require_no_null(path);
+    std::ignore = entries_text(contents.values);
+    return detail::Call::of(
+        call, io::in_quotes(path) + arrays_text(comm, contents) + entries_text(contents.settings));
+  };
+  detail::begin_call(comm, call, [&] { return in_call(describe); });
+  in_call(work);
 }
 
 }  // namespace

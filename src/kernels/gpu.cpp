@@ -2,8 +2,6 @@
 
 #include <selvage/kernels/spaces.hpp>
 
-#include "kernels/memory.hpp"
-
 namespace selvage::detail {
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -41,14 +39,5 @@ void bind_stream(Queue& /*queue*/, void* /*stream*/) {}
 #endif
 
 void at_kokkos_finalize(void (*action)()) { Kokkos::push_finalize_hook(action); }
-
-void PinnedBuffer::reserve(std::size_t bytes) {
-  if (bytes > 0)
-    memory_.reset(static_cast<std::byte*>(Kokkos::kokkos_malloc<PinnedSpace>("selvage::pinned", bytes)));
-}
-
-void PinnedBuffer::Free::operator()(std::byte* memory) const {
-  if (kokkos_running()) Kokkos::kokkos_free<PinnedSpace>(memory);
-}
 
 }  // namespace selvage::detail

@@ -21,18 +21,4 @@ void bind_stream(Queue& queue, void* stream);
 /// Has `action` called at the start of Kokkos::finalize.
 void at_kokkos_finalize(void (*action)());
 
-/// Host memory that a device copies at full speed, and while the host goes on.
-class PinnedBuffer {
- public:
-  void reserve(std::size_t bytes);
-  [[nodiscard]] std::byte* data() const { return memory_.get(); }
-
- private:
-  struct Free {
-    void operator()(std::byte* memory) const;
-  };
-
-  std::unique_ptr<std::byte, Free> memory_;
-};
-
 }  // namespace selvage::detail

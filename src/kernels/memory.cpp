@@ -4,6 +4,8 @@
 
 #include <selvage/kernels/spaces.hpp>
 
+#include "geometry/text.hpp"
+
 namespace selvage::detail {
 
 Space default_space() { return runs_on_host<ExecutionSpace> ? Space::host : Space::device; }
@@ -29,16 +31,30 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   }
 }
 
-void DeviceBuffer::reserve(std::size_t bytes) {
+template <bool Pinned>
+using BufferSpace = std::conditional_t<Pinned, PinnedSpace, MemorySpace>;
+
+template <bool Pinned>
+void Buffer<Pinned>::reserve(std::size_t bytes) {
   if (bytes <= capacity_) return;
   memory_.reset();
   capacity_ = 0;
-  memory_.reset(static_cast<std::byte*>(Kokkos::kokkos_malloc<MemorySpace>("selvage::buffer", bytes)));
+  try {
+    memory_.reset(
+        static_cast<std::byte*>(Kokkos::kokkos_malloc<BufferSpace<Pinned>>("selvage::buffer", bytes)));
+  } catch (const std::exception&) {
+    fail("there is no memory left for {} of buffers; use more ranks or less data",
+         bytes_text(static_cast<double>(bytes)));
+  }
   capacity_ = bytes;
 }
 
-void DeviceBuffer::Free::operator()(std::byte* memory) const {
-  if (kokkos_running()) Kokkos::kokkos_free<MemorySpace>(memory);
+template <bool Pinned>
+void Buffer<Pinned>::Free::operator()(std::byte* memory) const {
+  if (kokkos_running()) Kokkos::kokkos_free<BufferSpace<Pinned>>(memory);
 }
+
+template class Buffer<false>;
+template class Buffer<true>;
 
 }  // namespace selvage::detail

@@ -24,8 +24,9 @@ void stop_kokkos();
 /// Asks the system to back a large host allocation with huge pages, which saves page faults and TLB misses.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
-/// Bytes in the default memory space. If Kokkos has been stopped by the time they go, they are not freed.
-class DeviceBuffer {
+/// Bytes from Kokkos. If it has been stopped by the time they go, they are not freed.
+template <bool Pinned>
+class Buffer {
  public:
   /// Makes room for `bytes`. If it has to grow, the contents are lost.
   void reserve(std::size_t bytes);
@@ -40,5 +41,11 @@ class DeviceBuffer {
   std::unique_ptr<std::byte, Free> memory_;
   std::size_t capacity_ = 0;
 };
+
+/// In the default memory space.
+using DeviceBuffer = Buffer<false>;
+
+/// In host memory that a device copies at full speed, and while the host goes on.
+using PinnedBuffer = Buffer<true>;
 
 }  // namespace selvage::detail

@@ -161,7 +161,7 @@ std::string indented(const std::vector<std::string>& lines, int indent) {
   return text;
 }
 
-std::string listing(const Graph& graph) {
+std::vector<std::string> lines_of(const Graph& graph) {
   const std::vector<bool> alive = graph.live(graph.roots());
   std::vector<std::string> lines;
   for (Id id = 0; id < graph.size(); ++id) {
@@ -173,8 +173,10 @@ std::string listing(const Graph& graph) {
     lines.push_back(fmt::format("{} <- {}, {}", store_text(graph, output.store), name_in(graph, output.value),
                                 when_text(output.when)));
   }
-  return indented(lines, 2);
+  return lines;
 }
+
+std::string listing(const Graph& graph) { return indented(lines_of(graph), 2); }
 
 std::string graphviz(const Graph& graph, const std::vector<bool>& shaded) {
   const std::vector<bool> alive = graph.live(graph.roots());

@@ -19,7 +19,10 @@ namespace selvage::detail {
 /// "array 0", "parameter 1"
 [[nodiscard]] std::string store_text(const Graph& graph, int store);
 
-/// A line for each live value and each output, or for the first and the last of very many.
+/// A line for each live value and each output.
+[[nodiscard]] std::vector<std::string> lines_of(const Graph& graph);
+
+/// Those lines, or the first and the last of very many.
 [[nodiscard]] std::string listing(const Graph& graph);
 
 /// The live values in Graphviz's DOT language. Those that are `shaded`, if any, are drawn so.

@@ -1,12 +1,12 @@
 #include "transport/context.hpp"
 
 #include <sched.h>
-#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <array>
 #include <exception>
 #include <ostream>
+#include <tuple>
 
 #include "transport/mpi_check.hpp"
 #include "transport/mpi_transport.hpp"
@@ -27,8 +27,10 @@ std::vector<std::shared_ptr<Context>>& open_contexts() {
 }
 
 void close_all() {
+  Context::leave_all();
   for (const auto& context : open_contexts()) context->close();
   open_contexts().clear();
+  Watch::wait_until_all_closed();
 }
 
 int close_with_communicator(MPI_Comm /*comm*/, int /*key*/, void* context, void* /*extra*/) {
@@ -51,17 +53,6 @@ int context_key() {
     return made;
   }();
   return key;
-}
-
-void require_usable(const char* call, MPI_Comm user) {
-  int flag = 0;
-  MPI_Initialized(&flag);
-  if (flag == 0) fail("{}: MPI has not been started; make a selvage::Runtime, or call MPI_Init, first", call);
-  MPI_Finalized(&flag);
-  if (flag != 0) fail("{}: MPI has been finalized", call);
-  if (user == MPI_COMM_NULL) fail("{}: the communicator is MPI_COMM_NULL", call);
-  MPI_Comm_test_inter(user, &flag);
-  if (flag != 0) fail("{}: the communicator is an intercommunicator; merge it first", call);
 }
 
 MPI_Comm split_by_node(MPI_Comm comm, int rank, int ranks_per_node) {
@@ -87,9 +78,20 @@ void at_mpi_finalize(void (*action)()) {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(action));
 }
 
-Context* Context::find(MPI_Comm user) {
+void Context::require_usable(const char* call, MPI_Comm user) {
+  int flag = 0;
+  MPI_Initialized(&flag);
+  if (flag == 0) fail("{}: MPI has not been started; make a selvage::Runtime, or call MPI_Init, first", call);
+  MPI_Finalized(&flag);
+  if (flag != 0) fail("{}: MPI has been finalized", call);
+  if (user == MPI_COMM_NULL) fail("{}: the communicator is MPI_COMM_NULL", call);
+  MPI_Comm_test_inter(user, &flag);
+  if (flag != 0) fail("{}: the communicator is an intercommunicator; merge it first", call);
+}
+
+Context* Context::find(MPI_Comm comm) {
   for (const auto& context : open_contexts()) {
-    if (context->user_ == user) return context.get();
+    if (comm != MPI_COMM_NULL && (context->user_ == comm || context->comm_ == comm)) return context.get();
   }
   return nullptr;
 }
@@ -136,6 +138,7 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
            why_not.empty() ? "on another node" : why_not);
     }
   }
+  watch_ = Watch::open(comm_);
 }
 
 Context::~Context() = default;
@@ -149,20 +152,18 @@ void Context::survey(MPI_Comm node) {
   check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof(cores), MPI_BYTE, MPI_BOR, node));
   oversubscribed_ = neighbors > CPU_COUNT(&cores);
 
-  struct sysinfo machine{};
-  sysinfo(&machine);
-  std::array<double, 2> most = {static_cast<double>(machine.totalram + machine.totalswap) * machine.mem_unit,
-                                static_cast<double>(neighbors)};
+  const MemoryLimits here = memory_limits(node);
+  std::array<double, 3> most = {here.node, here.rank, static_cast<double>(neighbors)};
   check_mpi("MPI_Allreduce",
             MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
-  node_memory_ = most[0];
-  node_ranks_ = static_cast<int>(most[1]);
+  memory_ = {most[0], most[1]};
+  node_ranks_ = static_cast<int>(most[2]);
   node_map_ = survey_nodes(comm_, node);
 }
 
 void Context::close_device() {
   // A rank that is failing must not wait for the others.
-  const bool abruptly = std::uncaught_exceptions() > 0;
+  const bool abruptly = std::uncaught_exceptions() > 0 || !watch_->verdict().empty();
   if (before_close != nullptr && !(abruptly && device.transport)) before_close(*this);
   if (!device.transport) return;
   device.transport->close(abruptly);
@@ -176,23 +177,49 @@ void Context::close_all_devices() {
   }
 }
 
-void Context::close() {
-  close_device();
-  if (settings_.report) {
-    const auto shared_links = std::count_if(links_.begin(), links_.end(),
-                                            [&](const auto& link) { return shares_memory_with(link.first); });
-    print_report(comm_, user_,
-                 {traffic, times, shared_links, static_cast<std::int64_t>(links_.size()) - shared_links,
-                  device.name, device.why_not_nccl});
+void Context::leave_all() {
+  for (const auto& context : open_contexts()) {
+    if (context->before_close != nullptr) context->before_close(*context);
+    context->watch_->leave("come to its end");
   }
-  links_.clear();
-  shared_.reset();
-  mpi_.reset();
-  MPI_Comm_free(&comm_);
-  user_ = MPI_COMM_NULL;
 }
 
-void Context::refuse_closed(const char* call) {
+void Context::close() {
+  // Closing NCCL and printing the report wait for all ranks, so must know first that all will come.
+  const bool meets = settings_.report || (device.transport && device.transport->stream() != nullptr);
+  if (std::uncaught_exceptions() > 0) close_device();
+  if (before_close != nullptr) before_close(*this);
+  watch_->leave("freed the communicator");
+  const auto is_flushed = [&] { return !shared_ || shared_->is_flushed(); };
+  while (!watch_->is_closed() && watch_->verdict().empty() && std::uncaught_exceptions() == 0 &&
+         (meets || !is_flushed())) {
+    Watch::tend_all();
+    sched_yield();
+  }
+  close_device();
+
+  const bool is_sound = watch_->verdict().empty() && is_flushed();
+  if (settings_.report && watch_->has_ended_well()) {
+    const auto& links = watch_->ledger.links;
+    const auto shared_links =
+        std::ranges::count_if(links, [&](const auto& link) { return shares_memory_with(link.first); });
+    print_report(
+        comm_, user_,
+        {traffic, times, shared_links, std::ssize(links) - shared_links, device.name, device.why_not_nccl});
+  }
+  shared_.reset();
+  if (is_sound) {
+    mpi_.reset();
+    MPI_Comm_free(&comm_);
+  } else {
+    std::ignore = mpi_.release();  // MPI may still use the buffers of messages that will never be matched
+  }
+  comm_ = user_ = MPI_COMM_NULL;
+}
+
+void Context::refuse_closed(const char* call) const {
+  if (comm_ != MPI_COMM_NULL)
+    fail("{}: the communicator cannot be used after this error: {}", call, watch_->verdict());
   fail("{}: the grid's communicator has been freed, or MPI finalized; keep both until the grid's last use",
        call);
 }
@@ -200,7 +227,7 @@ void Context::refuse_closed(const char* call) {
 bool Context::shares_memory_with(int peer) const { return shared_ && shared_->reaches(peer); }
 
 Link& Context::link(int peer) {
-  Link& found = links_[peer];
+  Link& found = watch_->ledger.links[peer];
   if (found.transport == nullptr) {
     found.transport = shares_memory_with(peer) ? static_cast<Transport*>(shared_.get()) : mpi_.get();
   }

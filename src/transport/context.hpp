@@ -1,26 +1,20 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <selvage/transport/traffic.hpp>
 
 #include "geometry/node_map.hpp"
+#include "transport/memory_limits.hpp"
 #include "transport/report.hpp"
 #include "transport/settings.hpp"
 #include "transport/transport.hpp"
+#include "transport/watch.hpp"
 
 namespace selvage::detail {
 
 class MpiTransport;
 class SharedTransport;
-
-/// The way to one peer, and the number of messages that have gone each way.
-struct Link {
-  Transport* transport = nullptr;
-  std::uint64_t sent = 0;
-  std::uint64_t received = 0;
-};
 
 /// The way of cells that lie on a device. The layer of exchanges chooses it when it first has some.
 struct DevicePath {
@@ -41,8 +35,11 @@ class Context {
   [[nodiscard]] static std::shared_ptr<Context> of(const char* call, MPI_Comm user,
                                                    const std::optional<Settings>& settings = {});
 
-  /// The context that `user` has, if any.
-  [[nodiscard]] static Context* find(MPI_Comm user);
+  /// The context that has `comm` as the user's communicator or as its own, if any.
+  [[nodiscard]] static Context* find(MPI_Comm comm);
+
+  /// Throws an error in `call` unless `user` can have a context.
+  static void require_usable(const char* call, MPI_Comm user);
 
   Context(MPI_Comm user, const Settings& settings);
   Context(const Context&) = delete;
@@ -50,11 +47,14 @@ class Context {
   ~Context();
 
   void require_open(const char* call) const {
-    if (comm_ == MPI_COMM_NULL) refuse_closed(call);
+    if (comm_ == MPI_COMM_NULL || !watch_->verdict().empty()) refuse_closed(call);
   }
 
   /// Completes the pending exchanges, prints the report, and frees all that belongs to MPI.
   void close();
+
+  /// Completes the pending exchanges of every context, and tells its watch that this rank is at its end.
+  static void leave_all();
 
   /// Completes the pending exchanges of every context, and closes its device transport.
   static void close_all_devices();
@@ -65,8 +65,10 @@ class Context {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
-  /// The memory, swap included, of the node that has most. The same on every rank.
-  [[nodiscard]] double node_memory() const { return node_memory_; }
+  [[nodiscard]] Watch& watch() const { return *watch_; }
+
+  /// Those of the node, and of the rank, that can have most. The same on every rank.
+  [[nodiscard]] const MemoryLimits& memory() const { return memory_; }
 
   [[nodiscard]] int nodes() const { return static_cast<int>(node_map_.count); }
   [[nodiscard]] const NodeMap& node_map() const { return node_map_; }
@@ -91,7 +93,7 @@ class Context {
   void (*before_close)(Context&) = nullptr;
 
  private:
-  [[noreturn]] static void refuse_closed(const char* call);
+  [[noreturn]] void refuse_closed(const char* call) const;
   void close_device();
   void survey(MPI_Comm node);
 
@@ -100,13 +102,13 @@ class Context {
   int rank_ = 0;
   int size_ = 0;
   Settings settings_;
-  double node_memory_ = 0;
+  MemoryLimits memory_;
   NodeMap node_map_;
   int node_ranks_ = 1;
   bool oversubscribed_ = false;
   std::unique_ptr<MpiTransport> mpi_;
   std::unique_ptr<SharedTransport> shared_;
-  std::map<int, Link> links_;
+  std::shared_ptr<Watch> watch_;
 };
 
 /// Has `action` called at the start of MPI_Finalize, before those that were given earlier.

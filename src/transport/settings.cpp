@@ -31,6 +31,8 @@ int timeout_milliseconds() {
 
 }  // namespace
 
+double Settings::own_timeout() { return std::max(timeout_milliseconds(), 0) / 1000.0; }
+
 Settings Settings::from_environment(MPI_Comm comm) {
   constexpr std::array<std::string_view, 4> names = {"auto", "mpi", "shared", "nccl"};
   constexpr int unknown = 4;

@@ -19,6 +19,9 @@ struct Settings {
   /// The seconds after which a rank gives up waiting for an exchange, or 0.
   double timeout = 0;
 
+  /// The seconds after which a waiting rank tells its peers what it has called.
+  double patience = 1;
+
   /// MPI's counts are ints, so longer messages are sent in pieces.
   std::size_t piece_bytes = std::size_t{1} << 30;
 
@@ -40,6 +43,9 @@ struct Settings {
   /// Collective. Reads SELVAGE_TRANSPORT, SELVAGE_REPORT and SELVAGE_TIMEOUT. A bad value on any rank is an
   /// error on all.
   [[nodiscard]] static Settings from_environment(MPI_Comm comm);
+
+  /// This rank's SELVAGE_TIMEOUT, or 0 if it is not valid.
+  [[nodiscard]] static double own_timeout();
 };
 
 }  // namespace selvage::detail

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
+#include <tuple>
 
 #include "transport/block_pool.hpp"
 
@@ -15,6 +17,18 @@ constexpr int lanes = 7;
 // What Parcel::lane holds in place of a lane.
 constexpr int undecided = -1;
 constexpr int diverted = -2;
+constexpr int left_behind = -3;
+
+/// This bounds the memory of a sender whose receiver has stalled.
+constexpr std::size_t most_in_background = 16;
+
+/// Whether a parcel has been held up for far longer than it takes to read one of its size.
+bool is_overdue(Parcel& parcel) {
+  const double now =
+      std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  if (parcel.held_up_since == 0) parcel.held_up_since = now;
+  return now - parcel.held_up_since > 0.05 + static_cast<double>(parcel.bytes) / 1e8;
+}
 
 /// Up to this size, messages take turns in two lanes, so that a sender need not wait for the last one to be
 /// read. Larger ones share one lane, to save memory.
@@ -121,7 +135,12 @@ SharedTransport::Channel& SharedTransport::channel(int peer) {
 bool SharedTransport::reserve(Parcel& parcel) {
   Channel& to = channel(parcel.peer);
   parcel.lane = to.choose_lane(parcel.bytes);
-  if (parcel.lane == undecided) return false;
+  if (parcel.lane == undecided) {
+    if (!is_overdue(parcel)) return false;
+    parcel.lane = diverted;
+  }
+  parcel.held_up_since = 0;
+  if (!background_.empty()) std::ignore = is_flushed();
   const bool traded = parcel.reply_bytes <= 2 * parcel.bytes && parcel.bytes <= 2 * parcel.reply_bytes;
   const int block =
       parcel.lane == diverted ? -1 : to.blocks.take(std::max(parcel.bytes, traded ? parcel.reply_bytes : 0));
@@ -149,12 +168,28 @@ void SharedTransport::send(Parcel& parcel) {
   if (traded) to.blocks.leave(parcel.buffer);
 }
 
-bool SharedTransport::sent(Parcel& parcel) { return parcel.lane != diverted || fallback_.sent(parcel); }
+bool SharedTransport::sent(Parcel& parcel) {
+  if (parcel.lane != diverted || fallback_.sent(parcel)) return true;
+  if (!is_overdue(parcel) || (!is_flushed() && background_.size() == most_in_background)) return false;
+  background_.push_back(parcel);
+  parcel.lane = left_behind;
+  return true;
+}
+
+bool SharedTransport::is_flushed() {
+  std::erase_if(background_, [&](Parcel& parcel) {
+    if (!fallback_.sent(parcel)) return false;
+    fallback_.close_send(parcel);
+    return true;
+  });
+  return background_.empty();
+}
 
 void SharedTransport::close_send(Parcel& parcel) {
+  parcel.held_up_since = 0;
   if (parcel.lane == diverted) {
     fallback_.close_send(parcel);
-  } else {
+  } else if (parcel.lane != left_behind) {
     channel(parcel.peer).sending[parcel.lane].open = false;
   }
 }

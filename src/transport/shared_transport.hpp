@@ -12,6 +12,10 @@ namespace selvage::detail {
 /// Between ranks of one node: the sender packs into a block of a shared window, and the receiver unpacks
 /// straight from it. A message for which there is no room, because the window cannot grow or very many are in
 /// flight, is diverted to another transport.
+///
+/// A receiver frees a lane, or asks for a diverted message, only inside Selvage. It may have started its
+/// exchanges and then be blocked in a call of its own, waiting for the sender. So a sender waits for neither
+/// for long: it diverts, and leaves a diverted message to end in the background.
 class SharedTransport final : public Transport {
  public:
   /// Collective over `node`, a part of `comm` in its order. On every rank of it, a transport or a reason.
@@ -22,6 +26,9 @@ class SharedTransport final : public Transport {
   ~SharedTransport() override;
 
   [[nodiscard]] bool reaches(int peer) const;
+
+  /// Whether no message is left in the background.
+  [[nodiscard]] bool is_flushed();
 
   bool reserve(Parcel& parcel) override;
   void send(Parcel& parcel) override;
@@ -41,6 +48,7 @@ class SharedTransport final : public Transport {
   int me_;                  ///< an index into `ranks_`
   Transport& fallback_;
   std::vector<std::unique_ptr<Channel>> channels_;
+  std::vector<Parcel> background_;
 };
 
 }  // namespace selvage::detail

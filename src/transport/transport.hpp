@@ -33,6 +33,7 @@ struct Parcel {
   // The transport's own.
   int lane = -1;
   int buffer = -1;
+  double held_up_since = 0;
   std::vector<MPI_Request> requests;
 };
 

@@ -135,8 +135,8 @@ TEST(Array, GridsOnDifferentCommunicatorsWorkSideBySideButDoNotMix) {
 TEST(Array, RanksThatDisagreeGetAnErrorAndNoWrongCells) {
   on_ranks(2, [](MPI_Comm comm) {
     const Array<double> x = counting(comm, 8);
-    EXPECT_ERROR("are in different exchanges", rotate(x, 0, rank_in(comm) == 0 ? 1 : -1));
-    EXPECT_ERROR("are in different exchanges", rotate(x, 0, rank_in(comm) == 0 ? 1 : 4));
+    EXPECT_ERROR("amount -1", rotate(x, 0, rank_in(comm) == 0 ? 1 : -1));
+    EXPECT_ERROR("amount 4", rotate(x, 0, rank_in(comm) == 0 ? 1 : 4));
     EXPECT_EQ(gather(rotate(x, 0, 1)), (Values{1, 2, 3, 4, 5, 6, 7, 0}));
   });
 }

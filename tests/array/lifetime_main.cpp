@@ -1,11 +1,9 @@
 // Start-up and shutdown, which each need a process of their own. The argument names the scenario.
-#include <cstdio>
 #include <map>
 #include <selvage/array/operations.hpp>
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/geometry/error.hpp>
 #include <string>
-#include <thread>
 
 namespace sv = selvage;
 
@@ -62,35 +60,11 @@ bool all_ranks_throw() {
   return refused && mpi_finalized();
 }
 
-/// The other ranks wait for rank 1 for ever, so the job ends only if rank 1 gets out of its Runtime.
-bool one_rank_throws() {
-  try {
-    const sv::Runtime runtime;
-    const sv::Array<int> x = sample();
-    if (x.grid().rank() == 1) throw std::runtime_error("rank 1 alone");
-    rotates(x);
-  } catch (const std::exception& error) {
-    std::printf("caught: %s\n", error.what());
-  }
-  return false;
-}
-
-/// Rank 1 sleeps for longer than the test may take.
-bool one_rank_stalls() {
-  const sv::Runtime runtime;
-  const sv::Array<int> x = sample();
-  rotates(x);
-  if (x.grid().rank() == 1) std::this_thread::sleep_for(std::chrono::minutes(5));
-  return rotates(x);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::map<std::string, bool (*)()> scenarios = {{"outlive_mpi", outlive_mpi},
                                                        {"outlive_runtime", outlive_runtime},
-                                                       {"all_ranks_throw", all_ranks_throw},
-                                                       {"one_rank_throws", one_rank_throws},
-                                                       {"one_rank_stalls", one_rank_stalls}};
+                                                       {"all_ranks_throw", all_ranks_throw}};
   return argc == 2 && scenarios.at(argv[1])() ? 0 : 1;
 }

@@ -83,7 +83,8 @@ TEST(Device, RanksInDifferentExchangesAreTold) {
     const Line u = numbered_line(halo);
     halo.exchange(u);
     halo.accumulate(u);
-    EXPECT_ERROR("different exchanges", rank_in(comm) == 0 ? halo.exchange(u) : halo.accumulate(u));
+    EXPECT_ERROR("but rank 1 called halo.accumulate",
+                 rank_in(comm) == 0 ? halo.exchange(u) : halo.accumulate(u));
     const Line wrong("wrong", rank_in(comm) == 0 ? 9 : 4);
     EXPECT_ERROR(rank_in(comm) == 0 ? "must be 4" : "rank 0 could not use its arguments",
                  halo.exchange(wrong));

@@ -1,0 +1,232 @@
+#include <sched.h>
+
+#include "failures/ring.hpp"
+
+namespace selvage::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Disagreement : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (size_of() == 1) GTEST_SKIP() << "one rank always agrees";
+  }
+};
+
+/// Runs `body(comm, is_odd)` on a communicator that it may spoil. The last rank is the odd one.
+template <class Body>
+void with_an_odd_rank(const Body& body) {
+  with_settings([](detail::Settings& settings) { settings.patience = 0.01; },
+                [&](MPI_Comm comm) { body(comm, rank_in(comm) == size_of(comm) - 1); });
+}
+
+/// The first error of `body` or of a gather after it, which stands for the rest of a program.
+template <class Body>
+std::string first_error(const Array<double>& x, const Body& body) {
+  const std::string own = error_of(body);
+  const std::string later = error_of([&] { std::ignore = gather(x); });
+  return own != "no error" ? own : later;
+}
+
+Plan smoothing(const Array<double>& x, Index reach) {
+  Program program;
+  const Value<double> u = program.input(x);
+  program.output(x, rotate(u, 0, reach) + rotate(u, 0, -1));
+  return program.compile({.steps_per_exchange = 1});
+}
+
+TEST_F(Disagreement, InAFirstCallIsNamedOnEveryRankAndLeavesTheCommunicatorUsable) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Grid grid(comm, {4 * size_of(comm)});
+    const Array<double> x = counting(grid);
+    const Array<double> other = counting(comm, 7);
+    const Array<double> plane(Grid(comm, {size_of(comm), 3}, {.ranks = {0, 1}}));
+    const Ring ring(grid, {1, 1});
+    const std::string last = "rank " + std::to_string(size_of(comm) - 1);
+
+    EXPECT_ERROR(last + " gave the shape 8x9", Grid(comm, {8, odd ? 9 : 8}));
+    EXPECT_ERROR("axis 0, amount 1, but " + last, rotate(x, 0, odd ? -5 : 1));
+    EXPECT_ERROR("axis 1, amount 2;", rotate(plane, 1, odd ? 2 : 1));  // it sends nothing
+    EXPECT_ERROR("left 0, right 2;", multi_rotate(x, 0, odd ? 0 : 2, 2));
+    EXPECT_ERROR("ranges [1:3]", slice(x, {{odd ? 1 : 0, 3}}));
+    EXPECT_ERROR("boundaries edge;", shift(x, 0, 1, odd ? Boundary::edge() : Boundary::reflect()));
+    EXPECT_ERROR(last + " gave float64 cells of a 7 grid", gather(odd ? other : x));
+    EXPECT_ERROR(last + " called max", odd ? max(x) : sum(x));
+    EXPECT_ERROR("there is no axis 3", rotate(x, odd ? 3 : 0, 3));
+    EXPECT_ERROR("where rank 0 has the offsets [-1:0], " + last + " has the offsets [-1:1]",
+                 Halo(grid, odd ? Stencil::offsets({{-1}, {0}, {2}}) : Stencil::offsets({{-1}, {2}}),
+                      Boundary::edge()));
+    EXPECT_ERROR("] [float64",
+                 odd ? ring.halo.exchange(ring.cells, ring.cells) : ring.halo.exchange(ring.cells));
+    EXPECT_ERROR(" = rotate(v0, 0, 2) ", smoothing(x, odd ? 2 : 1));
+    EXPECT_THAT(error_of([&] {
+                  odd ? ring.halo.exchange(ring.cells) : static_cast<void>(Grid::adopt(comm, grid.owned()));
+                }),
+                AllOf(HasSubstr("rank 0 called Grid::adopt"), HasSubstr(last + " called halo.exchange")));
+
+    EXPECT_EQ(gather(rotate(x, 0, 1)), rotated_count(grid.size(), 1));
+  });
+}
+
+TEST_F(Disagreement, BetweenRepeatedCallsWithOtherPeersIsNamedAndDoesNotHang) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    const Ring upwind(x.grid(), {1, 0});
+    const Ring downwind(x.grid(), {0, 1});
+    for (const Ring* ring : {&upwind, &downwind}) ring->halo.exchange(ring->cells);
+    const Ring& mine = odd ? downwind : upwind;
+    mine.fill(1);
+    EXPECT_THAT(first_error(x, [&] { mine.halo.exchange(mine.cells); }),
+                AllOf(HasSubstr("reaches {{1, 0}}"), HasSubstr("reaches {{0, 1}}")));
+    EXPECT_TRUE(mine.is_untouched() || mine.wrong(1) == 0);
+  });
+}
+
+TEST_F(Disagreement, BetweenARepeatedCallAndANewOneSpoilsTheCommunicator) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    std::ignore = rotate(x, 0, 1);
+    EXPECT_THAT(first_error(x, [&] { std::ignore = rotate(x, 0, odd ? 2 : 1); }),
+                AllOf(HasSubstr("amount 1"), HasSubstr("amount 2")));
+    EXPECT_ERROR("cannot be used after this error", rotate(x, 0, 1));
+  });
+  EXPECT_EQ(gather(rotate(counting(MPI_COMM_WORLD, 5), 0, 1)), rotated_count(5, 1));
+}
+
+TEST_F(Disagreement, EndsALoopThatOnlyTests) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, size_of(comm));
+    const Ring ring(x.grid(), {1, 1});
+    ring.halo.exchange(ring.cells);
+    const auto poll = [&] {
+      for (Pending pending = ring.halo.start(ring.cells); !pending.test();) sched_yield();
+    };
+    EXPECT_THAT(first_error(x, [&] { odd ? static_cast<void>(sum(x)) : poll(); }),
+                AllOf(HasSubstr("called sum"), HasSubstr("called halo.exchange")));
+  });
+}
+
+TEST_F(Disagreement, OnTheNumberOfStepsIsNamed) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    const Plan plan = smoothing(x, 1);
+    EXPECT_THAT(first_error(x, [&] { plan.run(odd ? 11 : 10); }),
+                AllOf(HasSubstr("10 steps"), HasSubstr("11 steps")));
+  });
+}
+
+TEST_F(Disagreement, OnTheOrderOfLabelledViewsSwapsNoCells) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Grid grid(comm, {size_of(comm)});
+    const Ring u(grid, {1, 1}, "u");
+    const Ring v(grid, {1, 1}, "v");
+    u.fill(1);
+    v.fill(2);
+    const std::string error = error_of([&] { u.halo.exchange((odd ? v : u).cells, (odd ? u : v).cells); });
+    const bool meets_odd = odd || rank_in(comm) == 0 || rank_in(comm) == size_of(comm) - 2;
+    EXPECT_THAT(error, HasSubstr(meets_odd ? "the same labels, but in different orders" : "no error"));
+    EXPECT_TRUE(meets_odd ? u.is_untouched() && v.is_untouched() : u.wrong(1) + v.wrong(2) == 0);
+
+    const Ring own(grid, {1, 1}, odd ? "a" : "z");
+    own.fill(3);
+    u.halo.exchange(u.cells, own.cells);
+    EXPECT_EQ(u.wrong(1) + own.wrong(3), 0);
+  });
+}
+
+TEST_F(Disagreement, IsNotLookedForWithMessagesOnceACallIsAgreed) {
+  const Array<double> x = counting(MPI_COMM_WORLD, 4 * size_of());
+  const Ring ring(x.grid(), {1, 1});
+  const Plan plan = smoothing(x, 1);
+  const auto step = [&] {
+    ring.halo.exchange(ring.cells);
+    std::ignore = rotate(x, 0, 1);
+    plan.run();
+  };
+  step();
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
+  const Index meetings = ledger.meetings;
+  const Index peers = std::min(size_of() - 1, 2);
+  const Traffic before = traffic(MPI_COMM_WORLD);
+  step();
+  EXPECT_EQ(ledger.meetings, meetings);
+  EXPECT_EQ((traffic(MPI_COMM_WORLD) - before).messages, peers + 1 + peers);
+}
+
+TEST_F(Disagreement, OfAViewInARepeatedCallReachesTheRanksThatGoOn) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Ring ring(Grid(comm, {size_of(comm)}), {1, 1});
+    const Ring::Line wrong("wrong", 9);
+    const std::string error = error_of([&] {
+      for (int step = 0; step < 10; ++step) ring.halo.exchange(odd && step == 2 ? wrong : ring.cells);
+    });
+    EXPECT_THAT(error, testing::ContainsRegex("\"wrong\" is 9, but rank|could not use its arguments"));
+    MPI_Barrier(comm);
+  });
+}
+
+/// Calls of every kind, each of which checks what it gets.
+class Repertoire {
+ public:
+  static constexpr Index size = 7;
+
+  explicit Repertoire(const Grid& grid) : x_(counting(grid)), both_(grid, {1, 1}), upwind_(grid, {2, 0}) {}
+
+  void call(Index which, Index round) const {
+    const Index n = x_.grid().size();
+    if (which < 2) {
+      const Ring& ring = which == 0 ? both_ : upwind_;
+      ring.fill(round);
+      ring.halo.exchange(ring.cells);
+      EXPECT_EQ(ring.wrong(round), 0);
+    } else if (which < 6) {
+      const Index amount = std::array<Index, 4>{1, -1, n / 2, 0}[which - 2];
+      EXPECT_EQ(shard_of(rotate(x_, 0, amount)), shard_of(rotated_count(n, amount), x_.grid()));
+    } else {
+      EXPECT_EQ(sum(x_).item(), n * (n - 1) / 2);
+    }
+  }
+
+  [[nodiscard]] const Array<double>& array() const { return x_; }
+
+ private:
+  Array<double> x_;
+  Ring both_;
+  Ring upwind_;
+};
+
+TEST_F(Disagreement, OfAnyRankInAnyCallReachesEveryRankAndGivesNoWrongCell) {
+  for (int seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    with_an_odd_rank([&](MPI_Comm comm, bool /*odd*/) {
+      Random random(seed);
+      const Ints shape = {random.between(4, 20)};
+      const Repertoire repertoire(random_grid(random, comm, shape));
+      for (Index which = 0; which < Repertoire::size; ++which) {
+        if (!random.one_in(5)) repertoire.call(which, 0);
+      }
+      Ints calls(6);
+      for (Index& which : calls) which = random.between(0, Repertoire::size - 1);
+      Ints odd_calls = calls;
+      const Index at = random.between(0, 5);
+      if (random.one_in(3)) {
+        odd_calls.erase(odd_calls.begin() + at);
+      } else {
+        odd_calls[at] = (calls[at] + random.between(1, Repertoire::size - 1)) % Repertoire::size;
+      }
+      if (rank_in(comm) == random.between(0, size_of(comm) - 1)) calls = odd_calls;
+      const std::string error = error_of([&] {
+        for (Index i = 0; i < std::ssize(calls); ++i) repertoire.call(calls[i], i + 1);
+        std::ignore = gather(repertoire.array());
+      });
+      EXPECT_THAT(
+          error, testing::ContainsRegex("ranks [0-9] and [0-9] (disagree|are out of step|are in different)"));
+      MPI_Barrier(comm);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace selvage::test
