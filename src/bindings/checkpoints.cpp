@@ -75,7 +75,7 @@ extern "C" {
 selvage_status selvage_checkpoint_create(MPI_Comm comm, selvage_checkpoint* checkpoint) {
   clear(checkpoint);
   return with_checkpoints(__func__, [&, call = __func__](auto& table) {
-    const auto context = Context::of(call, comm);
+    const auto context = context_of(call, comm);
     read_together(call, *context, [&] { given("checkpoint", checkpoint); });
     *checkpoint = table.add(std::make_unique<KeptCheckpoint>(KeptCheckpoint{FieldCheckpoint(context), {}}));
   });

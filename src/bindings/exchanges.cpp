@@ -1,7 +1,7 @@
 #include <selvage/exchange/request.hpp>
 
 #include "bindings/arguments.hpp"
-#include "exchange/field_reader.hpp"
+#include "exchange/grid_state.hpp"
 #include "kernels/queue.hpp"
 
 namespace selvage::detail::bindings {
@@ -33,6 +33,8 @@ Started start_exchange(Request request, const selvage_field* fields, int count, 
     check(request);
     return {};
   }
+  Context& context = *halo->grid.state().context;
+  context.require_open(request.call);
   static auto* const list = new std::vector<Field>;  // kept, so that repeating the call allocates nothing
   list->clear();
   try {
@@ -44,8 +46,8 @@ Started start_exchange(Request request, const selvage_field* fields, int count, 
       if (request.combine == Combine::sum && is_logical(fields[i].type))
         fail("there is no such thing as a sum of logicals; their max is .or., and their min .and.");
     }
-  } catch (const Error& error) {
-    list->assign(1, FieldReader::refusal(halo, error.what()));
+  } catch (const Error&) {
+    refuse_call(context, request.call);
   }
   Started started{start_fields(request, *list), std::any_of(fields, fields + count, [](const auto& field) {
                     return field.on_device != 0;

@@ -14,11 +14,10 @@ namespace selvage::detail::bindings {
 
 namespace {
 
-/// A movement that all ranks have agreed on, with a route for each way that this rank has laid the fields
-/// out.
-struct AgreedMovement {
-  std::uint64_t signature = 0;
-  Recent<std::shared_ptr<Route>> routes;
+/// A movement that is ready to run on fields that are laid out in one way.
+struct PreparedMovement {
+  std::shared_ptr<const Call> call;
+  std::shared_ptr<Route> route;
 };
 
 /// The bytes that a field is sure to cover: all of a packed one, or else one owned cell.
@@ -130,22 +129,6 @@ Transfer transfer_for(const FieldMovement& movement, std::span<const Field> fiel
   return transfer;
 }
 
-std::shared_ptr<Route> route_for(const FieldMovement& movement, std::span<const Field> fields,
-                                 Transfer transfer, std::uint64_t signature) {
-  const FieldReader source(fields.front());
-  return std::make_shared<Route>(movement.call, source.halo().grid.state().context,
-                                 std::vector{std::move(transfer)}, static_cast<int>(fields.size()),
-                                 digest(array_shape(source), signature));
-}
-
-/// Checks what may change while the route stays, and writes the boundary's constants.
-void require_runnable(const FieldMovement& movement, std::span<const Field> fields, std::byte* constants) {
-  require_apart(movement.call, fields);
-  const Cells& view = FieldReader(fields.front()).cells();
-  write_constants(movement.call, movement.boundary,
-                  checked_axis(movement.call, movement.axis, view.extents.axes()), view.type, constants);
-}
-
 /// All that the ranks must agree on, in words.
 std::string movement_text(const FieldMovement& movement, std::span<const Field> fields) {
   const Shape shape = array_shape(FieldReader(fields.front()));
@@ -166,25 +149,15 @@ std::string movement_text(const FieldMovement& movement, std::span<const Field> 
   return text;
 }
 
-/// Collective.
-std::shared_ptr<AgreedMovement> agree_on(const FieldMovement& movement, std::span<const Field> fields,
-                                         std::span<const Index> layout) {
-  const FieldReader source(fields.front());
-  Context& context = *source.halo().grid.state().context;
-  Transfer transfer;
-  collectively(context.comm(), [&] {
-    transfer = transfer_for(movement, fields);
-    require_runnable(movement, fields, std::vector<std::byte>(transfer.constant_bytes()).data());
-  });
-  const std::string text = movement_text(movement, fields);
-  require_agreement(context.comm(), movement.call, text);
-  if (source.space() == Space::device || context.settings().stage_all)
-    open_device_path(movement.call, context);
-
-  auto agreed = std::make_shared<AgreedMovement>();
-  agreed->signature = digest(std::vector<Index>(text.begin(), text.end()));
-  agreed->routes.add(layout, route_for(movement, fields, std::move(transfer), agreed->signature));
-  return agreed;
+std::shared_ptr<PreparedMovement> prepare_anew(const FieldMovement& movement, std::span<const Field> fields) {
+  Transfer transfer = transfer_for(movement, fields);
+  std::uint64_t halos = 0;
+  for (const Field& field : fields) halos = digest(Point{FieldReader(field).halo().signature}, halos);
+  const auto call = Call::of(movement.call, movement_text(movement, fields), halos);
+  return std::make_shared<PreparedMovement>(PreparedMovement{
+      call, std::make_shared<Route>(movement.call, FieldReader(fields.front()).halo().grid.state().context,
+                                    std::vector{std::move(transfer)}, static_cast<int>(fields.size()),
+                                    call->digest)});
 }
 
 void append_arguments(const FieldMovement& movement, std::vector<Index>& key) {
@@ -196,37 +169,39 @@ void append_arguments(const FieldMovement& movement, std::vector<Index>& key) {
     key.insert(key.end(), {range.start, range.end, range.step});
 }
 
-}  // namespace
-
-void move_fields(const FieldMovement& movement, std::span<const Field> fields) {
-  GridState& grid = FieldReader(fields.front()).halo().grid.state();
-  grid.context->require_open(movement.call);
-
+/// The source's grid keeps it.
+const PreparedMovement& prepare(const FieldMovement& movement, std::span<const Field> fields) {
   static auto* const key = new std::vector<Index>;
   key->clear();
   append_arguments(movement, *key);
-  for (const Field& field : fields) FieldReader(field).append_kind(*key);
-  const std::size_t shared = key->size();
-  for (const Field& field : fields) FieldReader(field).append_layout(*key);
-  const std::span<const Index> kinds = std::span(*key).first(shared);
-  const std::span<const Index> layout = std::span(*key).subspan(shared);
+  for (const Field& field : fields) {
+    FieldReader(field).append_kind(*key);
+    FieldReader(field).append_layout(*key);
+  }
+  GridState& grid = FieldReader(fields.front()).halo().grid.state();
+  const GridState::Prepared* known = grid.prepared.find(*key);
+  if (known == nullptr) known = &grid.prepared.add(*key, {prepare_anew(movement, fields), {}});
+  return *static_cast<const PreparedMovement*>(known->plan.get());
+}
 
-  const GridState::Prepared* prepared = grid.prepared.find(kinds);
-  if (prepared == nullptr) prepared = &grid.prepared.add(kinds, {agree_on(movement, fields, layout), {}});
-  AgreedMovement& agreed = *static_cast<AgreedMovement*>(prepared->plan.get());
+}  // namespace
+
+void move_fields(const FieldMovement& movement, std::span<const Field> fields) {
+  const char* call = movement.call;
+  const FieldReader source(fields.front());
+  Context& context = *source.halo().grid.state().context;
+  context.require_open(call);
+  if (source.space() == Space::device || context.settings().stage_all) open_device_path(call, context);
 
   Flight::Handle flight;
-  try {
-    const std::shared_ptr<Route>* route = agreed.routes.find(layout);
-    if (route == nullptr)
-      route = &agreed.routes.add(
-          layout, route_for(movement, fields, transfer_for(movement, fields), agreed.signature));
-    flight = Flight::of(*route);
-    require_runnable(movement, fields, flight->constants(0));
-  } catch (const Error&) {
-    Flight::of(agreed.routes.latest())->refuse();
-    throw;
-  }
+  begin_repeatable_call(context, call, [&]() -> const std::shared_ptr<const Call>& {
+    const PreparedMovement& prepared = prepare(movement, fields);
+    require_apart(call, fields);
+    flight = Flight::of(prepared.route);
+    write_constants(call, movement.boundary, checked_axis(call, movement.axis, source.cells().extents.axes()),
+                    source.cells().type, flight->constants(0));
+    return prepared.call;
+  });
   for (std::size_t i = 0; i < fields.size(); ++i)
     flight->bind(static_cast<int>(i), FieldReader(fields[i]).cells().data);
   flight->run();

@@ -18,9 +18,6 @@ struct FieldMovement {
 };
 
 /// Collective. One exchange from the owned cells of the first field to those of the others.
-///
-/// As in a halo exchange, only the first call with these arguments is checked on all ranks together. That
-/// check comes first, so a rank that has failed already can join it by throwing in `collectively`.
 void move_fields(const FieldMovement& movement, std::span<const Field> fields);
 
 }  // namespace selvage::detail::bindings

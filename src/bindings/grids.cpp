@@ -45,7 +45,7 @@ selvage_status selvage_grid_create(MPI_Comm comm, int axes, const int64_t* shape
                                    const selvage_grid_options* options, selvage_grid* grid) {
   clear(grid);
   return guarded(__func__, [&, call = __func__] {
-    const auto context = Context::of(call, comm);
+    const auto context = context_of(call, comm);
     Shape extents;
     GridOptions cuts;
     read_together(call, *context, [&] {
@@ -61,7 +61,7 @@ selvage_status selvage_grid_adopt(MPI_Comm comm, const selvage_box* owned, selva
   clear(grid);
   return guarded(__func__, [&, call = __func__] {
     Box box;
-    read_together(call, *Context::of(call, comm), [&] {
+    read_together(call, *context_of(call, comm), [&] {
       given("grid", grid);
       given("owned", owned);
       box = {one_per_axis(owned->lo, owned->axes), one_per_axis(owned->hi, owned->axes)};

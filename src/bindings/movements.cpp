@@ -16,6 +16,7 @@ selvage_status move_for_c(FieldMovement movement, const selvage_field* x, const 
     SharedHalo halo = first_halo_in(x, 1);
     if (!halo) halo = first_halo_in(results, count);
     if (!halo) refuse_without_halo(x, 1);
+    halo->grid.state().context->require_open(movement.call);
     static auto* const list = new std::vector<Field>;  // kept, so that repeating the call allocates nothing
     list->clear();
     try {
@@ -24,8 +25,8 @@ selvage_status move_for_c(FieldMovement movement, const selvage_field* x, const 
       for (int i = 0; i < count; ++i)
         list->push_back(field_of(given("results", results)[i], fmt::format("result {}", counted(i))));
       complete(movement, array_shape(FieldReader(list->front())));
-    } catch (const Error& error) {
-      read_together(movement.call, *halo->grid.state().context, [&] { throw Error(error.what()); });
+    } catch (const Error&) {
+      refuse_call(*halo->grid.state().context, movement.call);
     }
     move_fields(movement, *list);
     list->clear();

@@ -86,7 +86,6 @@ void FieldReader::append_layout(std::vector<Index>& key) const {
 
 void FieldReader::require_fit(const char* call, std::size_t position, bool writing) const {
   const Cells& view = cells();
-  if (view.type.size == 0) throw Error(field_.label_);
   const GridState& grid = halo().grid.state();
   const int axes = grid.owned.axes();
   const std::string name = field_.label_.empty() ? fmt::format("field {}", counted(position))

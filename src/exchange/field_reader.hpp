@@ -21,11 +21,6 @@ class FieldReader {
     return field;
   }
 
-  /// Stands in for a field that this rank could not make. Its exchange throws `why` on every rank.
-  [[nodiscard]] static Field refusal(std::shared_ptr<HaloState> halo, std::string why) {
-    return make(std::move(halo), {}, std::move(why));
-  }
-
   [[nodiscard]] HaloState& halo() const { return *field_.halo_; }
   [[nodiscard]] const Cells& cells() const { return field_.cells_; }
   [[nodiscard]] const std::string& label() const { return field_.label_; }

@@ -131,15 +131,20 @@ TEST_F(CErrors, ABadMovementOnOneRankFailsOnAll) {
   EXPECT_THAT(others, testing::ElementsAre(2, 3, 4, 1));
 }
 
-TEST_F(CErrors, ARepeatedMovementWithABadArrayFailsWhereItsCellsWereAwaited) {
-  ASSERT_SUCCESS(selvage_rotate(&field, 0, 1, &result));
-  const selvage_field into = spoiled(result, [](auto& f) { f.data = nullptr; });
-  const std::string said = outcome(selvage_rotate(&field, 0, 1, &into));
-  if (rank_in() >= size_of() - 2) {
-    EXPECT_THAT(
-        said, says("selvage_rotate", into.data == nullptr ? "null pointer" : "could not use its arguments"));
-  }
-  EXPECT_SUCCESS(selvage_rotate(&field, 0, 1, &result));
+TEST_F(CErrors, AMistakeInARepeatedCallReachesEveryRank) {
+  if (size_of() != 3) GTEST_SKIP();  // each takes a second
+  const auto fails_everywhere = [&](const auto& call) {
+    on_ranks(3, [&](MPI_Comm comm) {
+      field.halo = star_halo(result.grid = default_grid({12}, comm), 1);
+      EXPECT_SUCCESS(call(field));
+      const selvage_field bad = spoiled(field, [](auto& f) { f.type = 99; });
+      selvage_status status = SELVAGE_SUCCESS;
+      for (int i = 0; i < 3 && status == SELVAGE_SUCCESS; ++i) status = call(bad);
+      EXPECT_THAT(outcome(status), AllOf(StartsWith("1: "), HasSubstr("has the type 99")));
+    });
+  };
+  fails_everywhere([](const selvage_field& given) { return selvage_exchange(&given, 1); });
+  fails_everywhere([&](const selvage_field& given) { return selvage_rotate(&given, 0, 1, &result); });
 }
 
 TEST_F(CErrors, ANullOrDestroyedHandleHasAStatusOfItsOwn) {
