@@ -76,6 +76,9 @@ class Pages(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(path))
 
+    def test_the_readme_links_every_page(self):
+        self.assertEqual(set(PAGES[1:]) - {path for path, _ in links(PAGES[0])}, set())
+
     def test_the_planner_page_lists_every_rule_and_set(self):
         code = (ROOT / "src/planner/rules.cpp").read_text()
         rows = re.findall(r"^\| (`.*?) \|", prose(ROOT / "docs/planner.md"), re.MULTILINE)
