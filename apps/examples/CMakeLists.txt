@@ -1,6 +1,7 @@
 add_executable(example-multi-rotate 01_multi_rotate.cpp)
 add_executable(example-stencil 02_stencil.cpp)
-foreach(example example-multi-rotate example-stencil)
+add_executable(example-wave 03_wave.cpp)
+foreach(example example-multi-rotate example-stencil example-wave)
   target_link_libraries(${example} PRIVATE selvage::selvage)
 endforeach()
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import unittest
 
 import numpy as np
@@ -44,3 +45,16 @@ class Examples(unittest.TestCase):
                 done = launch(1, program, 3, "10x")
                 self.assertEqual((done.returncode, done.stdout), (2, ""))
                 self.assertIn("usage:", done.stderr)
+
+    def test_wave_matches_the_greens_function_with_the_same_digits_on_any_ranks(self):
+        runs = [launch(ranks, "example-wave") for ranks in range(1, 6)]
+        for ranks, done in enumerate(runs, 1):
+            with self.subTest(ranks=ranks):
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                self.assertEqual(done.stdout, runs[0].stdout)
+
+        # A 12.5 Hz wavelet, delayed by 1.2 periods, is heard 130 m away, every 20 steps of 1/1500 s.
+        heard = [float(value) for value in re.findall(r"^t \S+ +(\S+),", runs[0].stdout, re.MULTILINE)]
+        phase = np.pi * (12.5 * (np.arange(20, 321, 20) - 130) / 1500 - 1.2)
+        exact = (1 - 2 * phase**2) * np.exp(-(phase**2)) / (4 * np.pi * 1500**2 * 130)
+        np.testing.assert_allclose(heard, exact, rtol=0, atol=0.005 * exact.max())
