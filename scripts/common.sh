@@ -48,8 +48,9 @@ declare -A needs=(
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
-  python3-netcdf4 netcdf-bin gfortran)
+  python3-netcdf4 netcdf-bin)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
+fortran_packages=(gfortran)
 bench_packages=(libpetsc-real3.18-dev)
 scaling_packages=(python3-matplotlib)
 hosts_packages=(iproute2 util-linux)
@@ -86,8 +87,14 @@ require() {
   done
   ((${#missing[@]} > 0)) || return 0
   if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
     as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      for package in "${missing[@]}"; do
+        [[ ${needs[$package]:-} == *"(optional)" ]] || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+      done
+      say "There is no sudo, so these optional packages are left out: ${missing[*]}"
+      return
+    fi
   fi
   say "Installing these missing packages with apt-get: ${missing[*]}"
   "${as_root[@]}" apt-get update -qq >&2

@@ -53,6 +53,11 @@ class Installed(Case):
         self.assertEqual(done.returncode, 0, done.stdout)
         self.assertIn(f"{VERSION} hdf5={'ON' if WITH_HDF5 else 'OFF'} fortran=OFF", done.stdout)
 
+    def test_a_project_with_no_build_type_is_told_what_that_costs(self):
+        lines = "project(Solver LANGUAGES CXX)\nfind_package(Selvage REQUIRED)"
+        self.assertIn("set CMAKE_BUILD_TYPE to Release", self.configure(lines).stdout)
+        self.assertNotIn("Selvage: ", self.configure(f"set(CMAKE_BUILD_TYPE Debug)\n{lines}").stdout)
+
     def test_what_it_lacks_is_refused_with_the_reason(self):
         for request, words in [
             ("99", 'compatible with requested version "99"'),

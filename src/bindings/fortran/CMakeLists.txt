@@ -21,7 +21,7 @@ set_property(TARGET selvage_fortran APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
 
 install(TARGETS selvage_fortran EXPORT SelvageFortranTargets)
 install(EXPORT SelvageFortranTargets NAMESPACE selvage:: DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/Selvage")
-install(DIRECTORY "${modules}/" DESTINATION "${installed_modules}" FILES_MATCHING PATTERN "*.mod")
+install(DIRECTORY "${modules}/" DESTINATION "${installed_modules}" FILES_MATCHING PATTERN "selvage.mod")
 
 file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(selvage-fortran.pc.in selvage-fortran.pc @ONLY)
