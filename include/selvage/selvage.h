@@ -4,7 +4,8 @@
  * Start every struct from zeros, as an initialiser does: 0 means the default, and `reserved` must stay 0.
  *
  * MPI must be running. If Kokkos is not, the first grid starts it, and it ends with MPI. One thread at a time
- * may call. A collective call that is given bad arguments fails on every rank. */
+ * may call. A collective call that is given bad arguments fails on every rank; of a wrong field in a
+ * repeated exchange, the other ranks learn only later. */
 #pragma once
 
 #include <mpi.h>
@@ -228,8 +229,8 @@ selvage_status selvage_accumulate(const selvage_field* fields, int count, int co
 /* The indices `start`, `start + step`, ... below `end`. */
 typedef struct selvage_range {
   int64_t start;
-  int64_t end; /* or SELVAGE_END for that of the axis */
-  int64_t step;
+  int64_t end;  /* or SELVAGE_END for that of the axis */
+  int64_t step; /* 0 for 1 */
 } selvage_range;
 
 #define SELVAGE_END INT64_MAX
@@ -255,8 +256,8 @@ selvage_status selvage_multi_slice(const selvage_field* x, const selvage_range* 
 
 /* Collective. The grid for those results on which the cells of result `left` stay on their ranks. Here the
  * ranges and the axis are the grid's. For one slice, `left` and `right` are 0. */
-selvage_status selvage_grid_slice(selvage_grid grid, const selvage_range* ranges, int axis, int left,
-                                  int right, selvage_grid* sliced);
+selvage_status selvage_grid_create_slice(selvage_grid grid, const selvage_range* ranges, int axis, int left,
+                                         int right, selvage_grid* sliced);
 
 /* ---- Checkpoints: describe the state once, then save it, or load it on any number of ranks ---- */
 

@@ -45,9 +45,12 @@ void require_memory(const char* call, const Grid& grid, CellType type, Index cou
   // Some rank holds the largest shard, and some node at least an even share of the whole.
   const double on_rank = cell_bytes * static_cast<double>(state.decomposition.largest_shard());
   const double on_node = cell_bytes * static_cast<double>(grid.size()) / context.nodes();
-  // The limits of a process are not those of its device.
-  const double rank_memory = default_space() == Space::host ? context.memory().rank : context.memory().node;
-  const bool fits_node = on_node <= context.memory().node;
+  // The limits of the host are not those of a device, where only the absurd is refused before it is tried.
+  constexpr double beyond_any_device = 0x1p40;
+  const bool on_host = default_space() == Space::host;
+  const double rank_memory =
+      on_host ? context.memory().rank : std::max(context.memory().node, beyond_any_device);
+  const bool fits_node = !on_host || on_node <= context.memory().node;
   if (fits_node && on_rank <= rank_memory) return;
   fail("{}: {} of {} {} need{} {} on one {}, which can have {}; use more {}s or less data", call,
        count == 1 ? "an array" : fmt::format("{} arrays", count), shape_text(grid.shape()), to_string(type),
@@ -57,8 +60,8 @@ void require_memory(const char* call, const Grid& grid, CellType type, Index cou
 
 void require_axes(const char* call, const AnyArray& x, int axes) {
   if (x.axes() != axes) {
-    fail("{}: it needs an array with {}, but this one has the shape {}", call, axes_text(axes),
-         shape_text(x.shape()));
+    fail("{}: it needs an array with {}, but this one has the shape {}{}", call, axes_text(axes),
+         shape_text(x.shape()), axes == 0 ? "; reduce it first, as with sum" : "");
   }
 }
 
@@ -72,7 +75,7 @@ AnyArray::AnyArray(const Grid& grid, CellType type, Allocator allocator) {
   try {
     storage = allocator(owned.shape(), type.size);
   } catch (const std::exception&) {
-    fail("Array: rank {} cannot allocate {} for its {} shard", grid.rank(),
+    fail("Array: rank {} cannot allocate {} for its {} shard; use more ranks or less data", grid.rank(),
          bytes_text(static_cast<double>(size)), shape_text(owned.shape()));
   }
   if (default_space() == Space::host) prefer_huge_pages(storage->data, size);

@@ -33,7 +33,7 @@ std::string program_text(const Graph& graph) {
 std::shared_ptr<const Call> begin_compiling(const Context& context, const Graph& graph,
                                             const CompileOptions& options) {
   std::string disabled;
-  for (const std::string& name : options.disable) disabled.append(" ").append(name);
+  for (const std::string& name : options.disable) disabled.append(" ").append(printable(name));
   auto call = Call::of(
       compile_call,
       fmt::format("{} with the options optimize {}, reassociate {}, steps_per_exchange {}, disable{}",

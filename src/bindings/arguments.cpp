@@ -64,7 +64,7 @@ const SharedHalo* halo_in(const selvage_field& field) {
   return field.halo != nullptr ? halos().find(field.halo) : grids().find(field.grid);
 }
 
-ViewIndices dense_strides(const ViewIndices& extents, bool column_major) {
+ViewIndices packed_strides(const ViewIndices& extents, bool column_major) {
   ViewIndices strides = extents;
   std::uint64_t cells = 1;  // wraps for extents so wrong that the exchange refuses them
   for (int i = 0; i < extents.axes(); ++i) {
@@ -99,7 +99,7 @@ class FieldArgument {
 
  private:
   [[nodiscard]] std::string name() const {
-    return label_.empty() ? fmt::format("field {}", counted(position_)) : fmt::format("view \"{}\"", label_);
+    return label_.empty() ? fmt::format("field {}", counted(position_)) : "view " + in_quotes(label_);
   }
 
   [[nodiscard]] const SharedHalo& halo() const {
@@ -133,7 +133,7 @@ class FieldArgument {
                 .extents = extents(halo),
                 .on_device = field_.on_device != 0};
     cells.strides = all_zero(field_.strides)
-                        ? dense_strides(cells.extents, field_.column_major != 0)
+                        ? packed_strides(cells.extents, field_.column_major != 0)
                         : ViewIndices(std::span(field_.strides).first(cells.extents.size()));
     return cells;
   }
@@ -181,9 +181,12 @@ Boundaries boundaries_of(const selvage_boundaries& boundaries, const Boundaries&
 
 Ranges ranges_of(const selvage_range* ranges, const Shape& shape) {
   Ranges result;
-  for (int a = 0; a < shape.axes() && ranges != nullptr; ++a)
+  for (int a = 0; a < shape.axes() && ranges != nullptr; ++a) {
+    const selvage_range& range = ranges[a];
+    const bool is_left_out = range.step == 0 && first_index() == 0;  // Fortran has a default of its own
     result.push_back(
-        {ranges[a].start, ranges[a].end == SELVAGE_END ? shape[a] : ranges[a].end, ranges[a].step});
+        {range.start, range.end == SELVAGE_END ? shape[a] : range.end, is_left_out ? 1 : range.step});
+  }
   return result;
 }
 

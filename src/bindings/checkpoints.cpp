@@ -49,7 +49,7 @@ T value_in(Kept& kept, const std::string& name, const char* noun) {
   try {
     return kept.checkpoint.entries().template get<T>(name);
   } catch (const Error&) {
-    if (kept.checkpoint.entries().contains(name)) fail("the value \"{}\" is not {}", name, noun);
+    if (kept.checkpoint.entries().contains(name)) fail("the value {} is not {}", in_quotes(name), noun);
     throw;
   }
 }

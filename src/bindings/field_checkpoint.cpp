@@ -28,22 +28,29 @@ void FieldCheckpoint::add(const char* call, const std::string& name, const Field
   int relation = MPI_UNEQUAL;
   MPI_Comm_compare(context_->user(), reader.halo().grid.comm(), &relation);
   if (relation == MPI_UNEQUAL)
-    fail("{}: \"{}\" lies on other ranks than the checkpoint; give both one communicator", call, name);
+    fail("{}: {} lies on other ranks than the checkpoint; give both one communicator", call, in_quotes(name));
   reader.require_fit(call, 0, true);
   static_cast<void>(array_split(reader));
   fields_.insert_or_assign(name, field);
 }
 
 std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* call) {
-  std::string text;
+  const auto words = [&] {
+    std::string text;
+    for (const auto& [name, field] : fields_) {
+      const FieldReader reader(field);
+      text += fmt::format("{}{} of {} {}", text.empty() ? "" : ", ", in_quotes(name),
+                          shape_text(array_shape(reader)), reader.kind_text());
+    }
+    return text.empty() ? "no fields" : text;
+  };
+  begin_call(context_->comm(), call, [&] { return Call::with_indices(call, words); });
+
   std::vector<Index> in_place;
   for (const auto& [name, field] : fields_) {
     const FieldReader reader(field);
-    text += fmt::format("{}\"{}\" of {} {}", text.empty() ? "" : ", ", name, shape_text(array_shape(reader)),
-                        reader.kind_text());
     in_place.push_back(reader.space() == default_space() && is_packed(reader, false) ? 1 : 0);
   }
-  require_agreement(context_->comm(), call, text.empty() ? "no fields" : text);
   all_reduce(context_->comm(), in_place, MPI_MIN);  // since a copy is collective
 
   std::vector<Copied> copies;

@@ -153,7 +153,7 @@ std::shared_ptr<PreparedMovement> prepare_anew(const FieldMovement& movement, st
   Transfer transfer = transfer_for(movement, fields);
   std::uint64_t halos = 0;
   for (const Field& field : fields) halos = digest(Point{FieldReader(field).halo().signature}, halos);
-  const auto call = Call::of(movement.call, movement_text(movement, fields), halos);
+  const auto call = Call::with_indices(movement.call, [&] { return movement_text(movement, fields); }, halos);
   return std::make_shared<PreparedMovement>(PreparedMovement{
       call, std::make_shared<Route>(movement.call, FieldReader(fields.front()).halo().grid.state().context,
                                     std::vector{std::move(transfer)}, static_cast<int>(fields.size()),
@@ -163,8 +163,9 @@ std::shared_ptr<PreparedMovement> prepare_anew(const FieldMovement& movement, st
 void append_arguments(const FieldMovement& movement, std::vector<Index>& key) {
   constexpr Index unlike_those_of_arrays = -1;
   key.insert(key.end(),
-             {unlike_those_of_arrays, movement.axis, movement.left, movement.right, movement.amount,
-              code_of(movement.boundary, 1), movement.ranges ? movement.ranges->axes() : -1});
+             {unlike_those_of_arrays, static_cast<Index>(std::hash<std::string_view>()(movement.call)),
+              movement.axis, movement.left, movement.right, movement.amount, code_of(movement.boundary, 1),
+              movement.ranges ? movement.ranges->axes() : -1});
   for (const Range& range : movement.ranges.value_or(Ranges()))
     key.insert(key.end(), {range.start, range.end, range.step});
 }

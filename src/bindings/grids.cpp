@@ -21,20 +21,13 @@ Point one_per_axis(const std::int64_t* numbers, int axes) {
   return std::span(numbers, axes);
 }
 
-Shape reversed(Shape shape) {
-  std::ranges::reverse(shape);
-  return shape;
-}
-
-GridOptions options_of(const selvage_grid_options& options, const Shape& shape, int ranks) {
+GridOptions options_of(const selvage_grid_options& options, const Shape& shape, const Context& context) {
   require_zeroed("selvage_grid_options", options);
   if (!all_zero(std::span(options.ranks).subspan(shape.size())))
     fail("there are ranks for more axes than the shape {} has", shape_text(shape));
   GridOptions asked{.ranks = std::span(options.ranks).first(shape.size())};
   if (options.column_major == 0) return asked;
-  static_cast<void>(
-      Decomposition::choose(ranks, shape, asked));  // its errors have the caller's order of axes
-  return {.ranks = reversed(Decomposition::choose(ranks, reversed(shape), {reversed(asked.ranks)}).blocks())};
+  return {.ranks = Decomposition::choose(context.size(), shape, asked, context.node_map(), true).blocks()};
 }
 
 }  // namespace
@@ -51,7 +44,7 @@ selvage_status selvage_grid_create(MPI_Comm comm, int axes, const int64_t* shape
     read_together(call, *context, [&] {
       given("grid", grid);
       extents = one_per_axis(given("shape", shape), axes);
-      cuts = options_of(options != nullptr ? *options : selvage_grid_options(), extents, context->size());
+      cuts = options_of(options != nullptr ? *options : selvage_grid_options(), extents, *context);
     });
     *grid = handle_for(Grid(comm, extents, cuts));
   });
@@ -70,8 +63,8 @@ selvage_status selvage_grid_adopt(MPI_Comm comm, const selvage_box* owned, selva
   });
 }
 
-selvage_status selvage_grid_slice(selvage_grid grid, const selvage_range* ranges, int axis, int left,
-                                  int right, selvage_grid* sliced) {
+selvage_status selvage_grid_create_slice(selvage_grid grid, const selvage_range* ranges, int axis, int left,
+                                         int right, selvage_grid* sliced) {
   clear(sliced);
   return guarded(__func__, [&, call = __func__] {
     const GridState& whole = grid_at(grid).state();
@@ -81,10 +74,13 @@ selvage_status selvage_grid_slice(selvage_grid grid, const selvage_range* ranges
       given("sliced", sliced);
       slices = checked_windows(call, shape, ranges_of(ranges, shape), axis, left, right)[left];
     });
-    std::string text = "the cells";
-    for (const Stride& slice : slices)
-      text += fmt::format(" [{} from {} by {}]", slice.count, counted(slice.start), slice.step);
-    require_agreement(whole.context->comm(), call, text);
+    const auto words = [&] {
+      std::string text = "the cells";
+      for (const Stride& slice : slices)
+        text += fmt::format(" [{} from {} by {}]", slice.count, counted(slice.start), slice.step);
+      return text;
+    };
+    begin_call(whole.context->comm(), call, [&] { return Call::with_indices(call, words); });
     *sliced = handle_for(
         Grid(std::make_shared<GridState>(whole.context, detail::sliced(whole.decomposition, slices))));
   });

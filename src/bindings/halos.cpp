@@ -32,7 +32,7 @@ Stencil stencil_of(const selvage_halo_options& options, int axes) {
   if (options.stencil != SELVAGE_OFFSETS)
     fail("the stencil is {}; give SELVAGE_STAR, SELVAGE_BOX or SELVAGE_OFFSETS", options.stencil);
   if (radius.given()) fail("there is a radius, so the stencil must be SELVAGE_STAR or SELVAGE_BOX");
-  if (options.offset_count < 0) fail("`offset_count` is {}", options.offset_count);
+  if (options.offset_count < 0) fail("`offset_count` is {}; it must be 0 or more", options.offset_count);
   std::vector<Point> offsets;
   offsets.reserve(options.offset_count);
   for (Index i = 0; i < options.offset_count; ++i)

@@ -118,16 +118,18 @@ bool all_on_device(const char* call, Fields fields, Context& context) {
 Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, Context& context) {
   Agreed agreed;
   begin_call(context.comm(), "halo.exchange", [&] {
-    std::string text = fmt::format("{} of", name_of(action_of(request)));
+    const auto words = [&] {
+      std::string text = fmt::format("{} of", name_of(action_of(request)));
+      for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
+      return text;
+    };
     std::uint64_t halos = 0;
-    for (const Field& field : fields) {
-      text += fmt::format(" {}", FieldReader(field).kind_text());
-      halos = digest(Point{FieldReader(field).halo().signature}, halos);
-    }
+    for (const Field& field : fields) halos = digest(Point{FieldReader(field).halo().signature}, halos);
     // Ranks may spell one exchange differently: one may start it, and another run it whole.
-    return agreed.call = Call::of(request.combine ? "halo.accumulate" : "halo.exchange", text, halos);
+    return agreed.call =
+               Call::with_indices(request.combine ? "halo.accumulate" : "halo.exchange", words, halos);
   });
-  agreed.on_device = all_on_device(request.call, fields, context);
+  agreed.on_device = all_on_device(agreed.call->name.c_str(), fields, context);
   collectively(context.comm(), [&] {
     static_cast<void>(
         bound_flight(request, fields, agreed.routes.add(layout, make_route(request, fields, agreed))));

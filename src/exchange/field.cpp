@@ -88,8 +88,8 @@ void FieldReader::require_fit(const char* call, std::size_t position, bool writi
   const Cells& view = cells();
   const GridState& grid = halo().grid.state();
   const int axes = grid.owned.axes();
-  const std::string name = field_.label_.empty() ? fmt::format("field {}", counted(position))
-                                                 : fmt::format("view \"{}\"", field_.label_);
+  const std::string name =
+      field_.label_.empty() ? fmt::format("field {}", counted(position)) : "view " + in_quotes(field_.label_);
   if (view.strides.axes() != view.extents.axes()) {
     fail("{}: {} has the extents {}, but the strides {}; it needs as many of each", call, name,
          point_text(view.extents), point_text(view.strides));

@@ -123,6 +123,7 @@ void Flight::post(bool refusing) {
   poller_.reset();
   call_ = context.watch().ledger.calls();
   salt_ = context.watch().ledger.salt();
+  context.watch().go_on();
   try {
     if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
     if (route.is_direct_) {

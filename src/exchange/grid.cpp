@@ -76,8 +76,10 @@ Box Grid::owned(int rank) const {
 
 int Grid::owner(const Point& cell) const {
   if (cell.axes() != axes() || !detail::box_of(shape()).contains(cell)) {
-    detail::fail("grid.owner: {} is not a cell of the {} grid", detail::point_text(cell),
-                 detail::shape_text(shape()));
+    Point given = cell;
+    for (Index& index : given) index = detail::counted(index);
+    detail::fail("grid.owner: {} is not a cell of the {} grid; give one in {}", detail::point_text(given),
+                 detail::shape_text(shape()), detail::box_text(detail::box_of(shape())));
   }
   return state_->decomposition.owner(cell);
 }

@@ -67,7 +67,11 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
   begin_call(state.context->comm(), "Halo", prepare, [&] {
     std::vector<std::string> lines;
     lines.reserve(offsets.size());
-    for (const Box& offset : offsets) lines.push_back("the offsets " + box_text(offset));
+    for (const Box& offset : offsets) {
+      Point last = offset.hi;
+      for (Index& step : last) --step;
+      lines.push_back(fmt::format("the offsets {} to {}", point_text(offset.lo), point_text(last)));
+    }
     return lines;
   });
 

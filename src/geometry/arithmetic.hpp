@@ -21,7 +21,7 @@ inline constexpr Index max_cells = Index{1} << 58;
   return result;
 }
 
-/// A digest that is the same on every rank. It detects mistakes; nothing is looked up by it.
+/// A digest that is the same on every rank. It detects mistakes; no result depends on it.
 [[nodiscard]] constexpr std::uint64_t digest(std::span<const Index> values, std::uint64_t seed = 0) {
   for (const Index value : values) {
     seed = (seed + static_cast<std::uint64_t>(value) + 1) * 0x9E3779B97F4A7C15U;

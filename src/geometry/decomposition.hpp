@@ -29,8 +29,9 @@ class Decomposition {
   Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int> order);
 
   /// The decomposition that `options` asks for, completed by a choice that keeps large faces within nodes.
+  /// `column_major` says that the first axis is the contiguous one.
   [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {},
-                                            const NodeMap& nodes = {});
+                                            const NodeMap& nodes = {}, bool column_major = false);
 
   /// The decomposition in which rank r owns `boxes[r]`.
   [[nodiscard]] static Decomposition adopt(std::span<const Box> boxes);

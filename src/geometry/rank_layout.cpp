@@ -11,7 +11,7 @@ namespace selvage::detail {
 
 namespace {
 
-/// A face across the last axis is a cell from each row, which costs a cache line to pack, not a cell.
+/// A face across the contiguous axis is a cell from each row, which costs a cache line to pack, not a cell.
 constexpr double strided_face_weight = 2;
 
 /// About what sending a cell within a node costs, in updates of one.
@@ -20,18 +20,25 @@ constexpr double cells_per_face_cell = 8;
 /// What a face costs on top if it goes to another node, whose link the node's ranks share.
 constexpr double crossing_face_weight = 8;
 
-/// Tries every way to share the ranks among the free axes. Among equals, earlier axes get more.
+/// Tries every way to share the ranks among the free axes. Among equals, the axes far from the contiguous one
+/// get more.
 class Search {
  public:
-  Search(const Shape& shape, const Shape& fixed, Index ranks, const NodeMap& nodes)
-      : shape_(shape), fixed_(fixed), layout_(fixed), ranks_(ranks), nodes_(nodes) {
+  Search(const Shape& shape, const Shape& fixed, Index ranks, const NodeMap& nodes, bool column_major)
+      : shape_(shape),
+        fixed_(fixed),
+        layout_(fixed),
+        ranks_(ranks),
+        nodes_(nodes),
+        column_major_(column_major) {
     for (Index& extent : shape_) extent = std::max<Index>(extent, 1);
     for (Index d = 1; d * d <= ranks; ++d) {
       if (ranks % d != 0) continue;
       divisors_.push_back(d);
       if (d * d != ranks) divisors_.push_back(ranks / d);
     }
-    std::sort(divisors_.rbegin(), divisors_.rend());
+    std::ranges::sort(divisors_);
+    if (!column_major) std::ranges::reverse(divisors_);
     share(0, ranks, {});
   }
 
@@ -84,8 +91,9 @@ class Search {
     start.busy *= static_cast<double>(std::min(shape_[axis], count));
     start.cells *= length;
     if (count > 1) {
+      const bool is_contiguous = column_major_ ? axis == 0 : is_last;
       const double weight =
-          (is_last ? strided_face_weight : 1) + crossing_face_weight * crossing_share(rest, count);
+          (is_contiguous ? strided_face_weight : 1) + crossing_face_weight * crossing_share(rest, count);
       start.faces_per_cell += 2 * weight / length;
     }
     if (!is_last) return share(axis + 1, rest, start);
@@ -99,6 +107,7 @@ class Search {
   Shape layout_;
   Index ranks_;
   NodeMap nodes_;
+  bool column_major_;
   std::vector<Index> divisors_;
   std::map<std::pair<Index, Index>, double> crossing_shares_;
   std::optional<Shape> best_;
@@ -121,7 +130,7 @@ Cuts cuts_from_sizes(int axis, Index extent, const std::vector<Index>& sizes) {
 }  // namespace
 
 Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOptions& options,
-                                    const NodeMap& nodes) {
+                                    const NodeMap& nodes, bool column_major) {
   require_shape("Grid", shape);
   const auto require_length = [&](const char* option, std::size_t length) {
     if (length != 0 && length != shape.size()) {
@@ -144,7 +153,7 @@ Decomposition Decomposition::choose(int ranks, const Shape& shape, const GridOpt
     fixed[a] = count;
   }
   const std::optional<Shape> layout =
-      Search(shape, fixed, ranks, product(shape) > 0 ? nodes : NodeMap()).best();
+      Search(shape, fixed, ranks, product(shape) > 0 ? nodes : NodeMap(), column_major).best();
   if (!layout) {
     fail(
         "Grid: the rank layout {} does not fit {} rank{}; its product must be {}, where 0 is a count to be "

@@ -11,6 +11,8 @@
 #include <string>
 #include <utility>
 
+#include "geometry/quoting.hpp"
+
 namespace selvage::detail {
 
 template <class... Args>

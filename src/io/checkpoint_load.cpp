@@ -117,7 +117,10 @@ std::map<std::string, Datum> load_checkpoint(MPI_Comm comm, const CheckpointCont
   // Another job may have put a new checkpoint there while the ranks opened it.
   std::string checksums;
   for (const auto& entry : manifest.checksums) checksums += fmt::format(" {}", datum_text(entry.second));
-  require_agreement(comm, "the file was replaced while it was being opened", "the checksums" + checksums);
+  const std::string first = broadcast_text(comm, 0, checksums);
+  collectively(comm, [&] {
+    if (checksums != first) fail("{} was replaced while it was being opened; load it again", label);
+  });
 
   auto dataset = datasets.begin();
   for (const auto& [name, x] : contents.arrays) {

@@ -176,12 +176,15 @@ void Sweeper::check_guards() {
     if (const StencilGuard* guard = tile.take_tripped()) tripped = guard;
   }
   if (tripped == nullptr) return;
-  std::string offsets;
-  for (const Box& box : std::span(tripped->boxes, tripped->count)) offsets.append(" ").append(box_text(box));
+  const Point& offset = tripped->offset;
+  if (tripped->count > 0 && tripped->boxes[0].axes() != offset.axes()) {
+    fail("plan.run: a functor read the offset {}, but its window has {}; give a number for each",
+         point_text(offset), axes_text(tripped->boxes[0].axes()));
+  }
   fail(
-      "plan.run: a functor read the offset {}, which is outside its stencil{}; add it to the stencil given "
-      "to neighbors",
-      point_text(tripped->offset), offsets);
+      "plan.run: a functor read the offset {}, which is outside its stencil; add it to the stencil given to "
+      "neighbors",
+      point_text(offset));
 }
 
 }  // namespace selvage::detail

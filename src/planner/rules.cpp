@@ -80,7 +80,8 @@ Rulebook::Rulebook(const CompileOptions& options) : reassociate_(options.reassoc
     if (set == sets.end()) {
       std::string known;
       for (const RuleSet& other : sets) known += fmt::format("{}{}", known.empty() ? "" : ", ", other.name);
-      fail("compile: there is no rule or set of rules \"{}\" to disable; the known ones are {}", name, known);
+      fail("compile: there is no rule or set of rules {} to disable; the known ones are {}", in_quotes(name),
+           known);
     }
     for (const Rule rule : set->rules) allowed_[static_cast<int>(rule)] = false;
   }

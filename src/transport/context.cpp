@@ -121,10 +121,10 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
 
   MPI_Comm node = split_by_node(comm_, rank_, settings.ranks_per_node);
   survey(node);
-  int neighbors = 0;
-  MPI_Comm_size(node, &neighbors);
+  int ranks_here = 0;
+  MPI_Comm_size(node, &ranks_here);
   std::string why_not;
-  if (settings.transport != Settings::Choice::mpi && neighbors > 1) {
+  if (settings.transport != Settings::Choice::mpi && ranks_here > 1) {
     shared_ = SharedTransport::open(comm_, node, settings.shared_bytes, *mpi_, why_not);
   }
   MPI_Comm_free(&node);
@@ -144,16 +144,16 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
 Context::~Context() = default;
 
 void Context::survey(MPI_Comm node) {
-  int neighbors = 0;
-  MPI_Comm_size(node, &neighbors);
+  int ranks_here = 0;
+  MPI_Comm_size(node, &ranks_here);
   cpu_set_t cores;
   CPU_ZERO(&cores);
   sched_getaffinity(0, sizeof(cores), &cores);
   check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof(cores), MPI_BYTE, MPI_BOR, node));
-  oversubscribed_ = neighbors > CPU_COUNT(&cores);
+  oversubscribed_ = ranks_here > CPU_COUNT(&cores);
 
   const MemoryLimits here = memory_limits(node);
-  std::array<double, 3> most = {here.node, here.rank, static_cast<double>(neighbors)};
+  std::array<double, 3> most = {here.node, here.rank, static_cast<double>(ranks_here)};
   check_mpi("MPI_Allreduce",
             MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX, comm_));
   memory_ = {most[0], most[1]};

@@ -1,6 +1,7 @@
 #include "transport/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
@@ -25,6 +26,22 @@ bool is_repeat(const Testimony& testimony) { return testimony.text.ends_with(rep
 std::shared_ptr<const Call> Call::of(std::string name, std::string arguments, std::uint64_t seed) {
   seed = digest_of_text(arguments, digest_of_text(name, seed));
   return std::make_shared<const Call>(Call{std::move(name), std::move(arguments), seed});
+}
+
+std::shared_ptr<const Call> Call::with_indices(std::string name,
+                                               const std::function<std::string()>& arguments,
+                                               std::uint64_t seed) {
+  std::string own = arguments();
+  const Index callers_first = std::exchange(first_index(), 0);
+  seed = of(name, callers_first == 0 ? own : arguments(), seed)->digest;
+  first_index() = callers_first;
+  return std::make_shared<const Call>(Call{std::move(name), std::move(own), seed});
+}
+
+void Ledger::set_agreed(const Call& call) {
+  constexpr std::size_t most = 4096;  // so that calls that never repeat do not fill the memory
+  if (agreed_.size() == most) agreed_.clear();
+  agreed_.insert(call.digest);
 }
 
 void Ledger::enter(const std::shared_ptr<const Call>& call, Novelty novelty, Index steps) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <selvage/geometry/indices.hpp>
 #include <string>
+#include <unordered_set>
 
 namespace selvage::detail {
 
@@ -24,6 +26,11 @@ struct Call {
   /// `seed` stands for whatever must agree that the words leave out.
   [[nodiscard]] static std::shared_ptr<const Call> of(std::string name, std::string arguments,
                                                       std::uint64_t seed = 0);
+
+  /// The same for words that count as their caller does. Ranks in Fortran still agree with those in C.
+  [[nodiscard]] static std::shared_ptr<const Call> with_indices(std::string name,
+                                                                const std::function<std::string()>& arguments,
+                                                                std::uint64_t seed = 0);
 
   std::string name;
   std::string arguments;
@@ -57,10 +64,8 @@ class Ledger {
   void enter(const std::shared_ptr<const Call>& call, Novelty novelty, Index steps = 0);
 
   /// Whether the ranks have agreed on this call lately. If all make the same calls, all get the same answer.
-  [[nodiscard]] bool is_agreed(const Call& call) const {
-    return agreed_[call.digest % agreed_.size()] == call.digest;
-  }
-  void set_agreed(const Call& call) { agreed_[call.digest % agreed_.size()] = call.digest; }
+  [[nodiscard]] bool is_agreed(const Call& call) const { return agreed_.contains(call.digest); }
+  void set_agreed(const Call& call);
 
   /// Puts ranks that have been told of their difference back in step. All give the same number.
   void restart(Index calls);
@@ -105,7 +110,7 @@ class Ledger {
   Index calls_ = 0;
   Index restarts_ = 0;
   std::array<Entry, remembered> entries_ = {};
-  std::array<std::uint64_t, 509> agreed_ = {};
+  std::unordered_set<std::uint64_t> agreed_;
 };
 
 /// The number of the first call that both excerpts have and that differs, or 0.

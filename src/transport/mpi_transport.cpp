@@ -47,7 +47,8 @@ void MpiTransport::take_buffer(Parcel& parcel) {
     const auto capacity = static_cast<std::size_t>(round_up(static_cast<Index>(parcel.bytes), cache_line));
     best->memory.reset(static_cast<std::byte*>(std::aligned_alloc(cache_line, cache_line + capacity)));
     if (!best->memory)
-      fail("out of memory for a message of {}", bytes_text(static_cast<double>(parcel.bytes)));
+      fail("out of memory for a message of {}; use more ranks, or move less at once",
+           bytes_text(static_cast<double>(parcel.bytes)));
     best->capacity = capacity;
   }
   best->busy = true;

@@ -16,6 +16,7 @@ namespace {
 constexpr int note_tag = 0;
 constexpr int warning_tag = 1;
 constexpr int verdict_tag = 2;
+constexpr int withdrawal_tag = 3;
 
 /// A rank that has made so many calls since a warning is not waiting for the rank that threw.
 constexpr Index warning_calls = 1000;
@@ -90,14 +91,16 @@ void Watch::post(int peer, Note note) {
   post(peer, note_tag, bytes_of(note));
 }
 
-bool Watch::is_warned() const {
+bool Watch::applies(const Warning& warning) const {
   const Index meetings_held = ledger.meetings - (ledger.is_meeting ? 1 : 0);
-  return warning_ && meetings_held <= warning_->meetings && ledger.calls() >= warning_->calls &&
-         ledger.calls() <= warning_->calls + warning_calls;
+  return meetings_held <= warning.meetings && ledger.calls() >= warning.calls &&
+         ledger.calls() <= warning.calls + warning_calls;
 }
 
 void Watch::report_stuck(int peer, bool in_collective) {
-  if (is_warned()) return give_up(warning_->text.data());
+  for (const auto& [sender, warning] : warnings_) {
+    if (applies(warning)) return give_up(warning.text.data());
+  }
   if (!is_silent(peer, 0))
     post(peer, {.in_collective = in_collective, .calls = ledger.excerpt(ledger.calls())});
 }
@@ -133,7 +136,9 @@ void Watch::tend() {
     if (status.MPI_TAG == verdict_tag) {
       give_up(bytes);
     } else if (status.MPI_TAG == warning_tag) {
-      warning_ = from_bytes<Warning>(bytes);
+      warnings_[status.MPI_SOURCE] = from_bytes<Warning>(bytes);
+    } else if (status.MPI_TAG == withdrawal_tag) {
+      warnings_.erase(status.MPI_SOURCE);
     } else {
       read(status.MPI_SOURCE, from_bytes<Note>(bytes));
     }
@@ -198,6 +203,12 @@ void Watch::warn(const std::string& text) {
   Warning warning{ledger.calls(), ledger.meetings};
   text.copy(warning.text.data(), warning.text.size() - 1);
   spread(warning_tag, bytes_of(warning));
+  has_warned_ = true;
+}
+
+void Watch::withdraw_warning() {
+  spread(withdrawal_tag, {});
+  has_warned_ = false;
 }
 
 void Watch::spread(int tag, const std::string& bytes) {

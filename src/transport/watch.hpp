@@ -47,8 +47,13 @@ class Watch {
   [[nodiscard]] const Ledger::Excerpt* calls_of(int peer, Index number) const;
 
   /// Tells the ranks that may come to wait for this one that its call has thrown, though theirs may not have.
-  /// If all go on in step, nothing follows. If one gets stuck soon after, `text` becomes the verdict.
+  /// If one gets stuck before this rank goes on, `text` becomes the verdict.
   void warn(const std::string& text);
+
+  /// Takes back this rank's warning, if it has given one, because it is in another call.
+  void go_on() {
+    if (has_warned_) withdraw_warning();
+  }
 
   /// Makes `text` the verdict, unless there is one, and passes it on.
   void give_up(const std::string& text);
@@ -86,7 +91,8 @@ class Watch {
   };
 
   void spread(int tag, const std::string& bytes);
-  [[nodiscard]] bool is_warned() const;
+  void withdraw_warning();
+  [[nodiscard]] bool applies(const Warning& warning) const;
   void post(int peer, int tag, std::string bytes);
   void post(int peer, Note note);
   void read(int peer, const Note& note);
@@ -99,7 +105,8 @@ class Watch {
   int size_ = 0;
   std::list<Letter> unread_;
   std::map<int, Ledger::Excerpt> heard_;
-  std::optional<Warning> warning_;
+  std::map<int, Warning> warnings_;
+  bool has_warned_ = false;
   std::string verdict_;
   const char* deed_ = nullptr;
   std::optional<MPI_Request> farewell_;

@@ -140,7 +140,7 @@ TEST(CMovement, RandomSlicesMatchTheOracle) {
     std::vector<selvage_range> ranges;
     for (std::size_t a = 0; a < windows.size(); ++a) {
       const auto [start, end, step] = windows[a];
-      ranges.push_back({start, end == trial.whole.shape[a] ? SELVAGE_END : end, step});
+      ranges.push_back({start, end == trial.whole.shape[a] ? SELVAGE_END : end, step == 1 ? 0 : step});
     }
     trial.expect({sliced(trial.whole, windows)}, nullptr,
                  [&](auto* x, auto* result, int) { return selvage_slice(x, ranges.data(), result); });
@@ -157,8 +157,8 @@ TEST(CMovement, RandomSlicesMatchTheOracle) {
       slices.push_back(sliced(trial.whole, moved));
     }
     selvage_grid home = nullptr;
-    EXPECT_SUCCESS(
-        selvage_grid_slice(trial.source->grid(), trial.on_grid(ranges).data(), 0, left, reach - left, &home));
+    EXPECT_SUCCESS(selvage_grid_create_slice(trial.source->grid(), trial.on_grid(ranges).data(), 0, left,
+                                             reach - left, &home));
     trial.expect(slices, home, [&](auto* x, auto* results, int count) {
       return selvage_multi_slice(x, ranges.data(), axis, left, reach - left, results, count);
     });
@@ -194,7 +194,7 @@ TEST(CMovement, MultiRotateSendsEachCellOnceAndASliceStaysAtHome) {
   EXPECT_EQ(sent.bytes, size_of() == 1 ? 0 : size_of() * (2 + 1) * 8);
 
   const selvage_range odd = {1, SELVAGE_END, 2};
-  EXPECT_SUCCESS(selvage_grid_slice(grid, &odd, 0, 0, 0, &fields[1].grid));
+  EXPECT_SUCCESS(selvage_grid_create_slice(grid, &odd, 0, 0, 0, &fields[1].grid));
   EXPECT_EQ(
       total_traffic(MPI_COMM_WORLD, [&] { EXPECT_SUCCESS(selvage_slice(fields.data(), &odd, &fields[1])); }),
       Traffic());

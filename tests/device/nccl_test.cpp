@@ -6,6 +6,8 @@ namespace {
 
 using detail::Settings;
 
+Halo ring(MPI_Comm comm) { return {Grid(comm, {4 * size_of(comm)}), Stencil::star(1), Boundary::periodic()}; }
+
 class NcclOnTheDouble : public testing::Test {
  protected:
   void SetUp() override { nccl_double() = {}; }
@@ -13,10 +15,6 @@ class NcclOnTheDouble : public testing::Test {
   void TearDown() override {
     EXPECT_THAT(nccl_double().broken_rules, testing::IsEmpty());
     nccl_double() = {};
-  }
-
-  static Halo ring(MPI_Comm comm) {
-    return {Grid(comm, {4 * size_of(comm)}), Stencil::star(1), Boundary::periodic()};
   }
 
   /// The way that device cells take with `auto`.
@@ -107,23 +105,33 @@ TEST_F(NcclOnTheDouble, TheReportSaysWhichWayAndWhy) {
                           rank_in() == 0 ? "travel by the host.*not by NCCL.*also that of rank 0" : "^$"));
 }
 
-TEST_F(NcclOnTheDouble, AnAsynchronousErrorAbortsItsRankAndTheDeadlineTheOthers) {
-  if (size_of() == 1) GTEST_SKIP() << "one rank sends nothing";
+/// NCCL stalls on every rank, or else fails on the first and stalls on the others.
+void expect_all_to_abort(bool first_fails, const char* cause) {
   const auto impatient = [](Settings& settings) {
     use_nccl(settings);
     settings.timeout = 1;
   };
-  with_settings(impatient, [](MPI_Comm comm) {
+  with_settings(impatient, [&](MPI_Comm comm) {
     const Halo halo = ring(comm);
     const Line u = numbered_line(halo);
     halo.exchange(u);
-    nccl_double().fails_later = rank_in(comm) == 0;
-    nccl_double().stalls = rank_in(comm) > 0;
-    EXPECT_ERROR(rank_in(comm) == 0 ? "remote process exited" : "has not ended after 1 s", halo.exchange(u));
+    nccl_double().fails_later = first_fails && rank_in(comm) == 0;
+    nccl_double().stalls = !nccl_double().fails_later;
+    EXPECT_ERROR(cause, halo.exchange(u));
     EXPECT_EQ(nccl_double().calls.back(), "ncclCommAbort");
     EXPECT_ERROR("NCCL was aborted", halo.exchange(u));
   });
   EXPECT_THAT(nccl_double().calls, testing::Not(testing::Contains("ncclCommFinalize")));
+}
+
+TEST_F(NcclOnTheDouble, AnAsynchronousErrorOfOneRankIsNamedOnAllAndAbortsThem) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank sends nothing";
+  expect_all_to_abort(true, "remote process exited");
+}
+
+TEST_F(NcclOnTheDouble, TheDeadlineAbortsAnExchangeThatNeverEnds) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank sends nothing";
+  expect_all_to_abort(false, "has not ended after 1 s");
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include <sched.h>
 
+#include <thread>
+
 #include "failures/ring.hpp"
+#include "geometry/text.hpp"
 
 namespace selvage::test {
 namespace {
@@ -55,7 +58,7 @@ TEST_F(Disagreement, InAFirstCallIsNamedOnEveryRankAndLeavesTheCommunicatorUsabl
     EXPECT_ERROR(last + " gave float64 cells of a 7 grid", gather(odd ? other : x));
     EXPECT_ERROR(last + " called max", odd ? max(x) : sum(x));
     EXPECT_ERROR("there is no axis 3", rotate(x, odd ? 3 : 0, 3));
-    EXPECT_ERROR("where rank 0 has the offsets [-1:0], " + last + " has the offsets [-1:1]",
+    EXPECT_ERROR("where rank 0 has the offsets (-1) to (-1), " + last + " has the offsets (-1) to (0)",
                  Halo(grid, odd ? Stencil::offsets({{-1}, {0}, {2}}) : Stencil::offsets({{-1}, {2}}),
                       Boundary::edge()));
     EXPECT_ERROR("] [float64",
@@ -155,6 +158,19 @@ TEST_F(Disagreement, IsNotLookedForWithMessagesOnceACallIsAgreed) {
   EXPECT_EQ((traffic(MPI_COMM_WORLD) - before).messages, peers + 1 + peers);
 }
 
+TEST_F(Disagreement, IsLookedForOnceInEachOfManyCalls) {
+  const Array<double> x = counting(MPI_COMM_WORLD, 200);
+  const Array<double> result(x.grid());
+  const auto step = [&] {
+    for (Index amount = 0; amount < 60; ++amount) rotate(x, 0, amount, result);
+  };
+  step();
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
+  const Index meetings = ledger.meetings;
+  step();
+  EXPECT_EQ(ledger.meetings, meetings);
+}
+
 TEST_F(Disagreement, OfAViewInARepeatedCallReachesTheRanksThatGoOn) {
   with_an_odd_rank([](MPI_Comm comm, bool odd) {
     const Ring ring(Grid(comm, {size_of(comm)}), {1, 1});
@@ -165,6 +181,44 @@ TEST_F(Disagreement, OfAViewInARepeatedCallReachesTheRanksThatGoOn) {
     EXPECT_THAT(error, testing::ContainsRegex("\"wrong\" is 9, but rank|could not use its arguments"));
     MPI_Barrier(comm);
   });
+}
+
+TEST_F(Disagreement, ThatAllRanksRecoverFromLeavesASlowRankUnblamed) {
+  const auto patient = [](detail::Settings& settings) { settings.patience = 0.25; };
+  with_settings(patient, [](MPI_Comm comm) {
+    const bool odd = rank_in(comm) == 0;
+    const Ring ring(Grid(comm, {size_of(comm)}), {1, 1});
+    const Ring::Line wrong("wrong", 9);
+    ring.halo.exchange(ring.cells);
+    std::ignore = error_of([&] { ring.halo.exchange(odd ? wrong : ring.cells); });
+    for (int step = 0; step < 3; ++step) {
+      if (odd && step == 2) std::this_thread::sleep_for(std::chrono::milliseconds(600));
+      ring.fill(step);
+      EXPECT_EQ(error_of([&] { ring.halo.exchange(ring.cells); }), "no error");
+      EXPECT_EQ(ring.wrong(step), 0);
+    }
+  });
+}
+
+TEST_F(Disagreement, IsNotInStartingAnExchangeThatOthersRunWhole) {
+  for (const auto& [name, adjust] : paths()) {
+    SCOPED_TRACE(name);
+    with_settings(adjust, [](MPI_Comm comm) {
+      const Ring ring(Grid(comm, {size_of(comm)}), {1, 1});
+      ring.fill(1);
+      rank_in(comm) == 0 ? ring.halo.start(ring.cells).finish() : exchange(ring.halo.of(ring.cells));
+      EXPECT_EQ(ring.wrong(1), 0);
+    });
+  }
+}
+
+TEST_F(Disagreement, IsNotInCountingFromOneAsFortranDoes) {
+  const Halo halo(Grid(MPI_COMM_WORLD, {size_of()}), Stencil::star(0), Boundary::periodic());
+  std::array faces = {1.0 * rank_in(), -1.0};
+  detail::first_index() = rank_in() % 2;
+  EXPECT_EQ(error_of([&] { halo.exchange(halo.of(faces.data(), {2}).staggered(0)); }), "no error");
+  detail::first_index() = 0;
+  EXPECT_EQ(faces[1], (rank_in() + 1) % size_of());
 }
 
 /// Calls of every kind, each of which checks what it gets.

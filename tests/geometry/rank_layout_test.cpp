@@ -139,6 +139,14 @@ TEST(RankLayout, SendsFewerCellsBetweenNodesThanThatOfOneNode) {
   }
 }
 
+TEST(RankLayout, ForColumnMajorArraysSparesTheFirstAxisAndStillHeedsNodes) {
+  EXPECT_EQ(Decomposition::choose(2, {64, 64}, {}, {}, true).blocks(), (Shape{1, 2}));
+  EXPECT_EQ(Decomposition::choose(16, {64, 64, 64}, {}, {}, true).blocks(), (Shape{1, 4, 4}));
+  const Ints nodes = dealt_nodes(4, 2, 2);
+  EXPECT_LT(crossing_cells(Decomposition::choose(4, {64, 48}, {}, {2, 2}, true), nodes),
+            crossing_cells(Decomposition::choose(4, {64, 48}, {}, {}, true), nodes));
+}
+
 TEST(RankLayout, OfScatteredRanksIsThatOfOneNode) {
   const NodeMap scattered{.count = 16, .run = 16, .order = NodeMap::Order::scattered};
   EXPECT_EQ(Decomposition::choose(256, {128, 128}, {}, scattered), Decomposition::choose(256, {128, 128}));

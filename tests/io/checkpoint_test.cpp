@@ -233,7 +233,7 @@ TEST_F(Checkpoints, BadEntriesAreRefusedOnEveryRank) {
   if (size_of() > 1) {
     checkpoint = of(ramp({3}));
     checkpoint.require("dt", rank_in());
-    EXPECT_ERROR("every rank must give the same", checkpoint.save(path));
+    EXPECT_ERROR("ranks 0 and 1 disagree", checkpoint.save(path));
   }
   EXPECT_THAT(listing(), IsEmpty());
 }

@@ -109,9 +109,9 @@ TEST_F(Refusal, OfAChangeToAReadOnlyFileNamesTheMode) {
 
 TEST_F(Refusal, OfRanksThatDisagreeDoesNotHang) {
   if (size_of() == 1) GTEST_SKIP() << "one rank agrees with itself";
-  EXPECT_ERROR("every rank must give the same", File(world, path + std::to_string(rank_in()), File::create));
+  EXPECT_ERROR("ranks 0 and 1 disagree", File(world, path + std::to_string(rank_in()), File::create));
   File file(world, path, File::create);
-  EXPECT_ERROR("every rank must give the same", file.write(rank_in() == 0 ? "a" : "b", ramp({4})));
+  EXPECT_ERROR("ranks 0 and 1 disagree", file.write(rank_in() == 0 ? "a" : "b", ramp({4})));
   EXPECT_ERROR("other ranks", file.write("a", ramp_on(Grid(MPI_COMM_SELF, {4}))));
 }
 

@@ -37,6 +37,11 @@ TEST(Guard, AGapInTheStencilIsOutsideIt) {
   EXPECT_ERROR("stencil", plan.run());
 }
 
+TEST(Guard, TooFewNumbersInAnOffsetAreNamed) {
+  Sketch s(MPI_COMM_WORLD, {6, 6, 6});
+  EXPECT_ERROR("its window has 3 axes", trespassing(s, Stencil::box(1), -1, {}).run());
+}
+
 TEST(Guard, ReadsInsideTheStencilPass) {
   Sketch s(MPI_COMM_WORLD, {10, 10});
   trespassing(s, Stencil::star(1), -1, {}).run(3);

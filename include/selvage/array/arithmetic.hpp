@@ -49,6 +49,15 @@ template <class A, class B>
 concept Operands =
     requires { requires(IsValue<A> || IsValue<B>) && Operand<A, CellOf<A, B>> && Operand<B, CellOf<A, B>>; };
 
+template <class A, class B>
+concept FractionBesideIntegers = IsValue<A> && Integer<typename A::value_type> && std::floating_point<B>;
+
+template <class A, class B>
+concept MixedCells = requires {
+  requires(IsValue<A> && IsValue<B> && !std::same_as<typename A::value_type, typename B::value_type>) ||
+              FractionBesideIntegers<A, B> || FractionBesideIntegers<B, A>;
+};
+
 template <class T, class X>
 T as_cell(const X& scalar) {
   if constexpr (Complex<T> && Complex<X>) {
@@ -112,6 +121,16 @@ SELVAGE_BINARY(atan2, Floating, atan2)
 SELVAGE_BINARY(hypot, Floating, hypot)
 SELVAGE_BINARY(fmod, Floating, fmod)
 #undef SELVAGE_BINARY
+
+// A compiler's error quotes the line of a deleted function, and so its comment.
+template <class A, detail::MixedCells<A> B>
+void operator+(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
+template <class A, detail::MixedCells<A> B>
+void operator-(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
+template <class A, detail::MixedCells<A> B>
+void operator*(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
+template <class A, detail::MixedCells<A> B>
+void operator/(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
 
 #define SELVAGE_COMPARISON(name, Cells, code, swapped)                     \
   template <class A, class B>                                              \

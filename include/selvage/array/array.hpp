@@ -53,12 +53,16 @@ class Array : public detail::AnyArray {
   /// A handle to no array, to be assigned later.
   Array() = default;
 
-  /// Zeroed.
+  /// Zeroed. Not collective.
   explicit Array(const Grid& grid) : Array(uninitialized(grid)) { zero(); }
 
   explicit Array(AnyArray array) : AnyArray(std::move(array)) {}
 
-  /// An array whose cells are unspecified until they are written.
+  template <class U>
+    requires(!std::is_same_v<U, T>)
+  explicit Array(const Array<U>&) = delete;  // a handle cannot convert cells: use cast<T> in a program
+
+  /// An array whose cells are unspecified until they are written. Not collective.
   [[nodiscard]] static Array uninitialized(const Grid& grid) {
     return Array(AnyArray(grid, detail::cell_type_of<T>(), detail::TypedStorage<T>::allocate));
   }

@@ -32,7 +32,8 @@ struct Generator {
 
 }  // namespace detail
 
-/// The array whose cell at each global `Point p` is `function(p)`, which runs in a Kokkos kernel.
+/// The array whose cell at each global `Point p` is `function(p)`, which runs in a Kokkos kernel. Not
+/// collective.
 template <class Function>
 [[nodiscard]] auto generate(const Grid& grid, const Function& function) {
   static_assert(std::is_invocable_v<const Function&, const Point&>,

@@ -24,6 +24,9 @@ template <class T>
   return {detail::record_neighbors(x, stencil, boundary)};
 }
 
+template <class T>
+void neighbors(const Array<T>&, const Stencil&, const Boundaries&) = delete;  // give program.input(array)
+
 [[nodiscard]] inline Position position(const Grid& grid) { return {detail::record_position(grid)}; }
 
 namespace detail {
@@ -88,6 +91,11 @@ template <class Function, detail::MapArgument... Arguments>
     return Value<T>(results.front());
   }
 }
+
+template <class Function, class... Arguments>
+  requires(detail::MapArgument<Arguments> || ...) &&
+              ((std::derived_from<Arguments, detail::AnyArray> || std::is_arithmetic_v<Arguments>) || ...)
+void map(const Function&, const Arguments&...) = delete;  // give program.input(array), and capture numbers
 
 }  // inline namespace
 

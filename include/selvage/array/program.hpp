@@ -46,6 +46,10 @@ class Program {
     add_output(array, value);
   }
 
+  template <class T, class U>
+    requires(!std::is_same_v<T, U>)
+  void output(const Array<T>&, const Value<U>&) = delete;  // the cell types differ: give cast<T>(value)
+
   /// The same, into a new array on `value.grid()`.
   template <class T>
   Array<T> output(const Value<T>& value) {

@@ -19,6 +19,10 @@ class Value : public detail::AnyValue {
   Value() = default;
 
   explicit Value(AnyValue value) : AnyValue(std::move(value)) {}
+
+  template <class U>
+    requires(!std::is_same_v<U, T>)
+  explicit Value(const Value<U>&) = delete;  // a handle cannot convert cells: use cast<T>(value)
 };
 
 namespace detail {

@@ -35,13 +35,16 @@ class Window {
   }
 
   SELVAGE_HOST_DEVICE bool allows(const Index* at, int axes) const {
-    Point offset;
-    for (int a = 0; a < axes; ++a) offset.push_back(at[a]);
-    for (int i = 0; i < guard_->count; ++i) {
-      if (guard_->boxes[i].axes() == axes && guard_->boxes[i].contains(offset)) return true;
+    for (const Box* box = guard_->boxes; box != guard_->boxes + guard_->count; ++box) {
+      const Index* const lo = box->lo.data();
+      const Index* const hi = box->hi.data();
+      int a = 0;
+      while (a < axes && lo[a] <= at[a] && at[a] < hi[a]) ++a;
+      if (a == axes && box->axes() == axes) return true;
     }
     guard_->tripped = true;
-    guard_->offset = offset;
+    guard_->offset = {};
+    for (int a = 0; a < axes; ++a) guard_->offset.push_back(at[a]);
     return false;
   }
 

@@ -73,7 +73,7 @@ subroutine grid_create_slice(self, whole, ranges, dim, left, right, stat, errmsg
   list = ranges_for_c(ranges, whole%axes, complaint)
   axis = axis_for_c(dim, whole%axes, complaint)
   call enter('grid%create_slice', complaint)
-  call conclude(c_grid_slice(whole%grid, list, axis, given_or(left, 0), given_or(right, 0), self%grid), &
+  call conclude(c_grid_create_slice(whole%grid, list, axis, given_or(left, 0), given_or(right, 0), self%grid), &
                 stat, errmsg)
 end subroutine
 

@@ -121,8 +121,8 @@ module selvage_c
       type(c_ptr), intent(inout) :: grid
     end function
 
-    integer(c_int) function c_grid_slice(grid, ranges, axis, left, right, sliced) &
-        bind(c, name='selvage_grid_slice')
+    integer(c_int) function c_grid_create_slice(grid, ranges, axis, left, right, sliced) &
+        bind(c, name='selvage_grid_create_slice')
       import
       type(c_ptr), value :: grid
       type(c_range), intent(in) :: ranges(*)

@@ -169,9 +169,9 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
   check_mpi("MPI_Comm_split_type",
             MPI_Comm_split_type(job.comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
   int place = 0;
-  int neighbors = 0;
+  int node_ranks = 0;
   MPI_Comm_rank(node, &place);
-  MPI_Comm_size(node, &neighbors);
+  MPI_Comm_size(node, &node_ranks);
   Seat mine = {{}, rank};
   const bool has_device = succeeds_everywhere(job.comm, why_not, [&] {
     int count = 0;
@@ -183,7 +183,7 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
     check_cuda("cudaDeviceGetPCIBusId",
                cudaDeviceGetPCIBusId(mine.bus.data(), static_cast<int>(mine.bus.size()) - 1, device));
   });
-  std::vector<Seat> seats(neighbors);
+  std::vector<Seat> seats(node_ranks);
   check_mpi("MPI_Allgather",
             MPI_Allgather(&mine, sizeof(Seat), MPI_BYTE, seats.data(), sizeof(Seat), MPI_BYTE, node));
   MPI_Comm_free(&node);
