@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "exchange/flight.hpp"
 #include "transport/mpi_check.hpp"
@@ -33,12 +34,14 @@ void wait_in(Context* context, MPI_Request& request) {
 /// collective cannot be cancelled, so if the wait throws, the copy is left to MPI.
 template <class T, class Start>
 void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
-  auto* const copy = new std::vector<T>(values.begin(), values.end());
+  static std::vector<T>* spare = nullptr;  // so that a repeated collective allocates nothing
+  auto* const copy = spare != nullptr ? std::exchange(spare, nullptr) : new std::vector<T>;
+  copy->assign(values.begin(), values.end());
   MPI_Request request = MPI_REQUEST_NULL;
   start(copy->data(), &request);
   wait_in(Context::find(comm), request);
   std::ranges::copy(*copy, values.begin());
-  delete copy;
+  delete std::exchange(spare, copy);
 }
 
 template <class T>

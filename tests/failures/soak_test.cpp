@@ -74,11 +74,11 @@ TEST(Soak, RandomDelaysGiveNoWrongCellAndNoGrowth) {
     const std::string_view path = name;
     if (path == "messages in pieces" || path == "notes at every wait") continue;
     SCOPED_TRACE(name);
-    const auto impatient = [&, change = change](detail::Settings& settings) {
+    const auto impatient = [&](detail::Settings& settings) {
       change(settings);
       settings.patience = 0.004;
     };
-    with_settings(impatient, [&, name = name](MPI_Comm comm) { soak(comm, name, soak_exchanges()); });
+    with_settings(impatient, [&](MPI_Comm comm) { soak(comm, name, soak_exchanges()); });
   }
 }
 
