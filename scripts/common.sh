@@ -37,6 +37,7 @@ declare -A needs=(
   [dpkg-dev]="dpkg-shlibdeps (optional)"
   [file]="file (optional)"
   [clang-19]="clang 19"
+  [libclang-rt-19-dev]="clang's sanitizers"
   [libmpich-dev]="MPICH"
   [git]="Git"
   [clang-format-19]="clang-format 19"
@@ -56,6 +57,7 @@ scaling_packages=(python3-matplotlib)
 hosts_packages=(iproute2 util-linux)
 deb_packages=(dpkg-dev file)
 subproject_packages=(git clang-19 libmpich-dev)
+sanitizer_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
