@@ -115,6 +115,7 @@ void expect_all_to_abort(bool first_fails, const char* cause) {
     const Halo halo = ring(comm);
     const Line u = numbered_line(halo);
     halo.exchange(u);
+    MPI_Barrier(comm);  // or the news of the failure could reach a rank that is still in that exchange
     nccl_double().fails_later = first_fails && rank_in(comm) == 0;
     nccl_double().stalls = !nccl_double().fails_later;
     EXPECT_ERROR(cause, halo.exchange(u));
