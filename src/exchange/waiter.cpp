@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "exchange/flight.hpp"
 #include "geometry/text.hpp"
@@ -15,6 +16,9 @@ namespace {
 
 /// Of a longer gap between two glances the rank has spent the rest at work, or suspended.
 constexpr double longest_gap = 0.1;
+
+/// A poll that took so long has given the core to another rank.
+constexpr double time_away = 5e-6;
 
 /// After so long a wait, the notes of other communicators are read too.
 constexpr double short_wait = 0.01;
@@ -41,19 +45,30 @@ double Waiter::interval() const {
 void Waiter::pause() {
   if (spins_left_ > 0) {
     --spins_left_;
-  } else {
-    glance();
+  } else if (keep_time() < time_away || waited_ > short_wait) {
+    // MPI may itself yield in a test that fails. To yield again at once would cost a turn of all ranks.
+    read_notes();
     if (context_ != nullptr && !context_->watch().verdict().empty()) throw Error(context_->watch().verdict());
     sched_yield();
+    keep_time();
   }
   Flight::advance_all();
 }
 
 void Waiter::glance() {
+  keep_time();
+  read_notes();
+}
+
+double Waiter::keep_time() {
   const double now =
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-  if (last_glance_ != 0) waited_ += std::min(now - last_glance_, longest_gap);
-  last_glance_ = now;
+  const double before = std::exchange(last_glance_, now);
+  if (before != 0) waited_ += std::min(now - before, longest_gap);
+  return now - before;
+}
+
+void Waiter::read_notes() {
   // This also moves the caller's own messages, by which the peer may be held up.
   if (waited_ > short_wait) {
     Watch::tend_all();

@@ -32,6 +32,9 @@ class Waiter {
   void inquire_into_collective();
 
  private:
+  /// Returns the seconds since it was last called.
+  double keep_time();
+  void read_notes();
   [[nodiscard]] double timeout() const;
   [[nodiscard]] double interval() const;
   void enforce_timeout(std::span<const int> peers, Index call, bool in_collective);
