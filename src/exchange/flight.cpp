@@ -297,6 +297,7 @@ bool Flight::test() {
 void Flight::inquire(Waiter& waiter) const {
   const bool is_direct = route_->is_direct_;
   std::vector<int> peers;
+  peers.reserve(awaited_.size());
   for (const Parcel* parcel : awaited_) peers.push_back(parcel->peer);
   for (std::size_t i = 0; i < receives_.size() && is_direct; ++i) peers.push_back(receives_[i].peer);
   for (std::size_t i = sent_; i < sends_.size() && awaited_.empty(); ++i) {

@@ -215,6 +215,7 @@ void Watch::spread(int tag, const std::string& bytes) {
   // These are all the ranks that can be waiting for this one, and enough others to get round any that is
   // busy.
   std::vector<int> peers;
+  peers.reserve(ledger.links.size());
   for (const auto& [peer, link] : ledger.links) peers.push_back(peer);
   for (Index step = 1; step < size_; step *= 2) {
     peers.push_back(static_cast<int>((rank_ + step) % size_));

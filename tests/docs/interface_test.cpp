@@ -22,7 +22,9 @@ concept Scales = requires(X x, Scalar k) { k* x; };
 static_assert(Scales<Value<float>, double> && Scales<Value<double>, int> && !Scales<Value<int>, double>);
 
 static_assert(!Scales<Value<float>, Value<double>>);
-static_assert(!std::is_constructible_v<Array<double>, Array<float>> && !std::is_constructible_v<Value<double>, Value<float>>, "a handle must not read cells as another type");
+static_assert(!std::is_constructible_v<Array<double>, Array<float>> &&
+                  !std::is_constructible_v<Value<double>, Value<float>>,
+              "a handle must not read cells as another type");
 
 template <class X, class Axis>
 concept SumsAlong = requires(X x, Axis axis) { selvage::sum(x, axis); };

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include <cstdio>
 #include <fstream>
 #include <random>
 
@@ -67,7 +68,7 @@ bool passes(const Target& target) {
 
 }  // namespace selvage::fuzz
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   MPI_Init(nullptr, nullptr);
   bool passed = true;
   for (const selvage::fuzz::Target& target : selvage::fuzz::chosen_targets()) {
@@ -78,4 +79,7 @@ int main(int argc, char** argv) {
   }
   MPI_Finalize();
   return passed ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::puts(failure.what());
+  return 1;
 }
