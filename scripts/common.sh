@@ -33,11 +33,12 @@ declare -A needs=(
   [libpetsc-real3.18-dev]="PETSc (optional)"
   [python3-matplotlib]="Python 3.11 with Matplotlib"
   [iproute2]="the ip command"
-  [util-linux]="unshare and nsenter"
+  [util-linux]="unshare, nsenter and chrt"
   [dpkg-dev]="dpkg-shlibdeps (optional)"
   [file]="file (optional)"
   [clang-19]="clang 19"
   [libclang-rt-19-dev]="clang's sanitizers"
+  [lld-19]="lld 19"
   [libmpich-dev]="MPICH"
   [git]="Git"
   [clang-format-19]="clang-format 19"
@@ -57,7 +58,7 @@ scaling_packages=(python3-matplotlib)
 hosts_packages=(iproute2 util-linux)
 deb_packages=(dpkg-dev file)
 subproject_packages=(git clang-19 libmpich-dev)
-sanitizer_packages=(clang-19 libclang-rt-19-dev)
+sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
@@ -107,7 +108,7 @@ require() {
 configure() {
   require "${build_packages[@]}"
   local log
-  log=$(cmake -S "$root" --preset "$preset" 2>&1) || die "CMake could not configure the build:"$'\n'"$log"
+  log=$(cmake -S "$root" --preset "$preset" -B "$build_dir" 2>&1) || die "CMake could not configure the build:"$'\n'"$log"
   [[ $log != *"CMake Warning"* ]] || say "$log"
 }
 
