@@ -154,6 +154,9 @@ void Watch::tend() {
 void Watch::read(int peer, const Note& note) {
   using enum Note::Kind;
   if (!verdict_.empty() || note.restarts != ledger.restarts()) return;
+  // An error may have ended the wait that a note tells of. Only the next, which is posted once that has been
+  // read, shows that the wait has outlasted this rank.
+  if (deed_ != nullptr && (note.kind != stuck || stuck_since_leaving_.insert(peer).second)) return;
   if (note.kind == question || note.kind == answer) {
     heard_[peer] = note.calls;
     if (note.kind == question) post(peer, {.kind = answer, .calls = ledger.excerpt(note.calls.last)});

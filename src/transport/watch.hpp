@@ -5,6 +5,7 @@
 #include <chrono>
 #include <list>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "transport/ledger.hpp"
@@ -109,6 +110,7 @@ class Watch {
   bool has_warned_ = false;
   std::string verdict_;
   const char* deed_ = nullptr;
+  std::set<int> stuck_since_leaving_;
   std::optional<MPI_Request> farewell_;
   int troubled_ = 0;
 };

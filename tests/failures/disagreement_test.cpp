@@ -4,6 +4,7 @@
 
 #include "failures/ring.hpp"
 #include "geometry/text.hpp"
+#include "transport/watch.hpp"
 
 namespace selvage::test {
 namespace {
@@ -210,6 +211,18 @@ TEST_F(Disagreement, IsNotInStartingAnExchangeThatOthersRunWhole) {
       EXPECT_EQ(ring.wrong(1), 0);
     });
   }
+}
+
+TEST_F(Disagreement, IsNotInAWaitThatEndedBeforeThePeerLeft) {
+  detail::Watch watch(MPI_COMM_WORLD);
+  if (rank_in() != 0) {
+    watch.ledger.enter(detail::Call::of("a call that then fails", ""), detail::Ledger::Novelty::first);
+    watch.report_stuck(0, false);
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  watch.leave("freed the communicator");
+  for (; !watch.is_closed(); sched_yield()) watch.tend();
+  EXPECT_TRUE(watch.has_ended_well());
 }
 
 TEST_F(Disagreement, IsNotInCountingFromOneAsFortranDoes) {
