@@ -42,7 +42,7 @@ declare -A needs=(
   [libmpich-dev]="MPICH"
   [git]="Git"
   [clang-format-19]="clang-format 19"
-  [clang-tidy-19]="clang-tidy 19"
+  [clang-tidy-22]="clang-tidy 22"
   [shellcheck]="ShellCheck"
   [mypy]="mypy"
   [python3-venv]="Python's venv"
@@ -59,7 +59,7 @@ hosts_packages=(iproute2 util-linux)
 deb_packages=(dpkg-dev file)
 subproject_packages=(git clang-19 libmpich-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck mypy)
+lint_packages=(git clang-format-19 clang-tidy-22 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
 
