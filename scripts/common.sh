@@ -5,6 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 preset=${SELVAGE_PRESET:-release}
 build_dir=$root/build/$preset
 bin=$build_dir/bin
+cmake_options=()
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Debian's package for each thing, and what that thing is on any system.
@@ -108,7 +109,8 @@ require() {
 configure() {
   require "${build_packages[@]}"
   local log
-  log=$(cmake -S "$root" --preset "$preset" -B "$build_dir" 2>&1) || die "CMake could not configure the build:"$'\n'"$log"
+  log=$(cmake -S "$root" --preset "$preset" -B "$build_dir" "${cmake_options[@]}" 2>&1) ||
+    die "CMake could not configure the build:"$'\n'"$log"
   [[ $log != *"CMake Warning"* ]] || say "$log"
 }
 

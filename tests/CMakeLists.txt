@@ -15,6 +15,22 @@ string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_library(selvage_mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)
 
+# This makes a first build quicker, and later ones slower, since ccache then keeps nothing of the tests.
+option(SELVAGE_PRECOMPILE "Precompile the headers of Kokkos and GoogleTest for the tests" OFF)
+if(SELVAGE_PRECOMPILE)
+  target_precompile_headers(selvage_mpi_main PRIVATE <Kokkos_Core.hpp> <fmt/format.h> <gmock/gmock.h> <random>)
+endif()
+
+# selvage_test_program(<name> <file>...)
+# Builds test-<name> from GoogleTest sources, with a main that starts MPI and Kokkos.
+function(selvage_test_program name)
+  add_executable(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE selvage_mpi_main)
+  if(SELVAGE_PRECOMPILE)
+    target_precompile_headers(test-${name} REUSE_FROM selvage_mpi_main)
+  endif()
+endfunction()
+
 # Without a GPU, the NCCL transport runs against a double of NCCL and of the CUDA runtime.
 if(TARGET selvage_nccl AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   add_library(selvage_nccl_double STATIC support/cuda_double.cpp support/nccl_double.cpp $<TARGET_OBJECTS:selvage_nccl>)
@@ -38,11 +54,10 @@ function(selvage_mpi_run name)
 endfunction()
 
 # selvage_mpi_test(<name> SOURCES <file>... [TRANSPORTS <transport>...])
-# Builds test-<name> from GoogleTest sources and runs it on 1 to 5 ranks with each transport.
+# Builds test-<name> and runs it on 1 to 5 ranks with each transport.
 function(selvage_mpi_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;TRANSPORTS")
-  add_executable(test-${name} ${arg_SOURCES})
-  target_link_libraries(test-${name} PRIVATE selvage_mpi_main)
+  selvage_test_program(${name} ${arg_SOURCES})
   if(NOT arg_TRANSPORTS)
     set(arg_TRANSPORTS auto)
   endif()

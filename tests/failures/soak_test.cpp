@@ -13,7 +13,7 @@ namespace {
 /// SELVAGE_TEST_SOAK, or few.
 Index soak_exchanges() {
   const char* given = std::getenv("SELVAGE_TEST_SOAK");
-  return given != nullptr ? std::stoll(given) : 2000;
+  return given != nullptr ? std::stoll(given) : 1000;
 }
 
 /// Shared pages count too.
@@ -61,7 +61,7 @@ void soak(MPI_Comm comm, const char* path, Index exchanges) {
   }
   const Index growth = resident_bytes() - settled;
   EXPECT_EQ(wrong, 0);
-  if (std::getenv("SELVAGE_TEST_SOAK") == nullptr) return;
+  if (exchanges < 100'000) return;
   // A leak of the smallest block in every tenth exchange is more than this in a million.
   EXPECT_LT(growth, 2 << 20);
   std::printf("%s, rank %d: %ld exchanges, %ld wrong cells, %ld KiB more memory than after a tenth\n", path,

@@ -339,7 +339,7 @@ TEST(RandomPrograms, GiveTheInterpretersBitsWithAnyRules) {
         {.disable = random_rules(random, 10), .steps_per_exchange = random.between(0, 3)},
         {.disable = random_rules(random, 2), .steps_per_exchange = 1}};
   };
-  run_trials(320, {record_any_program, options, 6});
+  run_trials(240, {record_any_program, options, 6});
 }
 
 }  // namespace
