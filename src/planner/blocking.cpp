@@ -72,6 +72,18 @@ std::string excess_in(const Sweep& sweep, Index steps) {
   return images > most_images ? "the halo would hold thousands of images of the array" : "";
 }
 
+/// The bytes in which tiles note their work and the address of each plane, for every value of this block and
+/// of the smaller ones. With tiny planes or tiles, they would outgrow the state.
+double records_of(const Sweep& sweep, const Shape& shape, const Tiling& tiling) {
+  constexpr double call_bytes = 1200;
+  const Index tiles = product(tiling.counts);
+  const Index planes = tiling.wave > 0 ? shape[0] * (tiles / tiling.counts[0]) : 0;
+  Index calls = tiles;  // one call covers the first axis and the last two
+  for (int a = 1; a < shape.axes() - 2; ++a) calls = calls / tiling.counts[a] * shape[a];
+  return 2 * static_cast<double>(sweep.values.size()) *
+         (call_bytes * static_cast<double>(calls) + sizeof(void*) * static_cast<double>(planes));
+}
+
 /// A model of the time that the largest shard takes: tiles overlap more as blocks deepen, but each is loaded,
 /// and waits for an exchange, less often.
 double seconds_of(const Tables& tables, const Sweep& sweep, const Machine& machine) {
@@ -89,11 +101,7 @@ double seconds_of(const Tables& tables, const Sweep& sweep, const Machine& machi
     }
     (value.is_loaded() ? loaded : computed) += bytes;
   }
-  // Each tile lists the address of every plane of every value, in this block and in the smaller ones. With
-  // tiny planes, those lists would outgrow the state.
-  const Index planes = shape[0] * (product(tiling.counts) / tiling.counts[0]);
-  const double lists = 2.0 * sizeof(void*) * static_cast<double>(std::ssize(sweep.values) * planes);
-  if (tiling.wave > 0 && lists > std::max(loaded / 4, 1e6)) return never;
+  if (records_of(sweep, shape, tiling) > std::max(loaded / 4, 1e6)) return never;
   const auto cache = static_cast<double>(machine.cache_bytes);
   const double spill = tiling.bytes <= cache ? 1 : tiling.bytes <= shared_caches * cache ? 1.2 : 3;
   const double load_seconds = loaded <= cache * machine.threads ? cached_seconds : memory_seconds;

@@ -17,17 +17,14 @@ constexpr Index cells_per_call = 2048;
 /// Shorter rows than this, in bytes, come from memory much more slowly.
 constexpr Index least_row_bytes = 4096;
 
-/// The memory that a tile's values take, if each has a ring for waves of that many planes.
-double ring_bytes(const Sweep& sweep, const Lags& lags, const Shape& tile, Index wave) {
+/// The memory that a tile's values take, if each has a ring for waves of one plane.
+double ring_bytes(const Sweep& sweep, const Lags& lags, const Shape& tile) {
   double total = 0;
   for (std::size_t v = 0; v < sweep.values.size(); ++v) {
     const SweepValue& value = sweep.values[v];
     auto bytes = static_cast<double>(value.type.size);
-    for (int a = 0; a < tile.axes(); ++a) {
-      const bool ring = a == 0 && tile.axes() > 1;
-      bytes *= static_cast<double>(ring ? wave + lags.lead[v] - lags.tail[v]
-                                        : tile[a] + value.around.extent(a) - 1);
-    }
+    bytes *= static_cast<double>(1 + lags.lead[v] - lags.tail[v]);
+    for (int a = 1; a < tile.axes(); ++a) bytes *= static_cast<double>(tile[a] + value.around.extent(a) - 1);
     total += bytes;
   }
   return total;
@@ -94,7 +91,9 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
     tile[a] = ceil_div(shape[a], tiling.counts[a] *= 2);
     return true;
   };
-  while (ring_bytes(sweep, lags, tile, 1) > (axes > 2 ? budget : budget * 0.9)) {
+  // One axis has no planes, and so no rings.
+  const auto tile_bytes = [&] { return axes > 1 ? ring_bytes(sweep, lags, tile) : whole_bytes(sweep, tile); };
+  while (tile_bytes() > (axes > 2 ? budget : budget * 0.9)) {
     // Rows stay long for as long as another axis can give way.
     bool halved = false;
     for (int a = 1; a < axes - 1 && !halved; ++a) halved = halve(a, 4 * margin_of(sweep, a));
@@ -105,7 +104,7 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
          product(shape) / product(tiling.counts) >= 16 * cells_per_call) {
     ++tiling.counts[0];
   }
-  tiling.bytes = ring_bytes(sweep, lags, tile, 1);
+  tiling.bytes = tile_bytes();
   if (axes > 1) {
     const Index plane = std::max<Index>(product(std::span<const Index>(tile).subspan(1)), 1);
     tiling.wave = std::max<Index>(std::min(cells_per_call, machine.cache_bytes / 64) / plane, 1);

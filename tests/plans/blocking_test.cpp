@@ -1,4 +1,6 @@
 // Several steps of local stencils share one deeper exchange.
+#include <malloc.h>
+
 #include <selvage/array/map.hpp>
 
 #include "plans/cache_size.hpp"
@@ -124,7 +126,7 @@ TEST(Blocking, WideTilesGiveTheBitsOfAPlainLoop) {
       }
     }
   }
-  setenv("SELVAGE_CACHE_BYTES", "65536", 1);
+  const CacheSize cache(65536);
   for (const Index steps : {1, 3}) {
     const Array<double> u = scatter(Grid(MPI_COMM_WORLD, {rows, columns}), start);
     Program program;
@@ -133,7 +135,21 @@ TEST(Blocking, WideTilesGiveTheBitsOfAPlainLoop) {
     program.compile({.steps_per_exchange = steps}).run(5);
     EXPECT_TRUE(gather(u) == expected) << steps << " steps per exchange";
   }
-  unsetenv("SELVAGE_CACHE_BYTES");
+}
+
+TEST(Blocking, APlanForALongAxisTakesLessMemoryThanHalfOfItsArray) {
+  const auto heap = [] { return static_cast<Index>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  const Index cells = Index{1} << 22;
+  const Index cache_bytes = 1 << 20;
+  const CacheSize cache(cache_bytes);
+  const Array<double> u(Grid(MPI_COMM_WORLD, {cells * size_of()}));
+  Program program;
+  program.output(u, diffused(program.input(u)));
+  const Index before = heap();
+  Plan plan = program.compile();
+  plan.run(1);
+  const Index rings = cache_bytes * Kokkos::DefaultHostExecutionSpace().concurrency();
+  EXPECT_LT(heap() - before, cells * Index{sizeof(double)} / 2 + rings);
 }
 
 }  // namespace
