@@ -1,10 +1,10 @@
 find_package(GTest REQUIRED)
 
-# Lets Open MPI run as root and on more ranks than cores, and skips its slow search for network hardware.
+# Lets Open MPI and Kokkos run as root and on too few cores, and skips a slow search for network hardware.
 set(SELVAGE_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_PROC_BIND=false
-    OMP_WAIT_POLICY=passive)
+    OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
 
 add_library(selvage_test_support INTERFACE)
 target_include_directories(selvage_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -53,7 +53,7 @@ const void* Queue::instance() const { return instance_->given ? &*instance_->giv
 void Queue::fence() const { instance_->get().fence(); }
 
 int Queue::host_threads() const {
-  return Kokkos::is_initialized() ? host_part_of(instance_->get()).concurrency() : 1;
+  return Kokkos::is_initialized() ? threads_of(host_part_of(instance_->get())) : 1;
 }
 
 void Queue::launch(const std::string& label, Index first, Index past, const void* body,
@@ -63,7 +63,9 @@ void Queue::launch(const std::string& label, Index first, Index past, const void
     return;
   }
   auto host = host_part_of(instance_->get());
-  Kokkos::parallel_for(label, IndexRange<decltype(host)>(host, first, past), [=](Index i) { call(body, i); });
+  // Left to choose the chunk size, Kokkos 4 may allocate.
+  const IndexRange<decltype(host)> range(host, first, past, Kokkos::ChunkSize(1));
+  Kokkos::parallel_for(label, range, [=](Index i) { call(body, i); });
   if constexpr (!finishes_at_once<decltype(host)>) host.fence();
 }
 

@@ -136,7 +136,7 @@ void for_each(const std::string& label, const Space& space, const Box& box, cons
 
   using Policy = detail::IndexRange<Space>;
   if constexpr (detail::runs_on_host<Space> && axes > 0) {
-    const Index items = space.concurrency();
+    const Index items = detail::threads_of(space);
     // A function that takes ints vectorises only if the loop counts in ints, while one that takes more does
     // anyway.
     if (detail::fits_int(box)) {

@@ -45,6 +45,17 @@ inline bool kokkos_finalized() {
 #endif
 }
 
+/// In a Kokkos 4 with its deprecated code, OpenMP's `concurrency()` is static. Unless it is given an
+/// instance, it allocates the default one, and answers for that.
+template <class Space>
+int threads_of(const Space& space) {
+  if constexpr (requires { Space::concurrency(space); }) {
+    return Space::concurrency(space);
+  } else {
+    return space.concurrency();
+  }
+}
+
 /// Turns an execution-space instance into the pointer that the compiled core takes.
 template <class Space>
 struct Instance {
