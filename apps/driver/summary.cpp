@@ -30,10 +30,9 @@ Json json_of(const Setting& setting) {
   return std::visit([](const auto& value) { return Json(value); }, setting);
 }
 
-Json json_of(const std::optional<detail::Times>& phases) {
-  if (!phases) return {};
-  return {
-      {"pack", phases->pack}, {"compute", phases->local}, {"wait", phases->wait}, {"unpack", phases->unpack}};
+Json json_of(const std::optional<detail::Times>& times) {
+  if (!times) return {};
+  return {{"pack", times->pack}, {"compute", times->local}, {"wait", times->wait}, {"unpack", times->unpack}};
 }
 
 std::string checks_text(const std::vector<Check>& checks) {
