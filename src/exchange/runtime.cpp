@@ -1,6 +1,8 @@
 #include <mpi.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <selvage/exchange/runtime.hpp>
@@ -18,6 +20,9 @@ namespace {
 /// collective.
 MPI_Comm meeting_place = MPI_COMM_NULL;
 
+/// How long a rank that fails or exits waits there.
+constexpr std::chrono::seconds grace(2);
+
 /// Whether all ranks have come. A rank that is `failing` gives the others only so long.
 bool meet(bool failing) {
   using Clock = std::chrono::steady_clock;
@@ -33,9 +38,32 @@ bool meet(bool failing) {
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return true;
     const auto waited = Clock::now() - start;
-    if (failing && waited > std::chrono::seconds(2)) return false;
+    if (failing && waited > grace) return false;
     if (waited > std::chrono::milliseconds(10)) std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
+}
+
+/// If one rank exits with 0 while MPI runs, MPICH ends the others and reports success. So that rank fails,
+/// unless the others are ending too.
+void fail_lone_exits() {
+#ifdef __GLIBC__
+  static const pid_t rank_process = getpid();
+  const auto check = [](int status, void* /*unused*/) {
+    if (status != 0 || getpid() != rank_process) return;
+    int done = 0;
+    MPI_Finalized(&done);
+    if (done != 0) return;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(meeting_place, &request);
+    const auto end = std::chrono::steady_clock::now() + grace;
+    for (; done == 0 && std::chrono::steady_clock::now() < end; std::this_thread::yield())
+      MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
+  };
+  on_exit(check, nullptr);
+#endif
 }
 
 }  // namespace
@@ -57,6 +85,7 @@ Runtime::Runtime(int* argc, char*** argv) {
     int provided = 0;
     detail::check_mpi("MPI_Init_thread", MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided));
     MPI_Comm_dup(MPI_COMM_WORLD, &meeting_place);
+    fail_lone_exits();
     started_mpi_ = true;
   }
   if (!detail::kokkos_running()) {
