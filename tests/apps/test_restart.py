@@ -20,6 +20,13 @@ WATER = "shallow-water --size 48"
 ENDLESS = "--steps 1000000000000 --json --progress"
 
 
+def ranks_under(pid):
+    """MPICH's launcher has a proxy between itself and the ranks."""
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return [rank for child in children for rank in ranks_under(child)] or [pid]
+
+
 class Restart(AppTest):
     def step_saved(self):
         with h5py.File(self.folder / "c.h5") as file:
@@ -41,12 +48,7 @@ class Restart(AppTest):
             while not ready():
                 self.assertTrue(job.poll() is None and time.monotonic() < deadline)
                 time.sleep(0.005)
-            children = [
-                int(pid)
-                for path in Path(f"/proc/{job.pid}/task").glob("*/children")
-                for pid in path.read_text().split()
-            ]
-            yield job, children if ranks > 1 else [job.pid]
+            yield job, ranks_under(job.pid) if ranks > 1 else [job.pid]
         finally:
             job.terminate()
             job.communicate(timeout=TIMEOUT_SECONDS)
