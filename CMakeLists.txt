@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
 
 # FindHDF5 needs the C language.
-project(Selvage VERSION 1.0.0 DESCRIPTION "Halo exchange for sharded arrays" LANGUAGES C CXX)
+project(Selvage VERSION 1.1.0 DESCRIPTION "Halo exchange for sharded arrays" LANGUAGES C CXX)
 
 option(SELVAGE_BUILD_APPS "Build the selvage command, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SELVAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -35,7 +35,7 @@ enum {
 /* What went wrong in this thread's last call that failed, or "". The next failure replaces it. */
 const char* selvage_last_error(void);
 
-/* Of the library that is linked, such as "1.0.0". */
+/* Of the library that is linked, such as "1.1.0". */
 const char* selvage_version(void);
 
 /* A call that fails to make a handle sets it to NULL. Destroying one sets it to NULL too, is not collective,

@@ -67,9 +67,9 @@ CopyList::CopyList(std::string label, std::vector<Copy> copies, Space space, Fre
 CopyList::HostStage CopyList::host_stage(std::span<Copy> copies, Freedom freedom) {
   HostStage stage;
   if (slabs_for(copies) == 1) {
-    // Only a single slab runs its copies in order.
+    // Only a single slab runs its copies in order, so it stays single though bridging makes it larger.
     if (freedom.bridge) bridge_gaps(copies);
-    stage.add_group(copies, false);
+    stage.add_group(copies, 1, false);
     return stage;
   }
   Index written = 0;
@@ -78,20 +78,20 @@ CopyList::HostStage CopyList::host_stage(std::span<Copy> copies, Freedom freedom
   for (auto first = copies.begin(); first != copies.end();) {
     const auto past =
         std::find_if(first, copies.end(), [&](const Copy& copy) { return copy.group != first->group; });
-    stage.add_group({first, past}, freedom.stream && written >= streaming_bytes);
+    const std::span<const Copy> group(first, past);
+    stage.add_group(group, slabs_for(group), freedom.stream && written >= streaming_bytes);
     first = past;
   }
   return stage;
 }
 
-void CopyList::HostStage::add_group(std::span<const Copy> copies, bool streaming) {
+void CopyList::HostStage::add_group(std::span<const Copy> copies, Index parts, bool streaming) {
   const std::size_t first = tasks.size();
   for (const Copy& copy : copies) {
     const auto recent = std::span(tasks).last(std::min(tasks.size() - first, twin_distance));
     if (std::ranges::any_of(recent, [&](HostTask& task) { return task.take_twin(copy); })) continue;
     tasks.emplace_back(copy, streaming);
   }
-  const Index parts = slabs_for(copies);
   for (Index part = 0; part < parts; ++part) slabs.push_back({first, tasks.size() - first, part, parts});
 }
 

@@ -51,7 +51,7 @@ class CopyList {
     std::vector<HostTask> tasks;
     std::vector<Slab> slabs;
 
-    void add_group(std::span<const Copy> copies, bool streaming);
+    void add_group(std::span<const Copy> copies, Index parts, bool streaming);
   };
 
   static HostStage host_stage(std::span<Copy> copies, Freedom freedom);

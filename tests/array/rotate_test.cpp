@@ -119,6 +119,27 @@ TEST(MultiRotate, IsRightOnShardsLargerThanTheCaches) {
   }
 }
 
+/// A shard is copied in one slab or in several, and these sizes lie around the change.
+TEST(Rotate, IsRightOnShardsOfAboutOneSlab) {
+  const auto expect_rotations = [](Index rows, Index columns, Index k) {
+    const Array<double> x =
+        counting(Grid(MPI_COMM_WORLD, {rows * size_of(), columns}, {.ranks = {size_of(), 1}}));
+    const auto expected = [&](Index amount) {
+      Values cells(x.grid().size());
+      for (Index cell = 0; cell < std::ssize(cells); ++cell)
+        cells[cell] = static_cast<double>(cell - cell % columns + (cell + amount) % columns);
+      return cells;
+    };
+    SCOPED_TRACE(testing::Message() << rows << "x" << columns << " by " << k);
+    EXPECT_TRUE(gather(rotate(x, 1, k)) == expected(k));
+    EXPECT_TRUE(gather(shift(x, 1, k, Boundary::periodic())) == expected(k));
+    EXPECT_TRUE(gather(multi_rotate(x, 1, 1, 0).front()) == expected(1));
+  };
+  expect_rotations(3690, 10, 1);
+  for (Index n = 176; n <= 182; ++n) expect_rotations(n, n, 2);
+  for (Index n = 250; n <= 257; ++n) expect_rotations(n, n, 4);
+}
+
 TEST(MultiRotate, RefusesBadArguments) {
   const Array<double> x = counting(MPI_COMM_WORLD, 8);
   const Array<double> y(x.grid());
