@@ -1,5 +1,5 @@
 // The steps of selvage-shallow-water and selvage-cavity, beside hand-written MPI with the same flags.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

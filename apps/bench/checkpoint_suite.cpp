@@ -1,6 +1,6 @@
 // Checkpoint::save of 1 GiB, beside a raw write and sync of as many bytes, in the working directory.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,5 +1,5 @@
 // Bandwidth wherever arrays lie, beside that of a plain copy there. Its targets are for a GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <selvage/selvage.hpp>
 

@@ -1,5 +1,5 @@
 // The ghosts of a periodic box stencil, for doubles.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

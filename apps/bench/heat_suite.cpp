@@ -1,5 +1,5 @@
 // The heat step as plans, beside hand-written MPI with the same flags.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <selvage/selvage.hpp>

@@ -1,5 +1,5 @@
 // What fewer exchanges gain on a slow link. scripts/hosts --delay 1 makes the link that the targets are for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

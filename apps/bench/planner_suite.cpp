@@ -1,5 +1,5 @@
 // What the planner's rules gain, and how long planning takes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <selvage/selvage.hpp>

@@ -1,5 +1,5 @@
 // multi_rotate of doubles by 2 each way, into existing arrays.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cstring>

@@ -1,5 +1,5 @@
 // What one rank of a huge job spends on working out its exchanges. The job is simulated, so nothing is sent.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "geometry/quoting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace selvage::detail {
 

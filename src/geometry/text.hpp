@@ -1,7 +1,7 @@
 // The pieces of error messages.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/box.hpp>

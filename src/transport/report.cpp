@@ -1,6 +1,6 @@
 #include "transport/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>

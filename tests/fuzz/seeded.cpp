@@ -1,5 +1,5 @@
 // Runs each target on seeded mutations of its seeds. Given a folder, it writes the seeds there for libFuzzer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <cstdio>
