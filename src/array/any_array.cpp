@@ -7,6 +7,7 @@
 #include "exchange/grid_state.hpp"
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/queue.hpp"
 
@@ -101,7 +102,7 @@ void AnyArray::zero() const {
   if (size == 0) return;
   if (default_space() == Space::device) return queue.zero(cells, size);
   // Each thread is the first to touch the pages that it will work on.
-  constexpr Index slab = Index{1} << 18;
+  const Index slab = thresholds.zeroed_slab_bytes;
   static const std::string label = "selvage::zero";
   queue.on_host(label, 0, ceil_div(size, slab),
                 [&](Index i) { std::memset(cells + i * slab, 0, std::min(slab, size - i * slab)); });

@@ -10,13 +10,11 @@
 #include "exchange/grid_state.hpp"
 #include "exchange/walls.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-/// A plan with more memory of its own than this is not kept.
-constexpr Index most_kept_bytes = Index{1} << 22;
 
 /// The plan of one operation. Its stores are the operands, and then the results.
 struct EagerPlan {
@@ -183,7 +181,8 @@ GridState::Prepared prepare_into_new(const Movement& movement, const AnyArray& x
   require_memory(name_of(movement), grid, x.type(), static_cast<Index>(graph.results()));
   for (std::size_t i = 0; i < graph.results(); ++i) graph.add_result(grid);
   prepared.plan = graph.plan({key.data(), arguments});
-  if (plan_of(prepared).execution->room().bytes() <= most_kept_bytes) source.prepared.add(key, prepared);
+  if (plan_of(prepared).execution->room().bytes() <= thresholds.most_kept_bytes)
+    source.prepared.add(key, prepared);
   return prepared;
 }
 

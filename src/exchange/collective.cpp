@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "exchange/flight.hpp"
+#include "geometry/thresholds.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
@@ -195,7 +196,7 @@ void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation) {
 }
 
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes) {
-  const std::size_t piece = Settings{}.piece_bytes;
+  const auto piece = static_cast<std::size_t>(thresholds.broadcast_piece_bytes);
   for (std::size_t at = 0; at < bytes; at += piece) {
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi("MPI_Ibcast",

@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 /// The values that were used most recently, by exact key. Finding one allocates nothing.
 template <class Value>
 class Recent {
  public:
-  static constexpr std::size_t capacity = 64;
-
   [[nodiscard]] Value* find(std::span<const Index> key) {
     const auto found = std::find_if(entries_.begin(), entries_.end(),
                                     [&](const auto& entry) { return std::ranges::equal(entry->key, key); });
@@ -23,7 +23,7 @@ class Recent {
   }
 
   Value& add(std::span<const Index> key, Value value) {
-    if (entries_.size() == capacity) entries_.pop_back();
+    if (std::ssize(entries_) >= thresholds.recent_entries) entries_.pop_back();
     entries_.insert(entries_.begin(),
                     std::make_unique<Entry>(Entry{{key.begin(), key.end()}, std::move(value)}));
     return entries_.front()->value;

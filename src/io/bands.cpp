@@ -7,14 +7,12 @@
 #include "exchange/collective.hpp"
 #include "geometry/arithmetic.hpp"
 #include "geometry/box_set.hpp"
+#include "geometry/thresholds.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail::io {
 
 namespace {
-
-/// Long enough for a parallel file system, and short enough to stay in cache between its uses.
-constexpr std::size_t band_bytes = std::size_t{4} << 20;
 
 Box box_of_band(const Band& band) {
   Box box = {band.region.start, band.region.start};
@@ -159,7 +157,7 @@ class BandTrade {
 Bands::Bands(MPI_Comm comm, const Shape& shape, std::size_t cell_size) {
   MPI_Comm_rank(comm, &rank_);
   MPI_Comm_size(comm, &ranks_);
-  const auto most_cells = static_cast<Index>(std::max<std::size_t>(band_bytes / cell_size, 1));
+  const auto most_cells = std::max<Index>(thresholds.band_bytes / static_cast<Index>(cell_size), 1);
   std::uint64_t offset = 0;
   for (Region& region : cut_into_slabs(region_of(box_of(shape), {}), {}, most_cells)) {
     const std::size_t bytes = product(region.count) * cell_size;

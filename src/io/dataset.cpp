@@ -4,6 +4,7 @@
 #include <array>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "io/contents.hpp"
 #include "io/types.hpp"
 
@@ -39,17 +40,16 @@ Handle create(hid_t file, const std::string& name, hid_t type, hid_t space, hid_
 /// Whole rows, so that a rank writes long runs, cut evenly, so that the last chunk wastes little. Steps of a
 /// few cells share a chunk, since each chunk costs an entry in an index.
 std::vector<hsize_t> series_chunk(const Extents& step_shape, Index cell_size) {
-  constexpr Index most_bytes = Index{16} << 20;
-  constexpr Index least_bytes = Index{4} << 10;
   std::vector<hsize_t> chunk(step_shape.size() + 1);
   Index bytes = cell_size;
   for (std::size_t a = step_shape.size(); a-- > 0;) {
     const Index length = std::max<Index>(step_shape[a], 1);
-    const Index piece = ceil_div(length, ceil_div(length, std::max<Index>(most_bytes / bytes, 1)));
+    const Index piece =
+        ceil_div(length, ceil_div(length, std::max<Index>(thresholds.most_chunk_bytes / bytes, 1)));
     chunk[a + 1] = piece;
     bytes *= piece;
   }
-  chunk[0] = std::max<Index>(least_bytes / bytes, 1);
+  chunk[0] = std::max<Index>(thresholds.least_chunk_bytes / bytes, 1);
   return chunk;
 }
 

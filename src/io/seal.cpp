@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "io/checksum.hpp"
 #include "io/names.hpp"
 
@@ -39,7 +40,7 @@ std::uint64_t word_at(std::ifstream& file, std::uint64_t start) {
 /// The CRC-32 of the bytes before `end` that are in no range, or none if they are not all there.
 std::optional<std::uint32_t> crc_around(std::ifstream& file, std::vector<ByteRange> ranges,
                                         std::uint64_t end) {
-  constexpr std::uint64_t block = 1 << 20;
+  const auto block = static_cast<std::uint64_t>(thresholds.seal_block_bytes);
   ranges.push_back({end, 0});
   std::uint32_t crc = 0;
   std::uint64_t at = 0;

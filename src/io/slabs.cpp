@@ -5,16 +5,11 @@
 
 #include "exchange/collective.hpp"
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail::io {
 
 namespace {
-
-constexpr Index usual_slab_bytes = Index{64} << 20;
-constexpr Index most_slab_bytes = Index{1} << 30;
-
-/// HDF5 keeps some kilobytes for each chunk that one call touches.
-constexpr Index most_slab_chunks = 4096;
 
 /// For each axis, the distance between cuts, or 0 for none. Later axes are kept whole first.
 Extents cut_spacing(const Extents& count, Extents unit, Index most_cells) {
@@ -79,10 +74,11 @@ std::vector<Region> cut_into_slabs(const Region& region, const Extents& chunk, I
 
 std::vector<Region> slabs_of(const Dataset& dataset, const Region& region, std::size_t cell_size) {
   const auto size = static_cast<Index>(std::max(cell_size, dataset.cell_size()));
-  Index cells = usual_slab_bytes / size;
+  Index cells = thresholds.file_slab_bytes / size;
   if (!dataset.chunk.empty()) {
     const Index chunk_cells = product(dataset.chunk);
-    cells = std::min(std::clamp(cells, chunk_cells, most_slab_chunks * chunk_cells), most_slab_bytes / size);
+    cells = std::min(std::clamp(cells, chunk_cells, thresholds.most_slab_chunks * chunk_cells),
+                     thresholds.most_file_slab_bytes / size);
   }
   return cut_into_slabs(region, dataset.chunk, std::max<Index>(cells, 1));
 }

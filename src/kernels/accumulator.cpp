@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "geometry/thresholds.hpp"
 #include "kernels/vector_width.hpp"
 
 namespace selvage::detail::chaining {
@@ -216,7 +217,7 @@ Index Accumulator::align(const AccumulatorStep* program, const Frame& frame, int
 }
 
 void Accumulator::run(const AccumulatorStep* program, const Frame& frame, int rows, Index cells) const {
-  Index done = cells >= 16 * vector_->width ? align(program, frame, rows) : 0;
+  Index done = cells >= thresholds.aligned_row_vectors * vector_->width ? align(program, frame, rows) : 0;
   for (const Tile* tile = tiles_; done < cells; ++tile) {
     const Index width = tile->width;
     if (width > cells) continue;

@@ -2,30 +2,18 @@
 
 #include <algorithm>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 namespace {
 
-/// The memory that one slab touches. What it reads then stays in a core's own cache.
-constexpr Index slab_bytes = Index{256} << 10;
-
-/// The least that a slab should give an average copy, to be worth the copy's set-up.
-constexpr Index least_share_bytes = Index{2} << 10;
-
-/// Each thread's slabs between two polls.
-constexpr Index slabs_per_poll = 16;
-
-/// Lists that write this much gain by not reading the lines that they overwrite.
-constexpr Index streaming_bytes = Index{24} << 20;
-
-/// How far back in a list a copy looks for its twin.
-constexpr std::size_t twin_distance = 32;
-
 Index slabs_for(std::span<const Copy> copies) {
   Index touched = 0;
   for (const Copy& copy : copies)
-    touched += copy.rows() * std::max<Index>(copy.row_bytes, 64);  // whole cache lines
-  return std::max<Index>(touched / std::max(slab_bytes, least_share_bytes * std::ssize(copies)), 1);
+    touched += copy.rows() * std::max(copy.row_bytes, thresholds.least_touched_bytes);
+  return std::max<Index>(
+      touched / std::max(thresholds.slab_bytes, thresholds.least_share_bytes * std::ssize(copies)), 1);
 }
 
 /// The bytes between two rows, if moving those too makes one long row at little cost; or else 0.
@@ -33,10 +21,13 @@ Index small_gap(const Copy& copy) {
   const Loop& rows = copy.loops[0];
   const Index gap = rows.to_stride - copy.row_bytes;
   const bool bridges = copy.depth > 0 && rows.to_stride == rows.from_stride && !copy.computes();
-  return bridges && gap > 0 && gap <= copy.row_bytes / 4 && copy.row_bytes > max_twin_bytes ? gap : 0;
+  const bool is_small =
+      gap > 0 && gap < copy.row_bytes && gap <= copy.row_bytes / thresholds.row_bytes_per_gap;
+  return bridges && is_small && copy.row_bytes > thresholds.twin_bytes ? gap : 0;
 }
 
-/// Joins rows across small gaps, and puts those copies before any that fill their gaps.
+/// Joins rows across small gaps, and puts those copies before any that fill their gaps. A row is longer than
+/// its gap, so a copy that lies in another's gap has the smaller one.
 void bridge_gaps(std::span<Copy> copies) {
   std::stable_sort(copies.begin(), copies.end(),
                    [](const Copy& a, const Copy& b) { return small_gap(a) > small_gap(b); });
@@ -79,7 +70,7 @@ CopyList::HostStage CopyList::host_stage(std::span<Copy> copies, Freedom freedom
     const auto past =
         std::find_if(first, copies.end(), [&](const Copy& copy) { return copy.group != first->group; });
     const std::span<const Copy> group(first, past);
-    stage.add_group(group, slabs_for(group), freedom.stream && written >= streaming_bytes);
+    stage.add_group(group, slabs_for(group), freedom.stream && written >= thresholds.streaming_bytes);
     first = past;
   }
   return stage;
@@ -88,7 +79,8 @@ CopyList::HostStage CopyList::host_stage(std::span<Copy> copies, Freedom freedom
 void CopyList::HostStage::add_group(std::span<const Copy> copies, Index parts, bool streaming) {
   const std::size_t first = tasks.size();
   for (const Copy& copy : copies) {
-    const auto recent = std::span(tasks).last(std::min(tasks.size() - first, twin_distance));
+    const auto recent =
+        std::span(tasks).last(std::min<std::size_t>(tasks.size() - first, thresholds.twin_distance));
     if (std::ranges::any_of(recent, [&](HostTask& task) { return task.take_twin(copy); })) continue;
     tasks.emplace_back(copy, streaming);
   }
@@ -103,7 +95,7 @@ void CopyList::run_stages(const Queue& queue, Slots slots, void (*poll)()) const
       for (const HostTask& task : stage.tasks) task.run(slots);
       continue;
     }
-    const Index batch = poll != nullptr ? slabs_per_poll * queue.host_threads() : slabs;
+    const Index batch = poll != nullptr ? thresholds.slabs_per_poll * queue.host_threads() : slabs;
     for (Index first = 0; first < slabs; first += batch) {
       if (first > 0) poll();
       queue.on_host(label_, first, std::min(first + batch, slabs), [&](Index index) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail::chaining {
 
@@ -18,7 +19,8 @@ static_assert(piece_grain * max_terms * Index{largest_cell} <= 2 * scratch_bytes
 Index piece_cells_for(Index scratch_per_cell) {
   if (scratch_per_cell == 0) return max_cells;
   const auto fitting = std::bit_floor(static_cast<std::uint64_t>(scratch_bytes / scratch_per_cell));
-  return std::clamp<Index>(static_cast<Index>(fitting), piece_grain, 512);
+  return std::clamp<Index>(static_cast<Index>(fitting), piece_grain,
+                           round_up(thresholds.piece_cells, piece_grain));
 }
 
 void copy_cell(std::byte* to, const std::byte* from, Index size) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "kernels/column_totals.hpp"
 #include "kernels/long_sum.hpp"
 #include "kernels/vector_width.hpp"
@@ -9,14 +10,7 @@ namespace selvage::detail::reducing {
 
 namespace {
 
-/// Less work than this, in cells, is not worth a thread.
-constexpr Index cells_per_thread = 32768;
-
-/// Rows shorter than this are too short for a vector loop.
-constexpr Index narrow_row = 16;
-
-/// The columns of a loop over narrow rows.
-constexpr Index gathered_columns = 64;
+static_assert(Thresholds().most_columns <= max_columns);
 
 const std::string host_label = "selvage::reduce";
 
@@ -39,10 +33,13 @@ class ColumnTasks {
  public:
   ColumnTasks(const Sweep& sweep, int threads) : extents_(sweep.extents), shares_(sweep.shares) {
     const auto [outer, along, inner] = extents_;
-    is_across_ = inner < narrow_row && along * inner < 4 * gathered_columns;
+    is_across_ = shares_ == 1 && inner < thresholds.narrow_row_cells &&
+                 along * inner < 4 * thresholds.gathered_columns;
     const Index wanted_tiles = ceil_div(threads, outer * shares_);
-    width_ = is_across_ ? gathered_columns
-                        : std::min(round_up(ceil_div(inner, wanted_tiles), narrow_row), max_columns);
+    const Index most = std::max(thresholds.most_columns, thresholds.narrow_row_cells);
+    width_ = is_across_
+                 ? thresholds.gathered_columns
+                 : std::min(round_up(ceil_div(inner, wanted_tiles), thresholds.narrow_row_cells), most);
     tiles_ = ceil_div(is_across_ ? outer : inner, width_);
   }
 
@@ -72,20 +69,21 @@ class ColumnTasks {
             .rows = share == shares_ - 1 ? along - top : along / shares_,
             .row_step = inner,
             .first_place = (share * outer + o) * inner + i,
-            .abreast = inner >= narrow_row ? 1 : abreast_for(along / shares_, inner)};
+            .abreast = inner >= thresholds.narrow_row_cells ? 1 : abreast_for(along / shares_, inner)};
   }
 
  private:
   /// A power of two. More of them hide more latency, but take longer to merge.
   static Index abreast_for(Index rows, Index inner) {
     Index abreast = 2;
-    while (abreast * inner < gathered_columns && abreast * 16 <= rows) abreast *= 2;
+    while (abreast * inner < thresholds.gathered_columns && abreast * thresholds.rows_per_abreast <= rows)
+      abreast *= 2;
     return abreast;
   }
 
   Extents extents_;
   Index shares_;
-  bool is_across_;  ///< the columns lie along the outer axis; there is then one share
+  bool is_across_;  ///< the columns lie along the outer axis
   Index width_;
   Index tiles_;
 };
@@ -123,9 +121,9 @@ Index add_up_again(const T* first, const Columns& columns, Index start, const Ou
   first += start * columns.step;
   const Index place = columns.first_place + start * columns.place_step;
   // Long columns of wide rows go together with those that share their cache lines.
-  if (columns.row_step < narrow_row || columns.rows <= 64) {
+  if (columns.row_step < thresholds.narrow_row_cells || columns.rows <= thresholds.short_column_cells) {
     ExactSum<T> total;
-    if (columns.rows >= long_sum_cells) {
+    if (columns.rows >= thresholds.long_sum_cells) {
       add_by_exponent(total, first, columns.rows, columns.row_step);
     } else {
       for (Index row = 0; row < columns.rows; ++row) total.add(first[row * columns.row_step]);
@@ -174,27 +172,27 @@ void hold_meeting(const Meeting& meeting, Index first, Index past) {
 /// Calls `body(first, past)` for ranges that cover `count` tasks, which take as long as `cells` cells do.
 template <class Body>
 void share_out(const Queue& queue, Index count, Index cells, const Body& body) {
-  const Index parts = cells < 2 * cells_per_thread
-                          ? 1
-                          : std::min({count, cells / cells_per_thread, Index{queue.host_threads()}});
+  const Index parts =
+      cells < 2 * thresholds.cells_per_thread
+          ? 1
+          : std::min({count, cells / thresholds.cells_per_thread, Index{queue.host_threads()}});
   if (parts <= 1 && !queue.is_watched()) return body(0, count);
   queue.on_host(host_label, 0, parts,
                 [&](Index part) { body(count * part / parts, count * (part + 1) / parts); });
 }
 
 Index host_shares(const Extents& extents) {
-  constexpr Index most_tasks = 64;
-  constexpr Index most_results = 128;
-  if (extents.results() == 0 || extents.results() > most_results) return 1;
-  const Index worth = std::min(extents.along * extents.inner / cells_per_thread, extents.along / 2048);
-  return std::max<Index>(1, std::min(worth, most_tasks / extents.outer));
+  if (extents.results() == 0 || extents.results() > thresholds.most_shared_results) return 1;
+  const Index worth = std::min(extents.along * extents.inner / thresholds.cells_per_thread,
+                               extents.along / thresholds.rows_per_share);
+  return std::max<Index>(1, std::min(worth, thresholds.most_share_tasks / extents.outer));
 }
 
 void host_sweep(const Queue& queue, const Sweep& sweep) {
   void (*kernel)(const Sweep&, const Columns&) = nullptr;
   with_total(sweep.kind, [&]<class Total>(TotalTag<Total> /*tag*/) { kernel = add_up<Total>; });
   const Index cells = sweep.extents.results() * sweep.extents.along;
-  const ColumnTasks tasks(sweep, cells < 2 * cells_per_thread ? 1 : queue.host_threads());
+  const ColumnTasks tasks(sweep, cells < 2 * thresholds.cells_per_thread ? 1 : queue.host_threads());
   share_out(queue, tasks.count(), cells, [&](Index first, Index past) {
     for (Index task = first; task < past; ++task) kernel(sweep, tasks[task]);
   });

@@ -7,6 +7,9 @@
 #include <bit>
 #include <cstring>
 
+#include "geometry/thresholds.hpp"
+#include "kernels/vector_width.hpp"
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
@@ -16,9 +19,6 @@ namespace selvage::detail {
 namespace {
 
 constexpr Index line = 64;
-
-/// Rows from here on are left to memcpy.
-constexpr Index long_row = 2048;
 
 /// Moves `Bytes` in registers of at most `Width`.
 template <int Width, int Bytes>
@@ -133,10 +133,11 @@ RowKernel widest() {
 #if defined(__x86_64__)
   if constexpr (Length::widest >= 64) {
     // The first processors with AVX-512 slow their clock for it. VBMI2 marks those that do not.
-    if (__builtin_cpu_supports("avx512vbmi2")) return rows_512_bits<Length, Twin>;
+    if (widest_vector_bytes() >= 64 && __builtin_cpu_supports("avx512vbmi2"))
+      return rows_512_bits<Length, Twin>;
   }
   if constexpr (Length::widest >= 32) {
-    if (__builtin_cpu_supports("avx2")) return rows_256_bits<Length, Twin>;
+    if (widest_vector_bytes() >= 32) return rows_256_bits<Length, Twin>;
   }
 #endif
   return rows_128_bits<Length, Twin>;
@@ -145,7 +146,7 @@ RowKernel widest() {
 template <int Bytes, bool Twin>
 RowKernel short_kernel(Index bytes) {
   if (bytes == Bytes) return widest<Exact<Bytes>, Twin>();
-  if constexpr (Bytes < (Twin ? max_twin_bytes : 2 * line)) {
+  if constexpr (Bytes < (Twin ? line : 2 * line)) {
     return bytes < 2 * Bytes ? widest<Overlapped<Bytes>, Twin>() : short_kernel<2 * Bytes, Twin>(bytes);
   } else {
     return widest<Aligned, false>();
@@ -154,11 +155,16 @@ RowKernel short_kernel(Index bytes) {
 
 }  // namespace
 
+static_assert(Thresholds().twin_bytes <= line);
+
+bool takes_parts(Index bytes) { return bytes >= thresholds.long_row_bytes; }
+
 RowKernel moving_kernel(Index bytes, [[maybe_unused]] bool streaming) {
 #if defined(__x86_64__)
-  if (streaming && bytes >= 8 * line && __builtin_cpu_supports("avx2")) return streaming_rows;
+  if (streaming && bytes >= thresholds.streaming_row_bytes && widest_vector_bytes() >= 32)
+    return streaming_rows;
 #endif
-  return bytes >= long_row ? long_rows : short_kernel<1, false>(bytes);
+  return takes_parts(bytes) ? long_rows : short_kernel<1, false>(bytes);
 }
 
 RowKernel caching_kernel(Index bytes) { return short_kernel<1, false>(bytes); }

@@ -26,15 +26,12 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// ends are aligned differently, so this is a loop of vectors at any length.
 [[nodiscard]] RowKernel caching_kernel(Index bytes);
 
-/// Rows up to this length have twin kernels.
-inline constexpr Index max_twin_bytes = 64;
-
 /// The kernel that moves each row together with its twin. The two ends of an array's rows share cache lines
-/// and pages, so one pass over both costs little more than one over either.
+/// and pages, so one pass over both costs little more than one over either. A row is one cache line at most.
 [[nodiscard]] RowKernel twin_kernel(Index bytes);
 
-/// A row this long, or any part of one, can be moved by the kernel for this length.
-inline constexpr Index any_length = Index{1} << 14;
+/// Whether the `moving_kernel` for rows of `bytes` can also move any part of one.
+[[nodiscard]] bool takes_parts(Index bytes);
 
 /// For rows of any whole number of `number`.
 [[nodiscard]] RowKernel computing_kernel(Number number, Action action, bool negate);

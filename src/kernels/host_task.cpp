@@ -2,16 +2,22 @@
 
 #include <algorithm>
 
+#include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 namespace {
 
-/// Long rows are divided at multiples of this, which every number's size divides too.
-constexpr Index grain = 4096;
-
 /// `total * part / parts`, without overflow.
 Index share(Index total, Index part, Index parts) {
   return total / parts * part + total % parts * part / parts;
+}
+
+/// The bytes at whose multiples a row may be divided, which every number's size divides; or 0.
+int grain_of(Index row_bytes) {
+  if (row_bytes < thresholds.divided_row_bytes || !takes_parts(row_bytes)) return 0;
+  return static_cast<int>(round_up(thresholds.row_grain_bytes, sizeof(double)));
 }
 
 }  // namespace
@@ -21,6 +27,7 @@ HostTask::HostTask(const Copy& copy, bool streaming)
                               : moving_kernel(copy.row_bytes, streaming)),
       whole_{copy.row_bytes, copy.loops[0], copy.loops[1]},
       rows_(copy.rows()),
+      grain_(grain_of(copy.row_bytes)),
       copy_(copy) {}
 
 HostTask HostTask::into_cache(const Copy& copy) {
@@ -30,12 +37,13 @@ HostTask HostTask::into_cache(const Copy& copy) {
 }
 
 bool HostTask::take_twin(const Copy& other) {
-  if (has_twin_ || copy_.computes() || other.computes() || copy_.row_bytes > max_twin_bytes ||
+  if (has_twin_ || copy_.computes() || other.computes() || copy_.row_bytes > thresholds.twin_bytes ||
       other.row_bytes != copy_.row_bytes || other.to.slot != copy_.to.slot ||
       other.from.slot != copy_.from.slot || !std::ranges::equal(other.loops, copy_.loops)) {
     return false;
   }
   has_twin_ = true;
+  grain_ = 0;
   kernel_ = twin_kernel(copy_.row_bytes);
   whole_.twin_to = other.to.offset - copy_.to.offset;
   whole_.twin_from = other.from.offset - copy_.from.offset;
@@ -67,7 +75,8 @@ void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index
 
 void HostTask::run_part(Slots slots, Index part, Index parts) const {
   const Index bytes = copy_.row_bytes;
-  if (bytes < any_length || rows_ >= 4 * parts) {
+  const Index grain = grain_;
+  if (grain == 0 || rows_ >= 4 * parts) {
     return run_rows(slots, share(rows_, part, parts), share(rows_, part + 1, parts), 0, bytes);
   }
   const Index grains = (bytes + grain - 1) / grain;

@@ -35,6 +35,7 @@ class HostTask {
   RowKernel kernel_;
   Rows whole_;
   Index rows_;
+  int grain_;
   bool has_twin_ = false;
   Copy copy_;
 };

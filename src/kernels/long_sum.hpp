@@ -4,9 +4,6 @@
 
 namespace selvage::detail::reducing {
 
-/// The number of cells from which `add_by_exponent` is the faster way.
-inline constexpr Index long_sum_cells = 8192;
-
 /// Adds cells that lie `step` apart, by way of one integer sum of mantissas for each sign and exponent.
 template <class T>
 void add_by_exponent(ExactSum<T>& total, const T* cells, Index count, Index step) {

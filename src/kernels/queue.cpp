@@ -3,6 +3,8 @@
 #include <optional>
 #include <selvage/kernels/spaces.hpp>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 namespace {
@@ -53,6 +55,7 @@ const void* Queue::instance() const { return instance_->given ? &*instance_->giv
 void Queue::fence() const { instance_->get().fence(); }
 
 int Queue::host_threads() const {
+  if (thresholds.pretended_threads > 0) return static_cast<int>(thresholds.pretended_threads);
   return Kokkos::is_initialized() ? threads_of(host_part_of(instance_->get())) : 1;
 }
 
@@ -65,7 +68,8 @@ void Queue::launch(const std::string& label, Index first, Index past, const void
   auto host = host_part_of(instance_->get());
   // Left to choose the chunk size, Kokkos 4 may allocate.
   const IndexRange<decltype(host)> range(host, first, past, Kokkos::ChunkSize(1));
-  Kokkos::parallel_for(label, range, [=](Index i) { call(body, i); });
+  const bool backwards = thresholds.pretended_threads > 1;
+  Kokkos::parallel_for(label, range, [=](Index i) { call(body, backwards ? first + past - 1 - i : i); });
   if constexpr (!finishes_at_once<decltype(host)>) host.fence();
 }
 

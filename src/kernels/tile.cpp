@@ -4,12 +4,11 @@
 #include <utility>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-constexpr Index cells_per_poll = Index{1} << 17;
 
 /// The number of a cell's plane in a layout.
 Index plane_in(const Layout& layout, const Point& cell) {
@@ -67,8 +66,8 @@ void Tile::add_call(const MapKernel& kernel, const Box& box, const Point& origin
   const Block block{0, axes > 1 ? box.extent(0) : 1, axes > 2 ? box.extent(-2) : 1,
                     axes > 0 ? box.extent(-1) : 1, origin};
   if (wave_ > 0)
-    waves_per_poll_ =
-        std::max<Index>(cells_per_poll / (wave_ * block.rows * block.cells * (std::ssize(calls_) + 1)), 1);
+    waves_per_poll_ = std::max<Index>(
+        thresholds.cells_per_poll / (wave_ * block.rows * block.cells * (std::ssize(calls_) + 1)), 1);
   // A block has planes, rows and cells. Any other axes take a call for each of their indices.
   Shape others = Shape::filled(axes, 1);
   for (int a = 1; a < axes - 2; ++a) others[a] = box.extent(a);

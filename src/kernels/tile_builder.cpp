@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/box_set.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
@@ -108,9 +109,9 @@ class TileBuilder {
       if (a == 0 && tile_.wave() > 0)
         layout.ring = tile_.wave() + setting_.lags.lead[v] - setting_.lags.tail[v];
       bytes *= layout.ring > 0 ? std::min(layout.ring, layout.box.extent(a)) : layout.box.extent(a);
-      if (a == 0 || bytes < 2 * Shelf::alignment || setting_.space == Space::device) continue;
+      if (a == 0 || bytes < thresholds.padded_row_bytes || setting_.space == Space::device) continue;
       bytes = round_up(bytes, Shelf::alignment);
-      if (bytes % 1024 == 0) bytes += Shelf::alignment;
+      if (bytes % thresholds.crowding_stride_bytes == 0) bytes += Shelf::alignment;
     }
     const Index skew =
         axes > 0 ? modulo((layout.box.lo[axes - 1] - roots_.front().lo[axes - 1]) * size, Shelf::alignment)

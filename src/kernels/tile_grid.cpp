@@ -2,29 +2,22 @@
 
 #include <algorithm>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
-
-namespace {
-
-/// A rim across the rows is at least so wide, since the work on a row has a cost of its own.
-constexpr Index narrowest_rim = 32;
-
-/// Between ranks that lie further apart than this, in seconds, even a small shard gains by overlap.
-constexpr double slow_link = 1e-5;
-
-}  // namespace
 
 TileGrid::TileGrid(const Tables& tables, const Sweep& sweep, const Box& box, const Machine& machine,
                    bool overlap) {
   const Tiling tiling = tiling_for(sweep, box.shape(), machine);
   wave_ = tiling.wave;
-  const bool is_slow = machine.latency > slow_link;
+  const bool is_slow = machine.latency > 1e-9 * static_cast<double>(thresholds.slow_link_nanoseconds);
   overlap = overlap && (is_slow || box.size() * static_cast<Index>(sweep.values.front().type.size) >
                                        4 * machine.cache_bytes);
   for (int a = 0; a < box.axes(); ++a) {
     const Index margin = margin_of(sweep, a);
-    Index rim =
-        a == box.axes() - 1 ? std::max(margin, std::min(narrowest_rim, machine.cache_bytes / 256)) : margin;
+    Index rim = a == box.axes() - 1
+                    ? std::max(margin, std::min(thresholds.narrowest_rim, machine.cache_bytes / 256))
+                    : margin;
     const bool is_cut = tables[sweep.place].cuts(a).blocks() > 1;
     if (!overlap || !is_cut || margin == 0 || tiling.counts[a] > 2 ||
         box.extent(a) < (is_slow ? 4 : 16) * rim)

@@ -2,15 +2,14 @@
 #include <algorithm>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "kernels/tile.hpp"
 
 namespace selvage::detail {
 
 namespace {
 
-/// Shorter runs are not worth asking for ahead. Asking for more lines at once than a core can have on their
-/// way stalls it.
-constexpr Index least_forecast_bytes = 1024;
+/// Asking for more lines at once than a core can have on their way stalls it.
 constexpr Index lines_at_once = 12;
 
 }  // namespace
@@ -19,7 +18,7 @@ void Tile::expect_misses() {
   if (wave_ == 0 || steps_.back().planes < 4 * wave_) return;
   const Copy& copy = copies_.back().task.copy();
   const Index bytes = (copy.rows() - 1) * copy.loops[0].from_stride + copy.row_bytes;
-  if (copy.depth > 1 || bytes < least_forecast_bytes || bytes > 2 * copy.bytes()) return;
+  if (copy.depth > 1 || bytes < thresholds.least_forecast_bytes || bytes > 2 * copy.bytes()) return;
   forecasts_.push_back({static_cast<int>(steps_.size()) - 1, copy.from.offset, bytes});
 }
 
@@ -30,7 +29,9 @@ void Tile::plan_prefetch() {
   std::erase_if(forecasts_, [&](const Forecast& forecast) { return 2 * forecast.bytes < bytes; });
   if (forecasts_.empty()) return;
   const auto cells_of = [&](const Call& call) {
-    return call.block.past < wave_ || call.block.cells < 64 ? 0 : wave_ * call.block.rows * call.block.cells;
+    return call.block.past < wave_ || call.block.cells < thresholds.prefetching_row_cells
+               ? 0
+               : wave_ * call.block.rows * call.block.cells;
   };
   Index cells = 0;
   for (const Call& call : calls_) cells += cells_of(call);

@@ -1,6 +1,8 @@
 // The host's vector instructions, which are chosen at run time.
 #pragma once
 
+#include "geometry/thresholds.hpp"
+
 #if defined(__x86_64__)
 #define SELVAGE_TARGET(name) gnu::target(name)
 #else
@@ -12,8 +14,8 @@ namespace selvage::detail {
 /// 64 where `SELVAGE_TARGET("avx512f")` may run, 32 where `SELVAGE_TARGET("avx2")` may, and otherwise 16.
 [[nodiscard]] inline int widest_vector_bytes() {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512f")) return 64;
-  if (__builtin_cpu_supports("avx2")) return 32;
+  if (thresholds.vector_bytes >= 64 && __builtin_cpu_supports("avx512f")) return 64;
+  if (thresholds.vector_bytes >= 32 && __builtin_cpu_supports("avx2")) return 32;
 #endif
   return 16;
 }

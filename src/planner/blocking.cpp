@@ -6,6 +6,7 @@
 
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/loop.hpp"
 #include "planner/rounds.hpp"
 #include "planner/tiles.hpp"
@@ -15,9 +16,6 @@ namespace selvage::detail {
 namespace {
 
 constexpr Index most_chosen_steps = 64;
-
-/// Up to this many steps per exchange, if they were asked for, what is left of a run takes just one exchange.
-constexpr Index most_steps_with_all_rests = 16;
 
 /// The most values in one block, and the most images of a small periodic array in its halo.
 constexpr Index most_values = 16384;
@@ -63,7 +61,8 @@ std::string excess_in(const Sweep& sweep, Index steps) {
     Index extent = max_cells;
     for (const SweepValue& value : sweep.values) {
       extent = std::min(extent, std::max<Index>(value.shape[a], 1));
-      if (value.is_loaded() && std::max(-value.around.lo[a], value.around.hi[a] - 1) > near_cells * steps) {
+      if (value.is_loaded() &&
+          std::max(-value.around.lo[a], value.around.hi[a] - 1) > thresholds.near_cells * steps) {
         return "a step reads cells that lie far away";
       }
     }
@@ -172,7 +171,7 @@ void block_steps(Staging& staging, Rulebook& rules, const Machine& machine, Inde
   if (wanted > 0) {
     const auto any = [](const Sweep& /*sweep*/) { return true; };
     for (Index steps = 2; maker.add(steps, any) && steps < wanted;) {
-      steps = std::min(wanted <= most_steps_with_all_rests ? steps + 1 : 2 * steps, wanted);
+      steps = std::min(wanted <= thresholds.most_steps_with_all_rests ? steps + 1 : 2 * steps, wanted);
     }
   } else {
     const Sweep* single = main_sweep(tables, blocks.procedures[1]);

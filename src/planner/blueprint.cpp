@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/loop.hpp"
 #include "planner/node_text.hpp"
 #include "planner/rounds.hpp"
@@ -11,9 +12,6 @@
 namespace selvage::detail {
 
 namespace {
-
-/// The bytes that are worth sending to spare a rank one exchange.
-constexpr Index exchange_bytes = 32768;
 
 std::vector<ProgramOutput> outputs_at(const Graph& graph, std::initializer_list<When> times) {
   std::vector<ProgramOutput> outputs = graph.outputs;
@@ -119,7 +117,7 @@ struct Cost {
   }
 
   [[nodiscard]] std::pair<Index, Index> weight() const {
-    return {sums[6] * exchange_bytes + sums[8], sums[0] * exchange_bytes + sums[2]};
+    return {sums[6] * thresholds.exchange_bytes + sums[8], sums[0] * thresholds.exchange_bytes + sums[2]};
   }
 };
 

@@ -3,15 +3,13 @@
 
 #include "geometry/arithmetic.hpp"
 #include "geometry/cell_parts.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/access.hpp"
 #include "planner/folds.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-/// Every rank holds all of a constant, so a broadcast is folded only up to this many cells.
-constexpr Index largest_folded_broadcast = Index{1} << 20;
 
 void flip_sign(CellType type, std::byte* cell) {
   const std::size_t part = part_of(type).size;
@@ -94,7 +92,7 @@ std::optional<Node> move_constant(Rewriter& graph, const Node& node) {
   const Shape& shape = graph.graph().shape(node);
   const Shape& source = graph.graph().shape(*constant);
   if (node.op == Op::reshape) return result;
-  if (node.op == Op::broadcast && product(shape) > largest_folded_broadcast) return {};
+  if (node.op == Op::broadcast && product(shape) > thresholds.largest_folded_broadcast) return {};
 
   const Access access = *Access::identity(shape).through(graph.graph(), node);
   std::vector<std::vector<Run>> along(source.axes());

@@ -5,6 +5,7 @@
 #include "geometry/arithmetic.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/node_text.hpp"
 #include "planner/tiles.hpp"
 
@@ -24,7 +25,7 @@ void append(std::string& list, const std::string& item) {
 std::string halo_text(const Box& offsets, const Shape& shard) {
   std::string widths;
   for (int a = 0; a < offsets.axes(); ++a) {
-    if (std::max(offsets.lo[a], -offsets.hi[a]) > std::max(near_cells, shard[a])) {
+    if (std::max(offsets.lo[a], -offsets.hi[a]) > std::max(thresholds.near_cells, shard[a])) {
       return fmt::format("the cells at the offsets {}", box_text(offsets));
     }
     append(widths, fmt::format("{{{}, {}}}", std::max<Index>(-offsets.lo[a], 0),

@@ -4,15 +4,11 @@
 
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-constexpr std::size_t most_kernels = 64;
-
-/// After more stencils than this in one sweep, the cells that are read are too ragged to compute just those.
-constexpr int most_exact_stencils = 3;
 
 class Grouper {
  public:
@@ -143,7 +139,7 @@ class Grouper {
     member.periods = Point::filled(tables_[home].axes(), 0);
     if (item.kind != Item::Kind::kernel || member.group < 0) return false;
     Group& group = result_.groups[member.group];
-    if (!deep_ && group.items.size() >= most_kernels) return false;
+    if (!deep_ && std::ssize(group.items) >= thresholds.most_kernels) return false;
 
     std::vector<Edges> edges(item.values.size(), edges_of_none(item));
     std::vector<bool> leaves(item.values.size());
@@ -158,8 +154,8 @@ class Grouper {
       member.around = hull(member.around, *offsets);
     }
     const Rule rule = member.depth > 0 ? Rule::fuse_stencils : Rule::fuse_operators;
-    const bool wide =
-        std::ranges::any_of(member.around.shape(), [](Index extent) { return extent > near_cells + 1; });
+    const bool wide = std::ranges::any_of(member.around.shape(),
+                                          [](Index extent) { return extent > thresholds.near_cells + 1; });
     if (!rules_.allows(rule) || (wide && !deep_) || !share_periods(item, member, edges)) return false;
     const std::optional<Distance> distance =
         deep_ ? Distance::local : staging_.placing.pull(tables_, rules_, group.place, member.around, home);
@@ -174,7 +170,7 @@ class Grouper {
       result_.edges[item.values[i]] = edges[i];
       result_.leaves_group[item.values[i]] = leaves[i];
     }
-    group.hulls = group.hulls || member.depth > (deep_ ? 1 : most_exact_stencils);
+    group.hulls = group.hulls || member.depth > (deep_ ? 1 : thresholds.most_exact_stencils);
     result_.members[index] = member;
     return true;
   }
@@ -194,8 +190,9 @@ class Grouper {
     const int fresh = static_cast<int>(result_.groups.size());
     if (item.kind == Item::Kind::kernel && rules_.allows(Rule::fuse_operators)) {
       std::vector<int>& open = open_sweeps_[level];
-      std::erase_if(open,
-                    [&](int group) { return !deep_ && result_.groups[group].items.size() >= most_kernels; });
+      std::erase_if(open, [&](int group) {
+        return !deep_ && std::ssize(result_.groups[group].items) >= thresholds.most_kernels;
+      });
       for (const int group : open) {
         if (const std::optional<Box> offsets =
                 companion_offsets(tables_, result_.groups[group].place, home)) {
@@ -204,7 +201,7 @@ class Grouper {
           return;
         }
       }
-      if (open.size() < most_kernels) open.push_back(fresh);
+      if (std::ssize(open) < thresholds.most_kernels) open.push_back(fresh);
     }
     // Nothing reads what an output's move writes, and it need not keep the kernels before it from one sweep.
     const bool last = item.kind != Item::Kind::kernel && level == 0;

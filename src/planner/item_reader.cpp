@@ -5,12 +5,16 @@
 
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/node_text.hpp"
 #include "schedule/slices.hpp"
 
 namespace selvage::detail {
 
 namespace {
+
+static_assert(Thresholds().chain_instructions <= Chain::max_instructions &&
+              Thresholds().chain_arguments <= Chain::max_arguments);
 
 void pass(Reading& reading, const Node& movement, const Access& access) {
   reading.access = access;
@@ -141,8 +145,8 @@ void ItemReader::add_chain(Item& item, Id root, int place, const Point& origin) 
   while (!open.empty()) {
     const auto [id, seen] = *open.rbegin();
     open.erase(id);
-    const bool fits = std::ssize(members) < Chain::max_instructions &&
-                      std::ssize(arguments) + std::ssize(open) + 3 <= Chain::max_arguments;
+    const bool fits = std::ssize(members) < thresholds.chain_instructions &&
+                      std::ssize(arguments) + std::ssize(open) + 3 <= thresholds.chain_arguments;
     if (id == root || (fits && graph_[id].op == Op::apply && seen == uses_[id] &&
                        graph_.shape(id) == graph_.shape(root) && inlines(id, place, origin))) {
       members.push_back(id);

@@ -4,6 +4,7 @@
 
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/item_reader.hpp"
 #include "planner/recorder.hpp"
 #include "schedule/slices.hpp"
@@ -12,16 +13,13 @@ namespace selvage::detail {
 
 namespace {
 
-/// Partial results may always take this much memory.
-constexpr Index small_partials = Index{1} << 20;
-
 /// Where a value must lie to be reduced: at `place`, unless the partial results would dwarf its shards.
 int place_to_reduce(Tables& tables, const Reduction& reduction, int place) {
   const Decomposition& source = tables[place];
   if (reduction.axis < 0 || source.cuts(reduction.axis).blocks() == 1 || source.axes() == 1) return place;
   const Index depth = std::max<Index>(source.cuts(reduction.axis).longest(), 1);
   const Index results = source.largest_shard() / depth;
-  if (results <= small_partials / reduction.partial_bytes() ||
+  if (results <= thresholds.small_partial_bytes / reduction.partial_bytes() ||
       reduction.partial_bytes() <= depth * static_cast<Index>(reduction.type.size)) {
     return place;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/box_set.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
@@ -21,7 +22,7 @@ Distance distance_of(const Tables& tables, int reader, const Box& around, int ho
       excess = std::max({excess, owned.lo[a] - wanted.lo[a], wanted.hi[a] - owned.hi[a]});
     }
   }
-  return excess == 0 ? Distance::local : excess <= near_cells ? Distance::near : Distance::far;
+  return excess == 0 ? Distance::local : excess <= thresholds.near_cells ? Distance::near : Distance::far;
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ std::optional<Box> companion_offsets(const Tables& tables, int place, int other)
     const Cuts& cuts = own.cuts(a);
     for (Index block = 1; block <= cuts.blocks(); ++block) {
       const Index gap = theirs.cuts(a).at(block) - cuts.at(block);
-      if (cuts.at(block) == cuts.at(block - 1) || std::abs(gap) > near_cells / 4) return {};
+      if (cuts.at(block) == cuts.at(block - 1) || std::abs(gap) > thresholds.near_cells / 4) return {};
       offsets.lo[a] = std::min(offsets.lo[a], gap);
       offsets.hi[a] = std::max(offsets.hi[a], gap + 1);
     }

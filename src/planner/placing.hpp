@@ -8,9 +8,6 @@
 
 namespace selvage::detail {
 
-/// Cells this close to a shard are near it, and a stencil this wide may be computed again in a halo.
-inline constexpr Index near_cells = 16;
-
 enum class Distance : std::uint8_t { local, near, far };
 
 /// Decides whether a value is computed where it is read, and remembers what another limit would change.

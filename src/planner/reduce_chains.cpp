@@ -5,6 +5,7 @@
 #include <map>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/recorder.hpp"
 #include "planner/rewriter.hpp"
 #include "schedule/slices.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 /// How often each value is a term of a chain.
 using Terms = std::map<Id, Index>;
-
-/// Counts above this would not be exact as floats.
-constexpr Index most_repeats = Index{1} << 24;
 
 /// The terms that may together cover one axis of one value.
 struct Family {
@@ -59,7 +57,7 @@ class ChainFinder {
     while (!open.empty()) {
       const auto [id, count] = *open.rbegin();
       open.erase(id);
-      if (count > most_repeats) return {};
+      if (count > thresholds.most_repeats) return {};
       if (id == root || (continues(root, id) && !moved_[id] && (--budget_ > 0 || !ends_[id]))) {
         for (const Id operand : graph_[id].operands) open[operand] += count;
       } else {
@@ -118,7 +116,8 @@ bool take_if_complete(const Graph& graph, Family& family, Terms& terms) {
   for (const auto& [offset, term] : family.members)
     counts[modulo(offset, n)] += terms.contains(term) ? terms[term] : 0;
   family.repeats = counts.front();
-  if (family.repeats == 0 || family.repeats > most_repeats || std::ranges::count(counts, family.repeats) != n)
+  if (family.repeats == 0 || family.repeats > thresholds.most_repeats ||
+      std::ranges::count(counts, family.repeats) != n)
     return false;
   for (const auto& [offset, term] : family.members) terms.erase(term);
   return true;

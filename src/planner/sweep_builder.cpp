@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "geometry/box_set.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
@@ -10,7 +11,7 @@ namespace {
 
 bool lie_close(const Box& a, const Box& b) {
   for (int axis = 0; axis < a.axes(); ++axis) {
-    if (std::max(a.lo[axis] - b.hi[axis], b.lo[axis] - a.hi[axis]) > near_cells) return false;
+    if (std::max(a.lo[axis] - b.hi[axis], b.lo[axis] - a.hi[axis]) > thresholds.near_cells) return false;
   }
   return true;
 }

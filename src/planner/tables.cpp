@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 int Tables::place(const Decomposition& decomposition) {
@@ -19,7 +21,7 @@ const std::vector<Box>& Tables::samples(int place) const {
   std::vector<Box>& shards = samples_[place];
   if (shards.empty()) {
     const Index ranks = places_[place].ranks();
-    const Index count = std::min<Index>(ranks, 31);
+    const Index count = std::min(ranks, thresholds.sampled_ranks);
     for (Index i = 0; i < count; ++i)
       shards.push_back(places_[place].shard(static_cast<int>(i * ranks / count)));
   }

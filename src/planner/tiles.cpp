@@ -5,17 +5,12 @@
 #include <ranges>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "planner/regions.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-/// A call of a kernel on fewer cells spends too much of its time getting started.
-constexpr Index cells_per_call = 2048;
-
-/// Shorter rows than this, in bytes, come from memory much more slowly.
-constexpr Index least_row_bytes = 4096;
 
 /// The memory that a tile's values take, if each has a ring for waves of one plane.
 double ring_bytes(const Sweep& sweep, const Lags& lags, const Shape& tile) {
@@ -84,7 +79,7 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
 
   const Lags lags = lags_of(sweep);
   const auto cell_bytes = static_cast<Index>(sweep.values.front().type.size);
-  const Index shortest_row = std::min(least_row_bytes, machine.cache_bytes / 32) / cell_bytes;
+  const Index shortest_row = std::min(thresholds.least_tile_row_bytes, machine.cache_bytes / 32) / cell_bytes;
   Shape tile = shape;
   const auto halve = [&](int a, Index least) {
     if (tile[a] < 2 * std::max<Index>(least, 1)) return false;
@@ -101,13 +96,13 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
   }
   while (product(tiling.counts) % machine.threads != 0 && product(tiling.counts) < 4 * machine.threads &&
          shape[0] / (tiling.counts[0] + 1) >= std::max<Index>(2 * margin_of(sweep, 0), 1) &&
-         product(shape) / product(tiling.counts) >= 16 * cells_per_call) {
+         product(shape) / product(tiling.counts) >= 16 * thresholds.cells_per_call) {
     ++tiling.counts[0];
   }
   tiling.bytes = tile_bytes();
   if (axes > 1) {
     const Index plane = std::max<Index>(product(std::span<const Index>(tile).subspan(1)), 1);
-    tiling.wave = std::max<Index>(std::min(cells_per_call, machine.cache_bytes / 64) / plane, 1);
+    tiling.wave = std::max<Index>(std::min(thresholds.cells_per_call, machine.cache_bytes / 64) / plane, 1);
   }
   return tiling;
 }
@@ -122,7 +117,8 @@ Shape largest_shape(const Tables& tables, const Sweep& sweep) {
 bool folds(const Tables& tables, const Sweep& sweep, int axis) {
   const Cuts& cuts = tables[sweep.place].cuts(axis);
   return axis > 0 && cuts.blocks() == 1 &&
-         (axis < tables[sweep.place].axes() - 1 || cuts.extent() < 16 * margin_of(sweep, axis)) &&
+         (axis < tables[sweep.place].axes() - 1 ||
+          cuts.extent() < thresholds.folded_row_margins * margin_of(sweep, axis)) &&
          can_fold(tables, sweep, axis);
 }
 

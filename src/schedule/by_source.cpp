@@ -2,13 +2,12 @@
 #include <set>
 
 #include "geometry/arithmetic.hpp"
+#include "geometry/thresholds.hpp"
 #include "schedule/schedule.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-constexpr Index most_cut_pieces = 4096;
 
 bool is_plain_copy(const Piece& piece) {
   return piece.constant < 0 && !piece.negate &&
@@ -35,7 +34,7 @@ std::vector<Piece> by_source(const std::vector<Piece>& pieces) {
       }
       counts.push_back(std::ssize(along[a]));
     }
-    if (std::ssize(result) + product(counts) > most_cut_pieces) return pieces;
+    if (std::ssize(result) + product(counts) > thresholds.most_cut_pieces) return pieces;
     for_each_point(counts, [&](const Point& choice) {
       Piece& part = result.emplace_back(piece);
       for (int a = 0; a < choice.axes(); ++a) part.runs[a] = along[a][choice[a]];

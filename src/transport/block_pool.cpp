@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "geometry/thresholds.hpp"
+
 namespace selvage::detail {
 
 BlockPool::Block& BlockPool::vacancy() {
@@ -47,7 +49,7 @@ int BlockPool::visit(std::uint64_t name) {
 void BlockPool::keep(int block) {
   int spares = 0;
   for (const Block& other : std::span(blocks_).first(known_)) spares += other.state == State::spare ? 1 : 0;
-  if (spares < max_spares) {
+  if (spares < thresholds.spare_blocks) {
     blocks_[block].state = State::spare;
   } else {
     window_->free(blocks_[block].mapping);

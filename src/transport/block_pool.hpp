@@ -42,8 +42,6 @@ class BlockPool {
   [[nodiscard]] Block& vacancy();
   [[nodiscard]] int use(Block& block);
 
-  static constexpr int max_spares = 8;
-
   SharedWindow* window_;
   std::array<Block, 32> blocks_ = {};  ///< more than the spares and the messages in flight both ways
   std::size_t known_ = 0;              ///< entries past these are empty

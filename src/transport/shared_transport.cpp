@@ -6,6 +6,7 @@
 #include <chrono>
 #include <tuple>
 
+#include "geometry/thresholds.hpp"
 #include "transport/block_pool.hpp"
 
 namespace selvage::detail {
@@ -29,10 +30,6 @@ bool is_overdue(Parcel& parcel) {
   if (parcel.held_up_since == 0) parcel.held_up_since = now;
   return now - parcel.held_up_since > 0.05 + static_cast<double>(parcel.bytes) / 1e8;
 }
-
-/// Up to this size, messages take turns in two lanes, so that a sender need not wait for the last one to be
-/// read. Larger ones share one lane, to save memory.
-constexpr std::size_t double_buffer_bytes = std::size_t{16} << 20;
 
 using Flag = std::atomic<std::uint64_t>;
 
@@ -80,7 +77,7 @@ struct SharedTransport::Channel {
   /// A lane whose exchange is pending here may stay so for long, and is never waited for. Of the first few
   /// others, the one used longest ago is the first to be clear.
   [[nodiscard]] int choose_lane(std::size_t bytes) {
-    int wanted = bytes <= double_buffer_bytes ? 2 : 1;
+    int wanted = static_cast<Index>(bytes) <= thresholds.double_buffer_bytes ? 2 : 1;
     int oldest = diverted;
     for (int lane = 0; lane < lanes && wanted > 0; ++lane) {
       if (sending[lane].open) continue;
