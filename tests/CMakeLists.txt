@@ -12,7 +12,7 @@ target_link_libraries(selvage_test_support INTERFACE selvage_internal GTest::gmo
 # Optimising test bodies costs more time than it saves.
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-add_library(selvage_mpi_main OBJECT support/mpi_main.cpp)
+add_library(selvage_mpi_main OBJECT support/mpi_main.cpp support/thresholds.cpp)
 target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)
 
 # This makes a first build quicker, and later ones slower, since ccache then keeps nothing of the tests.

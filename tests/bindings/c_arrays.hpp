@@ -5,6 +5,7 @@
 #include <selvage/selvage.h>
 
 #include "support/random.hpp"
+#include "support/thresholds.hpp"
 #include "support/world.hpp"
 
 #define ASSERT_SUCCESS(call) ASSERT_EQ(call, SELVAGE_SUCCESS) << selvage_last_error()

@@ -29,6 +29,7 @@ class CCheckpoint : public testing::Test {
 TEST_F(CCheckpoint, CxxLoadsTheOwnedCellsOfAnyFieldInTheDocumentedOrder) {
   for (int seed = 0; seed < 8; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     Random random(seed);
     const Ints cells = random_shape(random, 2);
     selvage_grid grid = random_grid(random, cells);

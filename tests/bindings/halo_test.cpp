@@ -203,6 +203,7 @@ class RandomField {
 TEST(CHalo, RandomFieldsOfTwoHalosGetTheirGhostsAndGiveThemBack) {
   for (int seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     Random random(seed);
     Random own(1000 * seed + rank_in());
     RandomField pair[] = {{random, own}, {random, own}};

@@ -108,6 +108,7 @@ struct MovementTrial {
 TEST(CMovement, RandomRotationsAndShiftsMatchTheOracle) {
   for (int seed = 0; seed < 25; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     MovementTrial trial(seed);
     const int axis = trial.axis;
     const auto left = static_cast<int>(trial.random.between(0, 3));
@@ -134,6 +135,7 @@ TEST(CMovement, RandomRotationsAndShiftsMatchTheOracle) {
 TEST(CMovement, RandomSlicesMatchTheOracle) {
   for (int seed = 100; seed < 125; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     MovementTrial trial(seed);
     const int axis = trial.axis = static_cast<int>(trial.grid_axes[0]);
     const std::vector<Window> windows = trial.random.windows(trial.whole.shape);

@@ -44,6 +44,7 @@ class Checkpoints : public InDirectory {
 
 TEST_F(Checkpoints, AnyGridLoadsWhatAnyOtherSavedAndTheBytesAreTheSame) {
   for (unsigned seed = 0; seed < 12; ++seed) {
+    const RandomThresholds drawn(seed);
     std::mt19937 random(seed);
     const Lengths shape = random_shape(random);
     const Array<double> x = ramp_on(random_grid(random, shape), 1);

@@ -58,6 +58,7 @@ TEST_F(Write, AnyShapeOnAnyGridIsStoredRowMajor) {
   std::vector<Lengths> shapes(25);
   File file(world, path, File::create);
   for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const RandomThresholds drawn(i);
     shapes[i] = random_shape(random);
     file.write(std::to_string(i), ramp_on(random_grid(random, shapes[i]), static_cast<double>(i)));
   }

@@ -12,6 +12,7 @@
 #include "kernels/vector_width.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
+#include "support/thresholds.hpp"
 
 namespace selvage::test {
 namespace {
@@ -248,6 +249,7 @@ TEST(Chain, EachOperatorHasItsMeaningForEachType) {
 TEST(Chain, FloatingArithmeticIsRoundedAsWritten) {
   for (int seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     Random random(seed);
     const Index size = seed % 40 == 0 ? Chain::max_instructions : random.between(1, 14);
     const Chain chain = RandomChain(random, every_type[1 + seed % 3 % 2], size, false).chain;
@@ -258,6 +260,7 @@ TEST(Chain, FloatingArithmeticIsRoundedAsWritten) {
 TEST(Chain, TypesAndOperatorsMix) {
   for (int seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
+    const RandomThresholds drawn(seed);
     Random random(seed);
     const Index size = seed % 20 == 0 ? Chain::max_instructions : random.between(1, 14);
     const Chain chain = RandomChain(random, every_type[seed % std::size(every_type)], size, true).chain;

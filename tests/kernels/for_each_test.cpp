@@ -4,6 +4,7 @@
 
 #include "support/errors.hpp"
 #include "support/random.hpp"
+#include "support/thresholds.hpp"
 
 namespace selvage::test {
 namespace {
@@ -28,6 +29,7 @@ template <class Layout, class... Integers>
 void expect_each_cell_once(Index origin) {
   constexpr int axes = sizeof...(Integers);
   for (int seed = 0; seed < 20; ++seed) {
+    const RandomThresholds drawn(seed);
     Random random(seed);
     Box box;
     for (int a = 0; a < axes; ++a) {

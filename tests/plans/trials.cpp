@@ -169,6 +169,7 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
         const std::string name = "SELVAGE_TEST_SEEDS=" + std::to_string(seed) + ", " + path.name;
         if (range.chosen && rank_in() == 0) std::fprintf(stderr, "%s\n", name.c_str());
         SCOPED_TRACE(name);
+        const RandomThresholds drawn(seed);
         Contest contest(comm, seed);
         if (contest.passes(trial)) {
           ++counts.programs;

@@ -26,8 +26,8 @@ struct TrialCounts {
 
 /// Collective. Expects every plan of every program to give the interpreter's bits and to send what it
 /// predicts, and those with one step per exchange to send no more than the unoptimised one. Stops after a few
-/// failures. The seed also picks the context's settings and the size of the cache. More ranks than two
-/// share cores in CI, and get fewer seeds in proportion.
+/// failures. The seed also picks the context's settings, the thresholds and the size of the cache. More ranks
+/// than two share cores in CI, and get fewer seeds in proportion.
 TrialCounts run_trials(Index seeds, const Trial& trial);
 
 /// About one in `one_in` of the names that `.disable` takes.

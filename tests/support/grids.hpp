@@ -7,6 +7,7 @@
 #include "kernels/memory.hpp"
 #include "support/nccl_double.hpp"
 #include "support/random.hpp"
+#include "support/thresholds.hpp"
 #include "support/world.hpp"
 #include "transport/context.hpp"
 
@@ -60,7 +61,7 @@ inline const std::vector<Path>& paths() {
 }
 
 /// Runs `body(comm, random)` for `seeds` seeds with the usual settings, and for fewer on each path that only
-/// large or unusual jobs take.
+/// large or unusual jobs take. The seed also draws the thresholds.
 template <class Body>
 void on_every_path(int seeds, const Body& body) {
   int seed = 0;
@@ -70,6 +71,7 @@ void on_every_path(int seeds, const Body& body) {
     with_settings(change, [&](MPI_Comm comm) {
       for (; seed < past; ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
+        const RandomThresholds drawn(seed);
         Random random(seed);
         body(comm, random);
       }
