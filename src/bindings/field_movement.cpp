@@ -192,7 +192,7 @@ void move_fields(const FieldMovement& movement, std::span<const Field> fields) {
   const FieldReader source(fields.front());
   Context& context = *source.halo().grid.state().context;
   context.require_open(call);
-  if (source.space() == Space::device || context.settings().stage_all) open_device_path(call, context);
+  if (kernel_space(context, source.space()) == Space::device) open_device_path(call, context);
 
   Flight::Handle flight;
   begin_repeatable_call(context, call, [&]() -> const std::shared_ptr<const Call>& {

@@ -19,10 +19,15 @@ void close_before_kokkos() {
 
 }  // namespace
 
+Space kernel_space(const Context& context, Space space) {
+  // A real device cannot read the host's cells.
+  return context.settings().stage_all && default_space() == Space::host ? Space::device : space;
+}
+
 void open_device_path(const char* call, Context& context) {
   const Settings& settings = context.settings();
   DevicePath& path = context.device;
-  if (path.is_chosen || (gpu_kind() == Gpu::none && !settings.stage_all)) return;
+  if (path.is_chosen || kernel_space(context, default_space()) == Space::host) return;
   // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
   require_agreement(context.comm(), call, "its first cells on a device");
   std::array<Index, 1> aware = {settings.mpi_reads_device || mpi_reads(gpu_kind()) ? 1 : 0};

@@ -1,10 +1,14 @@
 // How cells that lie on a device reach other ranks.
 #pragma once
 
+#include "kernels/memory.hpp"
 #include "kernels/queue.hpp"
 #include "transport/context.hpp"
 
 namespace selvage::detail {
+
+/// Whose kernels work on cells that lie in `space`.
+[[nodiscard]] Space kernel_space(const Context& context, Space space);
 
 /// Collective, once Kokkos runs. The first call gives the context the best device transport that works on all
 /// ranks, if there is one; without it, messages are staged through the host. Throws if one was asked for and

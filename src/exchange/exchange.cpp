@@ -104,10 +104,10 @@ Flight::Handle bound_flight(const Request& request, Fields fields, const std::sh
 /// Collective. Whether all fields of all ranks lie on the device. If any does, the context gets its device
 /// path.
 bool all_on_device(const char* call, Fields fields, Context& context) {
-  const bool staged = context.settings().stage_all;
-  if (default_space() == Space::host && !staged) return false;
-  const auto count = std::ranges::count_if(
-      fields, [&](const Field& field) { return staged || FieldReader(field).space() == Space::device; });
+  if (kernel_space(context, default_space()) == Space::host) return false;
+  const auto count = std::ranges::count_if(fields, [&](const Field& field) {
+    return kernel_space(context, FieldReader(field).space()) == Space::device;
+  });
   std::array<Index, 2> least = {count == std::ssize(fields) ? 1 : 0, -count};
   all_reduce(context.comm(), least, MPI_MIN);
   if (least[1] < 0) open_device_path(call, context);

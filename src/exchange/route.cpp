@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "exchange/device_path.hpp"
 #include "exchange/flight.hpp"
 #include "geometry/arithmetic.hpp"
 
@@ -34,7 +35,7 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
       action_(action),
       constants_{0} {
   for (Transfer& transfer : transfers_) {
-    if (context_->settings().stage_all) transfer.space = Space::device;
+    transfer.space = kernel_space(*context_, transfer.space);
     on_device_ = on_device_ || transfer.space == Space::device;
     constants_.push_back(round_up(constants_.back() + transfer.constant_bytes(), segment_alignment));
   }

@@ -1,11 +1,15 @@
 #include "transport/settings.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
 #include "geometry/quoting.hpp"
 #include "transport/mpi_check.hpp"
@@ -29,37 +33,45 @@ int timeout_milliseconds() {
   return valid ? static_cast<int>(std::ceil(1000 * seconds)) : -1;
 }
 
+/// Collective. The place among `names` of a variable's value, which must be the same on all ranks. The first
+/// name is the default.
+int agreed_choice(MPI_Comm comm, const char* variable, const std::vector<std::string_view>& names) {
+  const std::string_view name = environment(variable);
+  const int unknown = static_cast<int>(names.size());
+  const int mine = name.empty() ? 0 : static_cast<int>(std::ranges::find(names, name) - names.begin());
+  std::array<int, 2> most = {mine, -mine};
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT, MPI_MAX, comm));
+  if (most[0] == unknown) {
+    fail("{} is {}; set it to {} or {}", variable,
+         mine == unknown ? in_quotes(name) : "not valid on another rank",
+         fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+  }
+  if (most[0] != -most[1]) {
+    fail("{} is {} on some ranks and {} on others; export it to all of them, as with mpirun -x", variable,
+         names[most[0]], names[-most[1]]);
+  }
+  return mine;
+}
+
 }  // namespace
 
 double Settings::own_timeout() { return std::max(timeout_milliseconds(), 0) / 1000.0; }
 
 Settings Settings::from_environment(MPI_Comm comm) {
-  constexpr std::array<std::string_view, 4> names = {"auto", "mpi", "shared", "nccl"};
-  constexpr int unknown = 4;
-
-  const std::string_view name = environment("SELVAGE_TRANSPORT");
-  const int mine =
-      name.empty() ? 0 : static_cast<int>(std::find(names.begin(), names.end(), name) - names.begin());
+  const int transport = agreed_choice(comm, "SELVAGE_TRANSPORT", {"auto", "mpi", "shared", "nccl"});
+  const int kernels = agreed_choice(comm, "SELVAGE_KERNELS", {"auto", "device"});
   const std::string_view report = environment("SELVAGE_REPORT");
   const int timeout = timeout_milliseconds();
-  std::array<int, 5> most = {mine, -mine, !report.empty() && report != "0" ? 1 : 0, timeout, -timeout};
+  std::array<int, 3> most = {!report.empty() && report != "0" ? 1 : 0, timeout, -timeout};
   check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT, MPI_MAX, comm));
-
-  if (most[0] == unknown) {
-    fail("SELVAGE_TRANSPORT is {}; set it to auto, mpi, shared or nccl",
-         mine == unknown ? in_quotes(name) : "not valid on another rank");
-  }
-  if (most[0] != -most[1]) {
-    fail(
-        "SELVAGE_TRANSPORT is {} on some ranks and {} on others; export it to all of them, as with mpirun -x",
-        names[most[0]], names[-most[1]]);
-  }
-  if (most[4] > 0) {
+  if (most[2] > 0) {
     fail("SELVAGE_TIMEOUT is {}; set it to a number of seconds up to a million, or to 0 for none",
          timeout < 0 ? in_quotes(environment("SELVAGE_TIMEOUT")) : "not valid on another rank");
   }
-  Settings settings{
-      .transport = static_cast<Choice>(mine), .report = most[2] != 0, .timeout = most[3] / 1000.0};
+  Settings settings{.transport = static_cast<Choice>(transport),
+                    .report = most[0] != 0,
+                    .timeout = most[1] / 1000.0,
+                    .stage_all = kernels == 1};
 #ifdef SELVAGE_WITH_NCCL
   settings.open_nccl = detail::open_nccl;
 #endif

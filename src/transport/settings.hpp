@@ -9,7 +9,7 @@
 
 namespace selvage::detail {
 
-/// How a context moves bytes. The members after `timeout` let small tests reach the paths of large jobs.
+/// How a context moves bytes. The members after `stage_all` let small tests reach the paths of large jobs.
 struct Settings {
   enum class Choice { automatic, mpi, shared, nccl };
 
@@ -18,6 +18,10 @@ struct Settings {
 
   /// The seconds after which a rank gives up waiting for an exchange, or 0.
   double timeout = 0;
+
+  /// Without a GPU, treats all cells as if they lay on one: the device's kernels work on them, and their
+  /// messages go through staging buffers. With a GPU it has no effect.
+  bool stage_all = false;
 
   /// The seconds after which a waiting rank tells its peers what it has called.
   double patience = 1;
@@ -31,17 +35,14 @@ struct Settings {
   /// Only so many consecutive ranks count as one node.
   int ranks_per_node = std::numeric_limits<int>::max();
 
-  /// Treats all cells as if they lay on a device: the device kernels copy them, through staging buffers.
-  bool stage_all = false;
-
   /// With `stage_all`, takes MPI to be able to read that memory.
   bool mpi_reads_device = false;
 
   /// Null in a build that cannot use NCCL.
   DeviceOpener open_nccl = nullptr;
 
-  /// Collective. Reads SELVAGE_TRANSPORT, SELVAGE_REPORT and SELVAGE_TIMEOUT. A bad value on any rank is an
-  /// error on all.
+  /// Collective. Reads SELVAGE_TRANSPORT, SELVAGE_KERNELS, SELVAGE_REPORT and SELVAGE_TIMEOUT. A bad value on
+  /// any rank is an error on all.
   [[nodiscard]] static Settings from_environment(MPI_Comm comm);
 
   /// This rank's SELVAGE_TIMEOUT, or 0 if it is not valid.

@@ -1,4 +1,4 @@
-selvage_mpi_test(device SOURCES launch_test.cpp ordering_test.cpp self_test.cpp)
+selvage_mpi_test(device SOURCES kernel_choice_test.cpp launch_test.cpp ordering_test.cpp self_test.cpp)
 
 if(TARGET selvage_nccl_double)
   target_sources(test-device PRIVATE nccl_test.cpp)

@@ -30,6 +30,10 @@ bool check_environment(const std::string& text) {
                     : std::ranges::count(names, value) == 0,
           "a transport is known by its name");
 
+  const auto kernels = outcome_with("SELVAGE_KERNELS", value, settings);
+  require(kernels ? value == (kernels->stage_all ? "device" : "auto") : value != "device" && value != "auto",
+          "kernels are known by their name");
+
   const auto timeout = outcome_with("SELVAGE_TIMEOUT", value, settings);
   const double seconds = value.starts_with('+') ? -1 : c_real(value).value_or(-1);
   if (timeout) {
@@ -44,13 +48,13 @@ bool check_environment(const std::string& text) {
   const Index bytes = value.starts_with('+') ? 0 : c_integer(value).value_or(0);
   require(cache == (bytes >= 64 && bytes <= Index{1} << 40 ? std::optional(bytes) : std::nullopt),
           "a cache has the bytes given");
-  return transport || timeout || cache;
+  return transport || kernels || timeout || cache;
 }
 
 }  // namespace
 
 Target environment_target() {
-  return {"environment", check_environment, {"auto", "shared", "0.25", "1e3", "65536"}};
+  return {"environment", check_environment, {"auto", "shared", "device", "0.25", "1e3", "65536"}};
 }
 
 }  // namespace selvage::fuzz
