@@ -43,9 +43,8 @@ include(config/cmake/SelvageNccl.cmake)
 include(config/cmake/SelvageShared.cmake)
 include(config/cmake/SelvageFortran.cmake)
 
-# Under nvcc these versions of fmt turn constexpr off, and then do not compile as C++20.
-if(Kokkos_ENABLE_CUDA AND fmt_VERSION VERSION_LESS 11)
-  add_compile_definitions(FMT_USE_CONSTEXPR=1)
+if(Kokkos_ENABLE_CUDA)
+  include_directories(BEFORE config/nvcc)
 endif()
 
 add_subdirectory(src)
@@ -59,7 +58,5 @@ if(SELVAGE_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(CMAKE_UNITY_BUILD)
-  include(config/cmake/SelvageUnity.cmake)
-  selvage_group_sources_by_folder("${PROJECT_SOURCE_DIR}")
-endif()
+include(config/cmake/SelvageUnits.cmake)
+selvage_arrange_units()

@@ -4,5 +4,4 @@ add_library(selvage_common STATIC arguments.cpp parser.cpp printing.cpp program.
 target_include_directories(selvage_common PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(selvage_common PUBLIC selvage_internal nlohmann_json::nlohmann_json hdf5::hdf5_hl hdf5::hdf5
                                      PRIVATE CLI11::CLI11)
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_DEFINITIONS SELVAGE_VERSION="${PROJECT_VERSION}")
 selvage_compile_quickly(parser.cpp printing.cpp)

@@ -1,6 +1,8 @@
 // The one file that includes CLI11, which is slow to compile.
 #include "parser.hpp"
 
+#include <selvage/config.h>
+
 #include <CLI/CLI.hpp>
 
 #include "io/names.hpp"
@@ -59,7 +61,7 @@ Invocation parse(std::span<const Command> commands, int argc, const char* const*
   CLI::App app(
       "Rotates and slices the arrays in HDF5, netCDF-4 and MATLAB 7.3 files, on any number of ranks.",
       "selvage");
-  app.set_version_flag("--version", "selvage " SELVAGE_VERSION);
+  app.set_version_flag("--version", "selvage " SELVAGE_VERSION_STRING);
   app.require_subcommand(0, 1);
   app.footer(overview_notes);
   std::vector<std::string> names;
@@ -86,7 +88,7 @@ Invocation parse(std::span<const Command> commands, int argc, const char* const*
 
 Invocation parse(const Command& program, int argc, const char* const* argv) {
   CLI::App app(program.summary, program.name);
-  app.set_version_flag("--version", program.name + " " SELVAGE_VERSION);
+  app.set_version_flag("--version", program.name + " " SELVAGE_VERSION_STRING);
   app.footer(program.notes)->allow_extras();
   std::vector<std::string> names;
   for (const Option& option : program.options) {

@@ -6,8 +6,3 @@ add_library(selvage_driver STATIC dataset.cpp options.cpp picture.cpp records.cp
 target_include_directories(selvage_driver INTERFACE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage_driver PUBLIC selvage fmt::fmt PRIVATE selvage_common PNG::PNG tomlplusplus::tomlplusplus)
 selvage_compile_quickly(settings_file.cpp summary.cpp)
-
-# nvcc cannot compile toml++. That file has no kernels, so nvcc_wrapper may hand it to the host's compiler.
-if(Kokkos_ENABLE_CUDA AND CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
-  set_source_files_properties(settings_file.cpp PROPERTIES COMPILE_OPTIONS --host-only SKIP_UNITY_BUILD_INCLUSION ON)
-endif()
