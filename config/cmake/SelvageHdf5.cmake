@@ -14,7 +14,7 @@ if(SELVAGE_HDF5)
   find_package(ZLIB)
   if(NOT HDF5_FOUND)
     set(_selvage_lack "HDF5 with its high-level library was not found; set HDF5_ROOT")
-  elseif(NOT HDF5_IS_PARALLEL)
+  elseif(NOT (HDF5_IS_PARALLEL OR HDF5_PROVIDES_PARALLEL))  # the second is from HDF5 2 on
     set(_selvage_lack "the HDF5 in ${HDF5_INCLUDE_DIRS} is serial; set HDF5_ROOT to one built with MPI")
   elseif(NOT _selvage_same_mpi)
     set(_selvage_lack "the HDF5 in ${HDF5_INCLUDE_DIRS} is for another MPI than ${MPI_CXX_COMPILER}; set HDF5_ROOT")

@@ -1,6 +1,7 @@
 # selvage_check_same_mpi(<result> <library>...)
-# Sets <result> to OFF if one of the shared libraries is plainly linked with another MPI than the one found. A
-# program with both would link, and then crash. MPIs that can replace each other share the number in their soname.
+# Sets <result> to OFF if one of the shared libraries, each a file or an imported target, is plainly linked with
+# another MPI than the one found. A program with both would link, and then crash. MPIs that can replace each other
+# share the number in their soname.
 function(selvage_check_same_mpi result)
   set(${result} ON PARENT_SCOPE)
   set(ours "")
@@ -14,7 +15,14 @@ function(selvage_check_same_mpi result)
     return()
   endif()
 
-  execute_process(COMMAND "${CMAKE_READELF}" --dynamic ${ARGN} OUTPUT_VARIABLE needed ERROR_QUIET)
+  set(files "")
+  foreach(library IN LISTS ARGN)
+    if(TARGET "${library}")
+      get_target_property(library "${library}" LOCATION)
+    endif()
+    list(APPEND files "${library}")
+  endforeach()
+  execute_process(COMMAND "${CMAKE_READELF}" --dynamic ${files} OUTPUT_VARIABLE needed ERROR_QUIET)
   if(needed MATCHES "\\[libmpi(ch)?\\.so\\.([0-9]+)\\]" AND NOT CMAKE_MATCH_2 EQUAL ours)
     set(${result} OFF PARENT_SCOPE)
   endif()
