@@ -1,6 +1,7 @@
 #include "kernels/chain_passes.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace selvage::detail::chaining {
@@ -147,11 +148,10 @@ class PassBuilder {
     return std::exchange(passes_.scratch_per_cell, passes_.scratch_per_cell + size);
   }
 
-  /// A place is used again after the last pass that reads it.
+  /// A place is used again after the last pass that reads it. The last pass of all gives the result.
   void place_stored() {
     std::vector<Temporary> vacant;
-    for (const Pass& pass : passes_.of_rows) {
-      if (pass.term == result_) break;
+    for (const Pass& pass : std::span(passes_.of_rows).first(passes_.of_rows.size() - 1)) {
       const Index size = size_of_term(pass.term);
       const auto fitting = std::ranges::find(vacant, size, &Temporary::size);
       passes_.stored.push_back(

@@ -16,9 +16,10 @@ void computing_rows(std::byte* to, const std::byte* from, const Rows& rows) {
                });
 }
 
+/// A copy that assigns computes only if it negates.
 template <class T, bool Negate>
 constexpr RowKernel by_action[] = {
-    computing_rows<T, Action::assign, Negate>, computing_rows<T, Action::add, Negate>,
+    computing_rows<T, Action::assign, true>, computing_rows<T, Action::add, Negate>,
     computing_rows<T, Action::minimum, Negate>, computing_rows<T, Action::maximum, Negate>};
 
 template <class T>

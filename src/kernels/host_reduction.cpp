@@ -182,7 +182,7 @@ void share_out(const Queue& queue, Index count, Index cells, const Body& body) {
 }
 
 Index host_shares(const Extents& extents) {
-  if (extents.results() == 0 || extents.results() > thresholds.most_shared_results) return 1;
+  if (extents.results() > thresholds.most_shared_results) return 1;
   const Index worth = std::min(extents.along * extents.inner / thresholds.cells_per_thread,
                                extents.along / thresholds.rows_per_share);
   return std::max<Index>(1, std::min(worth, thresholds.most_share_tasks / extents.outer));

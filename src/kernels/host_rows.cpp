@@ -143,14 +143,18 @@ RowKernel widest() {
   return rows_128_bits<Length, Twin>;
 }
 
+/// For rows of more than half of `Bytes`.
 template <int Bytes, bool Twin>
 RowKernel short_kernel(Index bytes) {
-  if (bytes == Bytes) return widest<Exact<Bytes>, Twin>();
-  if constexpr (Bytes < (Twin ? line : 2 * line)) {
-    return bytes < 2 * Bytes ? widest<Overlapped<Bytes>, Twin>() : short_kernel<2 * Bytes, Twin>(bytes);
-  } else {
-    return widest<Aligned, false>();
+  if constexpr (Bytes > 2) {
+    if (bytes < Bytes) return widest<Overlapped<Bytes / 2>, Twin>();
   }
+  if constexpr (Bytes < (Twin ? line : 2 * line)) {
+    if (bytes > Bytes) return short_kernel<2 * Bytes, Twin>(bytes);
+  } else if constexpr (!Twin) {
+    if (bytes > Bytes) return widest<Aligned, false>();
+  }
+  return widest<Exact<Bytes>, Twin>();
 }
 
 }  // namespace

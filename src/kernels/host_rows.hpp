@@ -33,7 +33,7 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// Whether the `moving_kernel` for rows of `bytes` can also move any part of one.
 [[nodiscard]] bool takes_parts(Index bytes);
 
-/// For rows of any whole number of `number`.
+/// For rows of any whole number of `number`, in a copy that `computes`.
 [[nodiscard]] RowKernel computing_kernel(Number number, Action action, bool negate);
 
 /// Calls `row(to, from)` for each of the rows.

@@ -13,14 +13,15 @@ class Shelf {
   static constexpr Index alignment = 64;
 
   [[nodiscard]] Index take(Index bytes) {
+    if (bytes == 0) return size_;
     bytes = round_up(bytes, alignment);
     const auto fit = free_.lower_bound(bytes);
-    if (fit != free_.end() && bytes > 0) {
+    if (fit != free_.end()) {
       const Index offset = fit->second;
       free_.erase(fit);
       return offset;
     }
-    if (bytes > 0) sizes_[size_] = bytes;
+    sizes_[size_] = bytes;
     size_ += bytes;
     return size_ - bytes;
   }

@@ -177,7 +177,7 @@ void Sweeper::check_guards() {
   }
   if (tripped == nullptr) return;
   const Point& offset = tripped->offset;
-  if (tripped->count > 0 && tripped->boxes[0].axes() != offset.axes()) {
+  if (tripped->boxes[0].axes() != offset.axes()) {
     fail("plan.run: a functor read the offset {}, but its window has {}; give a number for each",
          point_text(offset), axes_text(tripped->boxes[0].axes()));
   }

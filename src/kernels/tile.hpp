@@ -30,7 +30,6 @@ class Tile {
 
   [[nodiscard]] Index wave() const { return wave_; }
   [[nodiscard]] int add(const Layout& layout);
-  [[nodiscard]] const Layout& layout(int number) const { return layouts_[number]; }
 
   /// The first plane of the piece is copied in the wave that writes the roots' plane `time`.
   void add_copy(int to, int from, const Piece& piece, CellType type, Index time);
