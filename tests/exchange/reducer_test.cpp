@@ -210,11 +210,15 @@ void expect_complex_sums(const Trial& trial, Random& random) {
 }
 
 TEST(Reducer, IntegersWrap) {
-  on_every_path(24, [](MPI_Comm comm, Random& random) {
+  on_every_path(16, [](MPI_Comm comm, Random& random) {
     const Trial trial(comm, random);
     expect_integer_results<std::int8_t>(trial, random);
-    expect_integer_results<std::uint16_t>(trial, random);
+    expect_integer_results<std::int16_t>(trial, random);
     expect_integer_results<std::int32_t>(trial, random);
+    expect_integer_results<std::int64_t>(trial, random);
+    expect_integer_results<std::uint8_t>(trial, random);
+    expect_integer_results<std::uint16_t>(trial, random);
+    expect_integer_results<std::uint32_t>(trial, random);
     expect_integer_results<std::uint64_t>(trial, random);
   });
 }
@@ -315,24 +319,28 @@ TEST(Reducer, ASumIsMinusZeroOnlyIfEveryCellIs) {
   expect_sum<double>({}, 0.0);
 }
 
+template <class T>
+void expect_same_rounded_product(MPI_Comm comm, Random& random) {
+  const auto line = Decomposition::choose(size_of(comm), {random.between(1, 300)});
+  std::complex<double> expected = 1;
+  std::vector<std::complex<T>> shard;
+  for (Index i = 0; i < line.shape()[0]; ++i) {
+    const auto cell = std::polar(T{1.01F}, static_cast<T>(random.between(0, 999)));
+    expected *= cell;
+    if (line.shard(rank_in(comm)).contains({i})) shard.push_back(cell);
+  }
+  std::complex<T> product;
+  run_reducer(comm, {Operator::multiply, cell_type_of<std::complex<T>>()}, line,
+              std::as_bytes(std::span(shard)), std::as_writable_bytes(std::span(&product, 1)));
+  EXPECT_LT(std::abs(std::complex<double>(product) - expected), 2e4 * std::numeric_limits<T>::epsilon());
+  std::complex<T> first = product;
+  MPI_Bcast(&first, sizeof(first), MPI_BYTE, 0, comm);
+  EXPECT_EQ(product, first);
+}
+
 TEST(Reducer, EveryRankGetsTheSameRoundedProduct) {
-  on_every_path(8, [](MPI_Comm comm, Random& random) {
-    const auto line = Decomposition::choose(size_of(comm), {random.between(1, 300)});
-    std::complex<double> expected = 1;
-    std::vector<std::complex<double>> shard;
-    for (Index i = 0; i < line.shape()[0]; ++i) {
-      const auto cell = std::polar(1.01, static_cast<double>(random.between(0, 999)));
-      expected *= cell;
-      if (line.shard(rank_in(comm)).contains({i})) shard.push_back(cell);
-    }
-    std::complex<double> product;
-    run_reducer(comm, {Operator::multiply, cell_type_of<std::complex<double>>()}, line,
-                std::as_bytes(std::span(shard)), std::as_writable_bytes(std::span(&product, 1)));
-    EXPECT_LT(std::abs(product - expected), 1e-11);
-    std::complex<double> first = product;
-    MPI_Bcast(&first, 2, MPI_DOUBLE, 0, comm);
-    EXPECT_EQ(product, first);
-  });
+  on_every_path(8, expect_same_rounded_product<float>);
+  on_every_path(8, expect_same_rounded_product<double>);
 }
 
 TEST(Reducer, RunningAllocatesNothing) {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "geometry/thresholds.hpp"
 #include "support/random.hpp"
 
 namespace selvage::test {
@@ -46,9 +47,46 @@ void expect_rows_moved(Index row_bytes, const Ints& counts, Index gap, bool may_
   ASSERT_TRUE(to == expected) << row_bytes << "-byte rows";
 }
 
-TEST(CopyList, MovesRowsOfEveryLength) {
-  for (Index bytes = 1; bytes < 2200; bytes += bytes < 330 ? 1 : 37)
-    expect_rows_moved(bytes, {3, 2}, 3, false);
+/// Copies both ends of five rows, which a list may take as twins.
+void expect_ends_moved(Index end_bytes) {
+  const Index stride = 2 * end_bytes + 7;
+  Bytes from = noise(5 * stride, 1);
+  Bytes to = noise(5 * stride, 2);
+  Bytes expected = to;
+  const Index last = stride - end_bytes - 1;
+  for (Index at = 0; at < 5 * stride; at += stride) {
+    std::memcpy(&expected[at + 1], &from[at + last], end_bytes);
+    std::memcpy(&expected[at + last], &from[at], end_bytes);
+  }
+  const Loop loops[] = {{end_bytes, 1, 1}, {5, stride, stride}};
+  std::byte* const slots[] = {to.data(), from.data()};
+  CopyList("test", {make_copy({0, 1}, {1, last}, loops, {1}), make_copy({0, last}, {1, 0}, loops, {1})},
+           Space::host, {})
+      .run(Queue(), slots);
+  ASSERT_TRUE(to == expected) << end_bytes << "-byte ends";
+}
+
+TEST(CopyList, MovesRowsOfEveryLengthWithEveryWidthOfVector) {
+  for (const Index width : {16, 32, 64}) {
+    SCOPED_TRACE(testing::Message() << "vectors of up to " << width);
+    thresholds.vector_bytes = width;
+    for (Index bytes = 1; bytes < thresholds.long_row_bytes + 130; ++bytes)
+      expect_rows_moved(bytes, {3, 2}, 3, false);
+    for (Index bytes = 1; bytes < 2 * thresholds.twin_bytes; ++bytes) expect_ends_moved(bytes);
+  }
+  thresholds = {};
+}
+
+TEST(CopyList, MovesRowsAroundTheLengthAtWhichSlabsDivideThem) {
+  for (const Index grains : {0, 1}) {
+    for (const Index more : {-1, 0, 1}) {
+      const Index bytes = thresholds.divided_row_bytes + grains * thresholds.row_grain_bytes + more;
+      expect_rows_moved(bytes, {2 * thresholds.slab_bytes / bytes + 1}, 5, false);
+      // Rows are divided only if a slab would get fewer than four.
+      for (const Index rows : {7, 8, 9})
+        expect_rows_moved(2 * thresholds.slab_bytes / 7 + more, {rows}, 5, false);
+    }
+  }
 }
 
 TEST(CopyList, MovesDeepAndLongCopiesInSlabs) {
@@ -59,8 +97,11 @@ TEST(CopyList, MovesDeepAndLongCopiesInSlabs) {
 }
 
 TEST(CopyList, StreamsCopiesLargerThanTheCaches) {
-  expect_rows_moved(40'000'003, {}, 0, true);
-  expect_rows_moved(1001, {190, 200}, 7, true);
+  for (const Index more : {-1, 0}) {
+    expect_rows_moved(thresholds.streaming_bytes + more, {}, 0, true);
+    const Index row = thresholds.streaming_row_bytes + more;
+    expect_rows_moved(row, {thresholds.streaming_bytes / row + 1}, 3, true);
+  }
 }
 
 TEST(CopyList, RunsAnOrderedCopyAfterThoseBeforeIt) {

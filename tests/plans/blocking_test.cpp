@@ -66,7 +66,7 @@ TEST(Blocking, EachStepOfABlockHasItsOwnNumber) {
 }
 
 TEST(Blocking, TilesOfAnySizeGiveTheSameBits) {
-  for (const Ints& shape : {Ints{3000}, Ints{70, 150}, Ints{18, 20, 40}}) {
+  for (const Ints& shape : {Ints{3000}, Ints{70, 150}, Ints{18, 20, 40}, Ints{12, 3, 5, 30}}) {
     for (const Index bytes : {256, 8192, 65536, 0}) {
       for (const Index k : {0, 3}) {
         SCOPED_TRACE(testing::Message() << Shape(shape) << ", cache of " << bytes << ", k = " << k);

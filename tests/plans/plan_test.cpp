@@ -25,6 +25,40 @@ TEST(Plan, TwoFunctorsOfOneTypeAreNeverShared) {
             (std::vector{Values(36, 5), Values(36, 9)}));
 }
 
+struct SumAndProduct {
+  KOKKOS_FUNCTION Kokkos::Array<double, 2> operator()(double a, double b) const { return {a + b, a * b}; }
+};
+
+TEST(Plan, AFunctorMayTakeValuesWithNoAxesAlone) {
+  Sketch s(MPI_COMM_WORLD, {4});
+  const auto [total, product] = map(SumAndProduct(), sum(s.x), s.full(Grid(MPI_COMM_WORLD, Shape{}), 5.0));
+  EXPECT_EQ(s.giving({total, product}).cells, (std::vector{Values{11}, Values{30}}));
+}
+
+TEST(Plan, ARankMayNeedNothingOfAFunctorButAWallPastOneResult) {
+  on_ranks(2, [](MPI_Comm comm) {
+    Sketch s(comm, {4});
+    const Real product = map(SumAndProduct(), s.x, s.parameter(5.0))[1];
+    EXPECT_EQ(s.giving({shift(product, 0, 2, Boundary::constant(-7)) + s.x}).cells[0],
+              (Values{10, 16, -5, -4}));
+  });
+}
+
+TEST(Plan, ItsSmallestKernelsAreLabelledForATool) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::vector<std::string> labels;
+  Sketch s(MPI_COMM_SELF, {4});
+  const Array<double> total = s.output(sum(s.x * s.x));
+  const Plan plan = s.compile();
+  tools::set_begin_parallel_for_callback(
+      [](const char* name, std::uint32_t, std::uint64_t*) { labels.emplace_back(name); });
+  plan.run();
+  tools::set_begin_parallel_for_callback(nullptr);
+  EXPECT_EQ(total.item(), 14);
+  if (detail::default_space() == detail::Space::device) return;
+  EXPECT_THAT(labels, testing::IsSupersetOf({"selvage::sweep", "selvage::reduce"}));
+}
+
 TEST(Plan, AllocatesNothingWhileItRuns) {
   for (const Index k : {1, 3, 0}) {
     for (const bool global : {false, true}) {

@@ -77,6 +77,19 @@ void on_every_path(int seeds, const Body& body) {
       }
     });
   }
+  // Nearly all thresholds are about one rank's own work, and one rank repeats a case quickly.
+  for (const int past = seed + seeds / 4; size_of() == 1 && seed < past; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    const bool on_device = seed % 4 == 0;
+    with_settings([&](detail::Settings& settings) { settings.stage_all = on_device; },
+                  [&](MPI_Comm comm) {
+                    for (const Index cap : rising_caps(seed)) {
+                      const RandomThresholds drawn(seed, cap);
+                      Random random(seed);
+                      body(comm, random);
+                    }
+                  });
+  }
 }
 
 }  // namespace selvage::test

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <vector>
 
 namespace selvage::test {
 
@@ -12,7 +14,8 @@ namespace selvage::test {
 /// grid.
 class RandomThresholds {
  public:
-  explicit RandomThresholds(std::uint64_t seed);
+  /// No size is above `cap`.
+  explicit RandomThresholds(std::uint64_t seed, std::int64_t cap = std::numeric_limits<std::int64_t>::max());
   RandomThresholds(const RandomThresholds&) = delete;
   RandomThresholds& operator=(const RandomThresholds&) = delete;
   ~RandomThresholds();
@@ -20,5 +23,9 @@ class RandomThresholds {
  private:
   std::optional<testing::ScopedTrace> trace_;
 };
+
+/// A fault at a change of strategy may show only at sizes within a few percent of it, which single draws
+/// seldom hit. One case that is run under each of these caps has every threshold pass by its size.
+[[nodiscard]] std::vector<std::int64_t> rising_caps(std::uint64_t seed);
 
 }  // namespace selvage::test
