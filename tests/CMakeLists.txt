@@ -109,7 +109,7 @@ function(selvage_python_tests label)
   endforeach()
 endfunction()
 
-foreach(layer geometry schedule planner transport kernels exchange array plans)
+foreach(layer geometry schedule planner transport kernels exchange array plans sizes)
   add_subdirectory(${layer})
 endforeach()
 if(SELVAGE_WITH_HDF5)
