@@ -40,6 +40,7 @@ declare -A needs=(
   [clang-19]="clang 19"
   [libclang-rt-19-dev]="clang's sanitizers"
   [lld-19]="lld 19"
+  [llvm-19]="llvm-cov and llvm-profdata 19"
   [libmpich-dev]="MPICH"
   [git]="Git"
   [clang-format-19]="clang-format 19"
@@ -60,6 +61,7 @@ hosts_packages=(iproute2 util-linux)
 deb_packages=(dpkg-dev file)
 subproject_packages=(git clang-19 libmpich-dev)
 sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19)
+coverage_packages=("${sanitizer_packages[@]}" llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-22 shellcheck mypy)
 
 say() { printf '%s\n' "$*" >&2; }
