@@ -68,10 +68,10 @@ void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run
 }
 
 void Lowering::local() {
-  // A device then reads each cell once, for all of its targets.
+  // On a device, one kernel then reads the source once for all of its targets.
   const bool fans_out = transfer_.space == Space::device && transfer_.whole && transfer_.targets.size() > 1;
   const std::vector<Piece>& pieces = transfer_.schedule->local;
-  for (const Piece& piece : fans_out ? by_source(pieces) : pieces) {
+  for (const Piece& piece : fans_out ? with_common_core(pieces) : pieces) {
     const Placement& target = transfer_.targets[piece.need];
     if (piece.constant < 0) {
       add(target, transfer_.source, piece.runs, piece.negate);

@@ -11,8 +11,21 @@ namespace selvage::detail {
 struct Thresholds {
   // Kernels on a device.
 
-  /// The most cells, or words, that one launch covers. Its threads then count in 32 bits.
+  /// The most cells that one launch covers, or chunks of a copy. Its threads then count in 32 bits.
   Index launch_cells = Index{1} << 30;
+  /// Copies of so many 16-byte chunks take longer than a launch does, and get a kernel of their own.
+  Index own_kernel_chunks = Index{1} << 19;
+  /// Rows from this length on are worth some idle threads, to start each warp's stores on a cache line.
+  Index aligned_row_bytes = 512;
+  /// A transpose with a shorter side would leave most of each tile empty.
+  Index least_transposed_side = 8;
+  /// In a shard of this size, launching kernels for each rim takes less time than copying it with its halo.
+  Index rimmed_shard_bytes = Index{128} << 20;
+  /// A reduction takes up to so many threads, if each gets so many cells, and their totals fit in those
+  /// bytes.
+  Index reduction_threads = Index{1} << 18;
+  Index cells_per_lane = 64;
+  Index block_totals_bytes = Index{16} << 20;
 
   // The host.
 
@@ -119,8 +132,6 @@ struct Thresholds {
   Index most_repeats = Index{1} << 24;
   /// A reduction's partial results may always take this much memory.
   Index small_partial_bytes = Index{1} << 20;
-  /// The most pieces into which a multi-op's copies are cut, so that they read their source together.
-  Index most_cut_pieces = 4096;
   /// So many routes or eager plans are kept for reuse, but no plan with more memory of its own than that.
   Index recent_entries = 64;
   Index most_kept_bytes = Index{4} << 20;

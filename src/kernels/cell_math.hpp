@@ -8,6 +8,14 @@
 #include <selvage/planner/operator.hpp>
 #include <type_traits>
 
+// Before a loop. A device's compiler divides to find out how often an unrolled loop runs, and spends
+// registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SELVAGE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SELVAGE_NO_UNROLL
+#endif
+
 namespace selvage::detail::cell_math {
 
 template <class T>
@@ -187,6 +195,16 @@ SELVAGE_HOST_DEVICE bool compared(T a, T b) {
     return a < b;
   } else {
     return a <= b;
+  }
+}
+
+/// It chooses part by part, since choosing between two objects would keep both out of registers.
+template <class T>
+SELVAGE_HOST_DEVICE T selected(bool first, T a, T b) {
+  if constexpr (IsComplex<T>) {
+    return {selected(first, a.real, b.real), selected(first, a.imag, b.imag)};
+  } else {
+    return first ? a : b;
   }
 }
 

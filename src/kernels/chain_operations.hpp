@@ -102,9 +102,7 @@ struct Listed {
     const Index at = i * Index{sizeof(Operand)};
     to += i * Index{sizeof(Result)};
     if constexpr (code == Operator::select) {
-      const auto chosen = load<Operand>(b + at);
-      const auto other = load<Operand>(c + at);
-      store(to, load<std::uint8_t>(a + i) != 0 ? chosen : other);
+      store(to, selected(load<std::uint8_t>(a + i) != 0, load<Operand>(b + at), load<Operand>(c + at)));
     } else if constexpr (code == Operator::cast) {
       store(to, converted<Result>(load<Operand>(a + at)));
     } else if constexpr (compares) {

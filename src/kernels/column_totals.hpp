@@ -38,7 +38,7 @@ class ColumnTotals<ExactSum<T>> {
     std::fill_n(lost_, columns, 0.0);
   }
 
-  void add(Index column, double cell) { add_error(column, add_to(high_[column], cell)); }
+  void add(Index column, double cell) { add_error(column, two_sum(high_[column], cell)); }
 
   void merge(Index column, Index other) {
     add(column, high_[other]);
@@ -64,15 +64,7 @@ class ColumnTotals<ExactSum<T>> {
   }
 
  private:
-  /// Returns the rounding error, by Knuth's two-sum.
-  static double add_to(double& sum, double x) {
-    const double old = sum;
-    sum = old + x;
-    const double taken = sum - old;
-    return (old - (sum - taken)) + (x - taken);
-  }
-
-  void add_error(Index column, double error) { lost_[column] += std::fabs(add_to(low_[column], error)); }
+  void add_error(Index column, double error) { lost_[column] += std::fabs(two_sum(low_[column], error)); }
 
   alignas(64) double high_[max_columns];
   double low_[max_columns];

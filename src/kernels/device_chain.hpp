@@ -6,7 +6,8 @@
 
 namespace selvage::detail::chaining {
 
-/// Runs a chain as one kernel with a thread per cell, in the default execution space.
+/// Runs a chain as one kernel, in the default execution space. The values between
+/// its operators lie in scratch memory.
 class DeviceChain {
  public:
   /// Operands are numbered: first the streams, then each thread's registers.
@@ -19,6 +20,7 @@ class DeviceChain {
 
     int streams;
     int count;
+    int register_bytes;
     Instruction instructions[Chain::max_instructions];
     std::uint8_t cell_steps[Chain::max_arguments + 1];  ///< 0 for a scalar
   };
@@ -29,6 +31,8 @@ class DeviceChain {
 
  private:
   Code code_ = {};
+  int registers_ = 0;
+  bool is_transcendental_ = false;
 };
 
 }  // namespace selvage::detail::chaining

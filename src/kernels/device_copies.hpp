@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "kernels/copy.hpp"
+#include "kernels/device_transpose.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/queue.hpp"
 
 namespace selvage::detail {
 
-/// Copies that do not overlap, run by one kernel with a thread per word, in the default execution space.
-/// Neighbours in the list that read the same cells share their threads.
+/// Copies that do not overlap, run in the default execution space.
+///
+/// A large copy has a kernel of its own. It shares that with those that follow it, if they have the same
+/// loops and read the same array, as the results of a multi-op do. All small copies run in one more kernel,
+/// whose blocks look up their work in a table.
 class DeviceCopies {
  public:
   explicit DeviceCopies(std::span<const Copy> copies);
@@ -19,13 +22,12 @@ class DeviceCopies {
   /// `slots` lies in device memory.
   void run(const std::string& label, const Queue& queue, std::byte* const* slots) const;
 
-  /// How many words it reads, which is its number of threads.
-  [[nodiscard]] Index words() const { return words_; }
-
  private:
+  void add_group(std::span<const Copy> group, std::vector<Copy>& small);
+  void add_table(std::span<const Copy> small);
+
+  std::vector<copying::Launch> launches_;
   DeviceBuffer table_;
-  int count_;
-  Index words_ = 0;
 };
 
 }  // namespace selvage::detail

@@ -5,6 +5,14 @@
 
 namespace selvage::detail::reducing {
 
+/// Adds `x` to `sum`, and returns the rounding error, by Knuth's method.
+SELVAGE_HOST_DEVICE inline double two_sum(double& sum, double x) {
+  const double old = sum;
+  sum = old + x;
+  const double taken = sum - old;
+  return (old - (sum - taken)) + (x - taken);
+}
+
 /// A sum of floats or doubles with no rounding: a fixed-point number whose unit is the smallest subnormal.
 template <class T>
 class ExactSum {
@@ -52,6 +60,14 @@ class ExactSum {
     for (int i = 0; i < digits - 1; ++i) digit_[i] += other.digit[i];
     digit_[digits - 1] += static_cast<std::int32_t>(other.digit[digits - 1]);
     seen_ |= other.seen;
+    if (++uncarried_ == most_uncarried) carry();
+  }
+
+  /// Adds another sum.
+  SELVAGE_HOST_DEVICE void absorb(ExactSum& other) {
+    other.carry();
+    for (int i = 0; i < digits; ++i) digit_[i] += other.digit_[i];
+    seen_ |= other.seen_;
     if (++uncarried_ == most_uncarried) carry();
   }
 

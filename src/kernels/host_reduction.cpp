@@ -181,7 +181,7 @@ void share_out(const Queue& queue, Index count, Index cells, const Body& body) {
                 [&](Index part) { body(count * part / parts, count * (part + 1) / parts); });
 }
 
-Index host_shares(const Extents& extents) {
+Index host_shares(const TotalKind& /*kind*/, const Extents& extents) {
   if (extents.results() > thresholds.most_shared_results) return 1;
   const Index worth = std::min(extents.along * extents.inner / thresholds.cells_per_thread,
                                extents.along / thresholds.rows_per_share);
@@ -205,8 +205,19 @@ void host_meet(const Queue& queue, const Meeting& meeting) {
             [&](Index first, Index past) { kernel(meeting, first, past); });
 }
 
+void host_fold(const Queue& queue, const TotalKind& kind, Index results, Index shares, std::byte* partials) {
+  Index share_bytes = results;
+  with_total(kind,
+             [&]<class Total>(TotalTag<Total> /*tag*/) { share_bytes *= sizeof(typename Total::Partial); });
+  while (shares > 1) {
+    const Index merged = shares / 2;
+    shares -= merged;
+    host_meet(queue, {kind, merged * results, partials, partials + shares * share_bytes, {partials}});
+  }
+}
+
 }  // namespace
 
-Steps host_steps() { return {host_shares, host_sweep, host_meet}; }
+Steps host_steps() { return {host_shares, host_sweep, host_fold, host_meet}; }
 
 }  // namespace selvage::detail::reducing

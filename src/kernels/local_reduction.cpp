@@ -3,9 +3,7 @@
 namespace selvage::detail::reducing {
 
 LocalReduction::LocalReduction(const Reduction& reduction, const Extents& extents, Space space, bool is_whole)
-    : steps_(space == Space::device ? device_steps() : host_steps()),
-      extents_(extents),
-      share_bytes_(extents.results() * reduction.partial_bytes()) {
+    : steps_(space == Space::device ? device_steps() : host_steps()), extents_(extents) {
   const bool is_sum = reduction.code == Operator::add;
   const bool is_complex = reduction.type.kind == CellType::Kind::complex;
   kind_ = {.code = reduction.code,
@@ -14,8 +12,8 @@ LocalReduction::LocalReduction(const Reduction& reduction, const Extents& extent
            .is_complex = is_complex && !is_sum,
            .is_exact = is_sum && reduction.exact && reduction.type.rounds()};
   if (is_complex && is_sum) extents_.inner *= 2;
-  shares_ = steps_.shares_for(extents_);
-  if (!is_whole || shares_ > 1) partials_.reserve(shares_ * share_bytes_);
+  shares_ = steps_.shares_for(kind_, extents_);
+  if (!is_whole || shares_ > 1) partials_.reserve(shares_ * extents.results() * reduction.partial_bytes());
 }
 
 void LocalReduction::reduce(const Queue& queue, const std::byte* source, std::byte* results) const {
@@ -26,13 +24,7 @@ void LocalReduction::reduce(const Queue& queue, const std::byte* source, std::by
 
 void LocalReduction::start(const Queue& queue, const std::byte* source) const {
   steps_.sweep(queue, {kind_, extents_, shares_, source, {partials()}});
-  for (Index shares = shares_; shares > 1;) {
-    const Index merged = shares / 2;
-    shares -= merged;
-    steps_.meet(
-        queue,
-        {kind_, merged * extents_.results(), partials(), partials() + shares * share_bytes_, {partials()}});
-  }
+  steps_.fold(queue, kind_, extents_.results(), shares_, partials());
 }
 
 void LocalReduction::merge(const Queue& queue, const std::byte* others) const {

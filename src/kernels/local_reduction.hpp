@@ -26,7 +26,6 @@ class LocalReduction {
   TotalKind kind_;
   Extents extents_;  ///< the parts of a complex sum count as cells
   Index shares_;
-  Index share_bytes_;
   DeviceBuffer partials_;
 };
 

@@ -49,7 +49,7 @@ struct Meeting {
   Outlet outlet;
 
   template <class Total>
-  SELVAGE_HOST_DEVICE void hold(Index place) const {
+  void hold(Index place) const {
     using Partial = typename Total::Partial;
     Total total;
     total.merge(reinterpret_cast<const Partial*>(first)[place]);
@@ -61,8 +61,11 @@ struct Meeting {
 /// The kernels for one kind of memory. The order in which they combine cells follows from the extents alone.
 struct Steps {
   /// Enough to keep the threads busy where the results are few.
-  Index (*shares_for)(const Extents& extents);
+  Index (*shares_for)(const TotalKind& kind, const Extents& extents);
   void (*sweep)(const Queue& queue, const Sweep& sweep);
+
+  /// Merges all shares of partial results into the first.
+  void (*fold)(const Queue& queue, const TotalKind& kind, Index results, Index shares, std::byte* partials);
   void (*meet)(const Queue& queue, const Meeting& meeting);
 };
 

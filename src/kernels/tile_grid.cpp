@@ -6,21 +6,37 @@
 
 namespace selvage::detail {
 
+namespace {
+
+/// Whether a sweep reads around the cells of a store that it does not overwrite. A tile that reaches past the
+/// shard copies all that it reads of that store, and any other reads it where it lies.
+bool could_read_in_place(const Sweep& sweep) {
+  return std::ranges::any_of(sweep.values, [&](const SweepValue& value) {
+    return value.is_loaded() && value.around.size() > 1 &&
+           std::ranges::find(sweep.roots, value.store, &Root::store) == sweep.roots.end();
+  });
+}
+
+}  // namespace
+
 TileGrid::TileGrid(const Tables& tables, const Sweep& sweep, const Box& box, const Machine& machine,
                    bool overlap) {
   const Tiling tiling = tiling_for(sweep, box.shape(), machine);
   wave_ = tiling.wave;
   const bool is_slow = machine.latency > 1e-9 * static_cast<double>(thresholds.slow_link_nanoseconds);
-  overlap = overlap && (is_slow || box.size() * static_cast<Index>(sweep.values.front().type.size) >
-                                       4 * machine.cache_bytes);
+  const Index bytes = box.size() * static_cast<Index>(sweep.values.front().type.size);
+  overlap = overlap && (is_slow || bytes > 4 * machine.cache_bytes);
+  const bool spares_copy =
+      machine.is_device && bytes >= thresholds.rimmed_shard_bytes && could_read_in_place(sweep);
   for (int a = 0; a < box.axes(); ++a) {
     const Index margin = margin_of(sweep, a);
     Index rim = a == box.axes() - 1
                     ? std::max(margin, std::min(thresholds.narrowest_rim, machine.cache_bytes / 256))
                     : margin;
     const bool is_cut = tables[sweep.place].cuts(a).blocks() > 1;
-    if (!overlap || !is_cut || margin == 0 || tiling.counts[a] > 2 ||
-        box.extent(a) < (is_slow ? 4 : 16) * rim)
+    const bool has_rims = spares_copy || (overlap && is_cut);
+    if (!has_rims || margin == 0 || tiling.counts[a] > 2 ||
+        box.extent(a) < (is_slow || spares_copy ? 4 : 16) * rim)
       rim = 0;
     const Cuts inner = Cuts::even(box.extent(a) - 2 * rim, tiling.counts[a]);
     std::vector<Index>& cuts = cuts_.emplace_back();

@@ -12,7 +12,8 @@ namespace selvage::detail {
 class TileGrid {
  public:
   /// For the cells of `box`. With `overlap`, the rims that other ranks' cells reach become tiles of their
-  /// own, if that costs little beside the wait for them.
+  /// own, if that costs little beside the wait for them. So do all rims of a large shard on a device, if
+  /// the interior can then be read without a copy.
   TileGrid(const Tables& tables, const Sweep& sweep, const Box& box, const Machine& machine, bool overlap);
 
   [[nodiscard]] Index wave() const { return wave_; }

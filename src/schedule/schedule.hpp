@@ -43,9 +43,9 @@ struct Piece {
 /// The pieces that fill a box, whoever owns their sources.
 [[nodiscard]] std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps);
 
-/// Cuts the pieces that are plain copies, so that two read either the same cells or none in common, and puts
-/// those that read the same next to each other. If that would make thousands, it returns them as they are.
-[[nodiscard]] std::vector<Piece> by_source(const std::vector<Piece>& pieces);
+/// The same cells, cut so that the first pieces are of one shape and belong to different needs. They read the
+/// same rows, and write the same places within a row. Needs that have no cells so in common stay as they are.
+[[nodiscard]] std::vector<Piece> with_common_core(const std::vector<Piece>& pieces);
 
 /// Source cells that travel, as a slice on each axis.
 using Region = PerAxis<Stride>;

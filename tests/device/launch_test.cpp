@@ -1,7 +1,6 @@
 // How many kernels a device gets, as Kokkos Tools see them.
 #include "device/device_field.hpp"
-#include "exchange/transfer.hpp"
-#include "kernels/device_copies.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::test {
 namespace {
@@ -50,20 +49,47 @@ TEST(Launches, OneWritesAllResultsOfAMultiOp) {
   });
 }
 
-TEST(Launches, AMultiOpReadsEachCellOnce) {
-  using namespace detail;
-  const Decomposition whole = Decomposition::choose(1, {7, 20});
-  Transfer transfer{{}, cell_type_of<double>(), Space::device, Placement::dense(0, whole.shard(0), 8), {}};
-  std::vector<Need> needs;
-  for (int k = -2; k <= 2; ++k) {
-    needs.push_back({whole, {AxisMap(), AxisMap::shifted(20, k, Boundary::periodic())}});
-    transfer.targets.push_back(Placement::dense(k + 3, whole.shard(0), 8));
-  }
-  transfer.schedule = std::make_shared<Schedule>(make_schedule(whole, needs, 0));
-  transfer.whole = true;
-  std::vector<Copy> copies;
-  Lowering(transfer, Action::assign, {}, copies).local();
-  EXPECT_EQ(DeviceCopies(copies).words(), 7 * 20);
+/// Lowers a threshold while it lives.
+class Lowered {
+ public:
+  Lowered(Index& threshold, Index value) : threshold_(threshold), before_(std::exchange(threshold, value)) {}
+  Lowered(const Lowered&) = delete;
+  Lowered& operator=(const Lowered&) = delete;
+  ~Lowered() { threshold_ = before_; }
+
+ private:
+  Index& threshold_;
+  Index before_;
+};
+
+TEST(Launches, ALargeMultiOpTakesOneForItsCoreAndOneForItsRims) {
+  // One result alone is too small for a kernel of its own.
+  const Lowered large(detail::thresholds.own_kernel_chunks, 2000);
+  on_every_device_path([](MPI_Comm comm) {
+    const Array<double> x(Grid(comm, {size_of(comm), 40, 40}, {.ranks = {0, 1, 1}}));
+    for (const int axis : {1, 2}) {
+      const auto rotated = multi_rotate(x, axis, 2, 2);
+      EXPECT_EQ(launches_in([&] { multi_rotate(x, axis, 2, 2, rotated); }).size(), 2U);
+    }
+  });
+}
+
+struct Neighbours {
+  KOKKOS_FUNCTION double operator()(const selvage::Window<double>& u) const { return u(-1, 0) + u(0, 1); }
+};
+
+TEST(Launches, TheInteriorOfALargeStencilIsReadWithoutACopy) {
+  const Lowered large(detail::thresholds.rimmed_shard_bytes, 1);
+  on_every_device_path([](MPI_Comm comm) {
+    Program program;
+    const Array<double> x(Grid(comm, {16 * size_of(comm), 128}, {.ranks = {0, 1}}));
+    static_cast<void>(program.output(
+        map(Neighbours(), neighbors(program.input(x), Stencil::star(1), Boundary::periodic()))));
+    const Plan plan = program.compile();
+    const std::vector<std::string> names = launches_in([&] { plan.run(); });
+    EXPECT_EQ(std::ranges::count(names, "selvage::map"), 9);
+    EXPECT_EQ(std::ranges::count(names, "selvage::load"), 8);
+  });
 }
 
 TEST(Launches, AChainOfOperatorsIsOneAndSoIsAMap) {

@@ -64,7 +64,7 @@ class MapKernel {
   /// Runs on the calling thread.
   virtual void run(const Block& block) const = 0;
 
-  /// Runs with one thread per cell on `*instance`, which is an `ExecutionSpace`, or on the default one.
+  /// Runs as a kernel on `*instance`, which is an `ExecutionSpace`, or on the default one.
   virtual void launch(const Block& block, const void* instance) const = 0;
 
   /// Whether its windows check each read against the stencil.

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <selvage/geometry/box.hpp>
-#include <selvage/kernels/spaces.hpp>
+#include <selvage/kernels/launch.hpp>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -36,50 +37,55 @@ constexpr int arity_of() {
   }
 }
 
-/// A box of `Axes` axes, whose cells are numbered with the first axis fastest if `Left`, or else the last.
+/// One thread for each cell. With `Left`, `threads` are those of the box with its axes reversed.
 template <int Axes, bool Left, class Function>
-struct BoxLoop {
-  Box box;
+struct CellLoop {
+  BoxThreads threads;
   Function function;
 
-  /// The axis that is `depth` loops out from the innermost.
-  SELVAGE_HOST_DEVICE static constexpr int axis(int depth) { return Left ? depth : Axes - 1 - depth; }
-
-  template <class Integer>
-  SELVAGE_HOST_DEVICE void locate(Index cell, Integer* at) const {
-    for (int depth = 0; depth < Axes; ++depth) {
-      const Index extent = box.hi[axis(depth)] - box.lo[axis(depth)];
-      at[axis(depth)] = static_cast<Integer>(box.lo[axis(depth)] + cell % extent);
-      cell /= extent;
-    }
-  }
-
   template <std::size_t... A>
-  SELVAGE_HOST_DEVICE void call(Index cell, std::index_sequence<A...> /*axes*/) const {
-    Index at[Axes + 1] = {};
-    locate(cell, at);
-    function(at[A]...);
+  SELVAGE_HOST_DEVICE void call([[maybe_unused]] const Point& cell,
+                                std::index_sequence<A...> /*axes*/) const {
+    function(cell[Left ? Axes - 1 - A : A]...);
   }
 
-  /// One thread per cell, so that neighbouring threads touch neighbouring memory.
-  SELVAGE_HOST_DEVICE void operator()(Index cell) const { call(cell, std::make_index_sequence<Axes>()); }
+  SELVAGE_HOST_DEVICE void operator()(int x, int y, int z) const {
+    call(threads.cell(Axes, x, y, z), std::make_index_sequence<Axes>());
+  }
 };
 
-/// One item per thread, each an even share of the cells, as rows with a plain loop.
+template <int Axes, bool Left, class Space, class Function>
+void for_each_by_threads(const std::string& label, const Space& space, Box box, const Function& function) {
+  if constexpr (Left) {
+    std::reverse(box.lo.begin(), box.lo.end());
+    std::reverse(box.hi.begin(), box.hi.end());
+  }
+  for_each_launch(box, [&](const Box& part) {
+    const BoxThreads threads(part);
+    launch_threads(label, space, threads.threads(), CellLoop<Axes, Left, Function>{threads, function});
+  });
+}
+
+/// One item per thread, each an even share of the cells, as rows with a plain loop. The first axis is the
+/// innermost if `Left`, or else the last.
 template <int Axes, bool Left, class Function, class Integer>
 struct RowLoop {
-  BoxLoop<Axes, Left, Function> loop;
+  Box cells_to_visit;
+  Function given;
   Index items;
+
+  /// The axis that is `depth` loops out from the innermost.
+  static constexpr int axis(int depth) { return Left ? depth : Axes - 1 - depth; }
 
   template <std::size_t... A>
   void run(Index first, Index cells, std::index_sequence<A...> /*axes*/) const {
-    using Order = BoxLoop<Axes, Left, Function>;
-    constexpr int inner = Order::axis(0);
+    constexpr int inner = axis(0);
     // No store can change a local copy, so the views' pointers and strides stay in registers.
-    const Function function = loop.function;
-    const Box box = loop.box;
+    const Function function = given;
+    const Box box = cells_to_visit;
     Integer at[Axes];
-    loop.locate(first, at);
+    for (int depth = 0; depth < Axes; first /= box.extent(axis(depth++)))
+      at[axis(depth)] = static_cast<Integer>(box.lo[axis(depth)] + first % box.extent(axis(depth)));
     while (cells > 0) {
       const Integer start = at[inner];
       const auto end = static_cast<Integer>(cells < box.hi[inner] - start ? start + cells : box.hi[inner]);
@@ -89,15 +95,15 @@ struct RowLoop {
       for (Integer i = start; i < end; ++i) function((A == inner ? i : at[A])...);
       cells -= end - start;
       at[inner] = static_cast<Integer>(box.lo[inner]);
-      for (int depth = 1; depth < Axes && ++at[Order::axis(depth)] == box.hi[Order::axis(depth)]; ++depth) {
-        at[Order::axis(depth)] = static_cast<Integer>(box.lo[Order::axis(depth)]);
+      for (int depth = 1; depth < Axes && ++at[axis(depth)] == box.hi[axis(depth)]; ++depth) {
+        at[axis(depth)] = static_cast<Integer>(box.lo[axis(depth)]);
       }
     }
   }
 
   void operator()(Index item) const {
-    const Index share = loop.box.size() / items;
-    const Index rest = loop.box.size() % items;
+    const Index share = cells_to_visit.size() / items;
+    const Index rest = cells_to_visit.size() % items;
     run(item * share + (item < rest ? item : rest), share + (item < rest ? 1 : 0),
         std::make_index_sequence<Axes>());
   }
@@ -134,21 +140,20 @@ void for_each(const std::string& label, const Space& space, const Box& box, cons
   if (box.axes() != axes || box.hi.axes() != axes) detail::refuse_arity(axes, box);
   if (box.empty()) return;
 
-  using Policy = detail::IndexRange<Space>;
   if constexpr (detail::runs_on_host<Space> && axes > 0) {
+    using Policy = detail::IndexRange<Space>;
     const Index items = detail::threads_of(space);
     // A function that takes ints vectorises only if the loop counts in ints, while one that takes more does
     // anyway.
     if (detail::fits_int(box)) {
       Kokkos::parallel_for(label, Policy(space, 0, items),
-                           detail::RowLoop<axes, left, Function, int>{{box, function}, items});
+                           detail::RowLoop<axes, left, Function, int>{box, function, items});
     } else {
       Kokkos::parallel_for(label, Policy(space, 0, items),
-                           detail::RowLoop<axes, left, Function, Index>{{box, function}, items});
+                           detail::RowLoop<axes, left, Function, Index>{box, function, items});
     }
   } else {
-    Kokkos::parallel_for(label, Policy(space, 0, box.size()),
-                         detail::BoxLoop<axes, left, Function>{box, function});
+    detail::for_each_by_threads<axes, left>(label, space, box, function);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <selvage/kernels/spaces.hpp>
+#include <selvage/kernels/launch.hpp>
 #include <selvage/kernels/window.hpp>
 #include <string>
 #include <type_traits>
@@ -26,6 +26,7 @@ struct Cursor {
 template <class T>
 struct CellArgument {
   using type = T;
+  static constexpr Index cell_bytes = sizeof(T);
 
   template <bool Guarded>
   SELVAGE_HOST_DEVICE static T at(const Cursor& row, const Point& /*first*/, Index i) {
@@ -36,6 +37,7 @@ struct CellArgument {
 template <class T>
 struct WindowArgument {
   using type = Window<T>;
+  static constexpr Index cell_bytes = sizeof(T);
 
   template <bool Guarded>
   SELVAGE_HOST_DEVICE static Window<T> at(const Cursor& row, const Point& /*first*/, Index i) {
@@ -46,6 +48,7 @@ struct WindowArgument {
 
 struct PointArgument {
   using type = Point;
+  static constexpr Index cell_bytes = 0;
 
   template <bool Guarded>
   SELVAGE_HOST_DEVICE static Point at(const Cursor& /*row*/, const Point& first, Index i) {
@@ -89,6 +92,8 @@ SELVAGE_HOST_DEVICE inline Point first_of_row(const Point& origin, Index plane, 
   return point;
 }
 
+inline const std::string map_label = "selvage::map";
+
 template <bool Guarded, class Function, class ArgumentNumbers, class ResultNumbers, class... Arguments>
 struct MapLoop;
 
@@ -101,23 +106,62 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
   template <std::size_t>
   using Out = typename Results::type;
 
-  Function function;
-  Block block;
-  Stream streams[count];
-  std::byte* bases[count];
+  /// The kernel for a device. A thread with few arguments has too few reads under way to keep the memory
+  /// busy, so it computes two cells, one in each half of the box.
+  struct Threads {
+    static constexpr bool pairs = count <= 4;
 
-  SELVAGE_HOST_DEVICE void operator()(Index cell) const {
-    const Index i = cell % block.cells;
-    const Index row = cell / block.cells % block.rows;
-    const Index plane = cell / block.cells / block.rows;
-    Cursor rows[count];
-    for (std::size_t s = 0; s < count; ++s) {
-      rows[s] = {nullptr, bases[s] + plane * streams[s].strides[0],
-                 streams[s].offset + row * streams[s].row_stride, &streams[s]};
+    Function function;
+    Stream streams[count];  ///< each `base` is the address of the box's first cell
+    Point origin;
+    Dim3 second = {0, 0, 0};   ///< where the second half starts
+    Dim3 overlap = {0, 0, 0};  ///< so much of it lies in the first half too
+
+    [[nodiscard]] SELVAGE_HOST_DEVICE Cursor row_of(std::size_t s, int y, int z) const {
+      return {nullptr, streams[s].base + z * streams[s].strides[0], y * streams[s].row_stride, &streams[s]};
     }
-    const Point first = first_of_row(block.origin, block.first + plane, row);
-    const auto value = function(Arguments::template at<Guarded>(rows[A], first, i)...);
-    ((reinterpret_cast<Out<R>*>(rows[arity + R].cells())[i] = Results::at(value, R)), ...);
+
+    [[nodiscard]] SELVAGE_HOST_DEVICE auto compute(int x, int y, int z) const {
+      [[maybe_unused]] const Point first = first_of_row(origin, z, y);
+      return function(Arguments::template at<Guarded>(row_of(A, y, z), first, x)...);
+    }
+
+    template <class Value>
+    SELVAGE_HOST_DEVICE void write(const Value& value, int x, int y, int z) const {
+      ((reinterpret_cast<Out<R>*>(row_of(arity + R, y, z).cells())[x] = Results::at(value, R)), ...);
+    }
+
+    SELVAGE_HOST_DEVICE void operator()(int x, int y, int z) const {
+      const auto value = compute(x, y, z);
+      if constexpr (pairs) {
+        const auto other = compute(x + second.x, y + second.y, z + second.z);
+        if (x >= overlap.x && y >= overlap.y && z >= overlap.z)
+          write(other, x + second.x, y + second.y, z + second.z);
+      }
+      write(value, x, y, z);
+    }
+  };
+
+  /// `cells` has the block's planes, rows and cells as its axes.
+  static void launch(const Function& function, const Block& block, const Box& cells,
+                     const ExecutionSpace& space) {
+    const Point first = first_of_row(block.origin, cells.lo[0], cells.lo[1]);
+    Threads kernel{function, {}, PointArgument::at<false>({}, first, cells.lo[2])};
+    constexpr Index sizes[] = {Arguments::cell_bytes..., sizeof(Out<R>)...};
+    for (std::size_t s = 0; s < count; ++s) {
+      Stream& stream = kernel.streams[s] = block.streams[s];
+      stream.base += stream.offset + cells.lo[0] * stream.strides[0] + cells.lo[1] * stream.row_stride +
+                     cells.lo[2] * sizes[s];
+    }
+    Dim3 threads = BoxThreads(cells).threads();
+    if constexpr (Threads::pairs) {
+      const auto axis = std::max({&Dim3::z, &Dim3::y, &Dim3::x},
+                                 [&](int Dim3::* a, int Dim3::* b) { return threads.*a < threads.*b; });
+      kernel.second.*axis = threads.*axis / 2;
+      kernel.overlap.*axis = threads.*axis % 2;
+      threads.*axis -= kernel.second.*axis;
+    }
+    launch_threads(map_label, space, threads, kernel);
   }
 
   /// A store of a plain byte might change any object, so the loop would reload its pointers and stay scalar.
@@ -203,8 +247,6 @@ struct MapLoop<Guarded, Function, std::index_sequence<A...>, std::index_sequence
 #endif
 };
 
-inline const std::string map_label = "selvage::map";
-
 template <bool Guarded, class Function, class... Arguments>
 class TypedMapKernel final : public MapKernel {
  public:
@@ -215,16 +257,9 @@ class TypedMapKernel final : public MapKernel {
   }
 
   void launch(const Block& block, const void* instance) const override {
-    Loop loop{function_, block, {}, {}};
-    for (std::size_t s = 0; s < Loop::count; ++s) {
-      loop.streams[s] = block.streams[s];
-      loop.bases[s] = block.streams[s].base + block.first * block.streams[s].strides[0];
-    }
-    const auto* given = static_cast<const ExecutionSpace*>(instance);
-    Kokkos::parallel_for(map_label,
-                         IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0,
-                                                    (block.past - block.first) * block.rows * block.cells),
-                         loop);
+    for_each_launch(Box{{block.first, 0, 0}, {block.past, block.rows, block.cells}}, [&](const Box& cells) {
+      Loop::launch(function_, block, cells, instance_or_default(instance));
+    });
   }
 
   [[nodiscard]] bool is_guarded() const override { return Guarded; }

@@ -65,6 +65,15 @@ struct Instance {
   static const void* of(const Space& space) { return &space; }
 };
 
+/// The arguments of a reduction's `join`.
+#if KOKKOS_VERSION < 30700
+template <class T>
+using Joined = volatile T;
+#else
+template <class T>
+using Joined = T;
+#endif
+
 template <class Space>
 using IndexRange = Kokkos::RangePolicy<Space, Kokkos::IndexType<Index>>;
 
