@@ -25,7 +25,7 @@ struct Diffusion {
 };
 
 /// No two of its cells are equal, and an exact sum of them needs more than one double.
-struct Numbered {
+struct Cancelling {
   Index n;
   bool transposed = false;
 
@@ -142,7 +142,7 @@ class Bandwidths {
   }
 
   void reductions_and_transpose() {
-    const Numbered cells{n_};
+    const Cancelling cells{n_};
     const sv::Array<double> x = sv::generate(grid_, cells);
     const auto planned = [&](const char* name, double copies, double target, const auto& operation,
                              const auto& is_right) {
@@ -157,7 +157,7 @@ class Bandwidths {
     planned(
         "transpose", 1, 0.7, [](const sv::Value<double>& v) { return sv::transpose(v); },
         [&](const sv::Array<double>& result) {
-          return is_multiple_of(result, 1, sv::generate(result.grid(), Numbered{n_, true}));
+          return is_multiple_of(result, 1, sv::generate(result.grid(), Cancelling{n_, true}));
         });
   }
 
