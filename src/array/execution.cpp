@@ -59,7 +59,7 @@ void Execution::run(const BoundRound& round) {
   if (!round.sweepers.empty()) {
     const Stopwatch computing(context_->settings().report ? &context_->times.local : nullptr);
     for (const Sweeper& sweeper : round.sweepers)
-      sweeper.run_early(queue_, flight ? Flight::advance_all : nullptr);
+      sweeper.run_early(queue_, flight ? Flight::advance_some : nullptr);
   }
   if (flight) flight->finish();
   if (!round.sweepers.empty()) {

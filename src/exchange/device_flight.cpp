@@ -118,12 +118,12 @@ void DeviceFlight::send(const Queue& queue, bool refusing) {
   if (stream == nullptr) {
     pack(queue);
     queue.fence();
-    transport.start(consignment_, Flight::advance_all);
+    transport.start(consignment_, Flight::advance_some);
   } else {
     stream->follow(stream_of(queue));
     on_stream<&DeviceFlight::pack>(*stream);
     if (route_.sources_change_) stream->lead(stream_of(queue));
-    transport.start(consignment_, Flight::advance_all);
+    transport.start(consignment_, Flight::advance_some);
     on_stream<&DeviceFlight::unpack>(*stream);
     stream->mark(consignment_);
   }

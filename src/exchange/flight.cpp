@@ -1,16 +1,22 @@
 #include "exchange/flight.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 
 namespace {
 
-/// The flights under way on all communicators, oldest first.
-Flight* under_way = nullptr;
+/// The flights under way on all communicators, in the order of their next turns. It is never destroyed, since
+/// MPI_Finalize may come from a static's destructor.
+std::list<Flight*>& under_way() {
+  static auto* const flights = new std::list<Flight*>;
+  return *flights;
+}
 
 /// How long a rank that has got a wrong message waits to hear what its sender has called.
 constexpr double answer_seconds = 1;
@@ -44,7 +50,7 @@ Flight::Flight(const Route& route)
 Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* instance) {
   route->context_->require_open(route->call_);
   if (route->idle_.empty()) {
-    route->idle_.reserve(route->idle_.capacity() + 1);
+    route->idle_.reserve(std::bit_ceil(++route->flights_));  // so that giving one back cannot fail
     route->idle_.push_back(std::make_unique<Flight>(*route));
   }
   Handle flight(route->idle_.back().release());
@@ -57,10 +63,7 @@ Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* insta
 void Flight::Recycle::operator()(Flight* flight) const {
   if (flight->state_ != State::idle) {
     // It was given up in the middle. MPI may still use its requests, so it is left to them.
-    for (Flight** link = &under_way; *link != nullptr; link = &(*link)->next_) {
-      if (*link == flight) *link = flight->next_;
-      if (*link == nullptr) break;
-    }
+    flight->leave_queue();
     return;
   }
   flight->queue_.bind(nullptr);
@@ -139,10 +142,15 @@ void Flight::post(bool refusing) {
   if (!refusing) context.traffic = context.traffic + route.traffic_;
 
   context.before_close = finish_all;
-  Flight** last = &under_way;
-  while (*last != nullptr) last = &(*last)->next_;
-  *last = this;
-  next_ = nullptr;
+  under_way().splice(under_way().end(), unqueued_);
+}
+
+void Flight::go_first() {
+  if (unqueued_.empty()) under_way().splice(under_way().begin(), under_way(), place_);
+}
+
+void Flight::leave_queue() {
+  if (unqueued_.empty()) unqueued_.splice(unqueued_.end(), under_way(), place_);
 }
 
 void Flight::start() {
@@ -150,7 +158,7 @@ void Flight::start() {
   const ToolRegion region(queue_, route_->call_);
   post(false);
   const Stopwatch copying(timer(&Times::local));
-  if (!route_->is_direct_) run_copies(route_->local_, advance_all);
+  if (!route_->is_direct_) run_copies(route_->local_, advance_some);
   state_ = State::travelling;
 }
 
@@ -268,24 +276,28 @@ void Flight::advance() {
   }
 }
 
-void Flight::advance_all() {
-  for (Flight** link = &under_way; *link != nullptr;) {
-    Flight& flight = **link;
+void Flight::advance_some() {
+  std::list<Flight*>& flights = under_way();
+  const Index count = std::ssize(flights);
+  const Index turns = std::min(count, 1 + thresholds.flights_per_poll);
+  for (Index turn = 0; turn < turns; ++turn) {
+    Flight& flight = *flights.front();
     try {
       if (flight.route_->context_->watch().verdict().empty()) flight.advance();
     } catch (const std::exception& error) {
       flight.give_up(error);  // this may be another flight's wait, so it is left for this one's to throw
     }
     if (flight.state_ == State::idle) {
-      *link = flight.next_;
-    } else {
-      link = &flight.next_;
+      flight.leave_queue();
+    } else if (count > 1) {
+      flights.splice(flights.end(), flights, flight.place_);
     }
   }
 }
 
 bool Flight::test() {
-  advance_all();
+  go_first();
+  advance_some();
   if (state_ == State::idle) return true;
   Context& context = *route_->context_;
   if (!poller_) poller_.emplace(&context);
@@ -313,6 +325,7 @@ void Flight::wait() {
   try {
     for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
       if (waiter.is_due()) inquire(waiter);
+      go_first();
     }
   } catch (const Error&) {
     // Its kernels may still be queued, and must not outlast the caller's views.
@@ -339,17 +352,16 @@ void Flight::finish() {
 }
 
 void Flight::finish_all(Context& context) {
-  for (Flight* flight = under_way; flight != nullptr && context.watch().verdict().empty();) {
-    if (flight->route_->context_.get() != &context) {
-      flight = flight->next_;
-      continue;
-    }
+  std::vector<Flight*> own;
+  std::ranges::copy_if(under_way(), std::back_inserter(own),
+                       [&](const Flight* flight) { return flight->route_->context_.get() == &context; });
+  for (Flight* flight : own) {
+    if (!context.watch().verdict().empty()) return;
     try {
       flight->wait();
     } catch (const Error&) {
       return;  // its owner's `finish` throws it
     }
-    flight = under_way;
   }
 }
 

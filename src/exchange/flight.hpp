@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,7 +50,7 @@ class Flight {
   /// the exchange, so that its peers throw and do not hang. Returns when that is done.
   void refuse();
 
-  /// Advances every flight. True once this one is done, or has failed.
+  /// Advances this flight and some others. True once this one is done, or has failed.
   [[nodiscard]] bool test();
 
   /// Waits until it is done. Throws if a peer refused, or sent the message of another exchange.
@@ -60,8 +61,9 @@ class Flight {
     finish();
   }
 
-  /// Lets every flight that is under way make the progress that it can without waiting.
-  static void advance_all();
+  /// Lets the next few flights that are under way make the progress that they can without waiting. They take
+  /// turns, so that a call costs the same however many there are, and repeated calls reach them all.
+  static void advance_some();
 
  private:
   enum class State { idle, starting, travelling, unpacked };
@@ -75,6 +77,9 @@ class Flight {
   [[nodiscard]] static std::vector<Parcel> parcels_for(const std::vector<Route::Leg>& legs);
   void post(bool refusing);
   void post_parcels(bool refusing);
+  /// Gives it the next turn, if it is under way.
+  void go_first();
+  void leave_queue();
   void advance();
   void advance_direct();
   void wait();
@@ -104,8 +109,11 @@ class Flight {
   Labels labels_;
   std::optional<Waiter> poller_;  ///< for `test`
   std::string error_;
-  int stranger_ = -1;       ///< a peer that sent the message of another exchange
-  Flight* next_ = nullptr;  ///< among those under way
+  int stranger_ = -1;  ///< a peer that sent the message of another exchange
+
+  /// Its node of the queue of flights under way. It is kept here between runs, so that none allocates.
+  std::list<Flight*> unqueued_ = {this};
+  std::list<Flight*>::iterator place_ = unqueued_.begin();
 };
 
 }  // namespace selvage::detail

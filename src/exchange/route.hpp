@@ -111,6 +111,7 @@ class Route {
   Copies local_;
   Copies unpack_;
   Traffic traffic_;
+  std::size_t flights_ = 0;  ///< how many it has made
   std::vector<std::unique_ptr<Flight>> idle_;
 };
 

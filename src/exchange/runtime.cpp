@@ -32,7 +32,7 @@ bool meet(bool failing) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(meeting_place, &request);
   for (;; std::this_thread::yield()) {
-    detail::Flight::advance_all();
+    detail::Flight::advance_some();
     if (!failing) detail::Watch::tend_all();
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);

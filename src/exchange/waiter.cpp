@@ -53,7 +53,7 @@ void Waiter::pause() {
     sched_yield();
     keep_time();
   }
-  Flight::advance_all();
+  Flight::advance_some();
 }
 
 void Waiter::glance() {

@@ -6,7 +6,7 @@
 
 namespace selvage::detail {
 
-/// Makes a loop that waits for other ranks advance all flights, give up the core when that helps, and look
+/// Makes a loop that waits for other ranks advance the flights, give up the core when that helps, and look
 /// into a wait that lasts.
 class Waiter {
  public:

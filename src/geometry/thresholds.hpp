@@ -143,6 +143,8 @@ struct Thresholds {
   Index double_buffer_bytes = Index{16} << 20;
   /// The unused blocks of shared memory that are kept for each peer.
   Index spare_blocks = 8;
+  /// The pending exchanges that one poll advances, besides the one that is waited for.
+  Index flights_per_poll = 8;
   /// MPI's counts are ints, so longer broadcasts go in pieces.
   Index broadcast_piece_bytes = Index{1} << 30;
 

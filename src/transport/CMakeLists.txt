@@ -1,4 +1,4 @@
-target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp context.cpp ledger.cpp memory_limits.cpp
+target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp buffer_pool.cpp context.cpp ledger.cpp memory_limits.cpp
                                mpi_transport.cpp node_survey.cpp report.cpp settings.cpp shared_transport.cpp
                                shared_window.cpp watch.cpp)
 

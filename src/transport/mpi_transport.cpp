@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "geometry/arithmetic.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
@@ -32,28 +31,8 @@ int test_receive(MPI_Request* request, int* done) {
 }  // namespace
 
 void MpiTransport::take_buffer(Parcel& parcel) {
-  // The smallest that fits, or else the largest, which is replaced: the pool holds what is in flight at once.
-  const auto better = [&](const Buffer& a, const Buffer& b) {
-    return b.capacity < parcel.bytes ? a.capacity > b.capacity
-                                     : a.capacity >= parcel.bytes && a.capacity < b.capacity;
-  };
-  Buffer* best = nullptr;
-  for (Buffer& buffer : buffers_) {
-    if (!buffer.busy && (best == nullptr || better(buffer, *best))) best = &buffer;
-  }
-  if (best == nullptr) best = &buffers_.emplace_back();
-  if (!best->memory || best->capacity < parcel.bytes) {
-    *best = {};
-    const auto capacity = static_cast<std::size_t>(round_up(static_cast<Index>(parcel.bytes), cache_line));
-    best->memory.reset(static_cast<std::byte*>(std::aligned_alloc(cache_line, cache_line + capacity)));
-    if (!best->memory)
-      fail("out of memory for a message of {}; use more ranks, or move less at once",
-           bytes_text(static_cast<double>(parcel.bytes)));
-    best->capacity = capacity;
-  }
-  best->busy = true;
-  parcel.buffer = static_cast<int>(best - buffers_.data());
-  parcel.data = best->memory.get() + cache_line;
+  parcel.buffer = buffers_.take(parcel.bytes, parcel.buffer);
+  parcel.data = buffers_.data(parcel.buffer);
 }
 
 template <class Post>

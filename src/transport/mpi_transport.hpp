@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdlib>
-#include <memory>
-#include <vector>
-
+#include "transport/buffer_pool.hpp"
 #include "transport/transport.hpp"
 
 namespace selvage::detail {
@@ -17,22 +14,12 @@ class MpiTransport final : public Transport {
   bool reserve(Parcel& parcel) override;
   void send(Parcel& parcel) override;
   bool sent(Parcel& parcel) override;
-  void close_send(Parcel& parcel) override { buffers_[parcel.buffer].busy = false; }
+  void close_send(Parcel& parcel) override { buffers_.give_back(parcel.buffer); }
   void expect(Parcel& parcel) override;
   bool arrived(Parcel& parcel) override;
-  void close_receive(Parcel& parcel) override { buffers_[parcel.buffer].busy = false; }
+  void close_receive(Parcel& parcel) override { buffers_.give_back(parcel.buffer); }
 
  private:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
-
-  struct Buffer {
-    std::unique_ptr<std::byte, Free> memory;
-    std::size_t capacity = 0;
-    bool busy = false;
-  };
-
   void take_buffer(Parcel& parcel);
 
   template <class Post>
@@ -40,7 +27,7 @@ class MpiTransport final : public Transport {
 
   MPI_Comm comm_;
   std::size_t piece_bytes_;
-  std::vector<Buffer> buffers_;
+  BufferPool buffers_;
 };
 
 }  // namespace selvage::detail

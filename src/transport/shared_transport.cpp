@@ -66,6 +66,26 @@ struct SharedTransport::Channel {
   BlockPool blocks;
   std::array<Lane, lanes> sending = {};
 
+  /// The queue of the parcels that are expected, but not yet known to be in a lane or diverted.
+  Parcel* first_undecided = nullptr;
+  Parcel* last_undecided = nullptr;
+
+  /// Whether a lane has the parcel's message. If so, the parcel gets it.
+  [[nodiscard]] bool find_in_lanes(Parcel& parcel) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Mailbox::Notice& notice = in->notices[lane];
+      const std::uint64_t ready = notice.ready.load(std::memory_order_acquire);
+      if (ready >> stamp_bits != parcel.number) continue;
+      parcel.lane = lane;
+      parcel.buffer = blocks.visit(notice.block / 2);
+      parcel.data = blocks.data(parcel.buffer);
+      parcel.stamp =
+          blocks.bytes(parcel.buffer) < parcel.bytes ? misfit_stamp : ready & ((1U << stamp_bits) - 1);
+      return true;
+    }
+    return false;
+  }
+
   /// Whether a lane can take a message. If so, takes back the block that it had lent.
   [[nodiscard]] bool clear(int index) {
     Lane& lane = sending[index];
@@ -191,30 +211,29 @@ void SharedTransport::close_send(Parcel& parcel) {
   }
 }
 
-void SharedTransport::expect(Parcel& parcel) { parcel.lane = undecided; }
-
-bool SharedTransport::arrived(Parcel& parcel) {
-  if (parcel.lane == diverted) return fallback_.arrived(parcel);
+void SharedTransport::expect(Parcel& parcel) {
   Channel& from = channel(parcel.peer);
+  parcel.lane = undecided;
+  parcel.next = nullptr;
+  (from.first_undecided != nullptr ? from.last_undecided->next : from.first_undecided) = &parcel;
+  from.last_undecided = &parcel;
+}
 
-  // Messages are sent in order. So if this one or a later one was diverted, and no lane has it, it was too.
+void SharedTransport::locate_messages(Channel& from) {
+  // Messages are sent in order. So if one or a later one was diverted, and no lane has it, it was too.
   const std::uint64_t last_diverted = from.in->last_diverted.load(std::memory_order_acquire);
-  for (int lane = 0; lane < lanes; ++lane) {
-    const Mailbox::Notice& notice = from.in->notices[lane];
-    const std::uint64_t ready = notice.ready.load(std::memory_order_acquire);
-    if (ready >> stamp_bits != parcel.number) continue;
-    parcel.lane = lane;
-    parcel.buffer = from.blocks.visit(notice.block / 2);
-    parcel.data = from.blocks.data(parcel.buffer);
-    parcel.stamp =
-        from.blocks.bytes(parcel.buffer) < parcel.bytes ? misfit_stamp : ready & ((1U << stamp_bits) - 1);
-    return true;
-  }
-  if (last_diverted >= parcel.number) {
+  for (; from.first_undecided != nullptr; from.first_undecided = from.first_undecided->next) {
+    Parcel& parcel = *from.first_undecided;
+    if (from.find_in_lanes(parcel)) continue;
+    if (last_diverted < parcel.number) return;
     parcel.lane = diverted;
     fallback_.expect(parcel);
   }
-  return false;
+}
+
+bool SharedTransport::arrived(Parcel& parcel) {
+  if (parcel.lane == undecided) locate_messages(channel(parcel.peer));
+  return parcel.lane == diverted ? fallback_.arrived(parcel) : parcel.lane != undecided;
 }
 
 void SharedTransport::close_receive(Parcel& parcel) {

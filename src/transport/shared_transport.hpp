@@ -43,6 +43,10 @@ class SharedTransport final : public Transport {
 
   Channel& channel(int peer);
 
+  /// Finds the way of each expected message that has been sent. It goes through them in order, whichever is
+  /// asked for, since MPI searches all the messages that came before the one that it is to receive.
+  void locate_messages(Channel& from);
+
   std::unique_ptr<SharedWindow> window_;
   std::vector<int> ranks_;  ///< of the node, ascending
   int me_;                  ///< an index into `ranks_`

@@ -34,6 +34,7 @@ struct Parcel {
   int lane = -1;
   int buffer = -1;
   double held_up_since = 0;
+  Parcel* next = nullptr;
   std::vector<MPI_Request> requests;
 };
 
@@ -57,6 +58,8 @@ class Transport {
   [[nodiscard]] virtual bool sent(Parcel& parcel) = 0;
   virtual void close_send(Parcel& parcel) = 0;
 
+  /// The parcels of one peer are expected in the order of their numbers, and stay where they are until
+  /// closed.
   virtual void expect(Parcel& parcel) = 0;
 
   /// Sets `data` and `stamp`.

@@ -1,4 +1,4 @@
-selvage_mpi_test(device SOURCES kernel_choice_test.cpp launch_test.cpp ordering_test.cpp self_test.cpp)
+selvage_mpi_test(device SOURCES kernel_choice_test.cpp launch_test.cpp ordering_test.cpp pending_test.cpp self_test.cpp)
 
 selvage_test_program(device-kernels copies_test.cpp threads_test.cpp)
 selvage_mpi_run(device-kernels RANKS 1 COMMAND $<TARGET_FILE:test-device-kernels>)
