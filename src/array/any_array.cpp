@@ -21,16 +21,7 @@ struct ByteStorage final : Storage {
 
 }  // namespace
 
-void require_kokkos() {
-  if (kokkos_running()) return;
-  static bool started = false;
-  if (started || kokkos_stopped()) fail("Array: Kokkos has been finalized; make and use arrays before that");
-  start_kokkos(nullptr, nullptr);
-  started = true;
-  at_mpi_finalize([] {
-    if (kokkos_running()) stop_kokkos();
-  });
-}
+void require_kokkos() { ensure_kokkos("Array"); }
 
 std::unique_ptr<Storage> allocate_bytes(const Shape& extents, std::size_t cell_size) {
   auto storage = std::make_unique<ByteStorage>();

@@ -11,10 +11,12 @@ namespace selvage::detail {
 
 namespace {
 
-/// NCCL must end before Kokkos does, which may be long before MPI.
+/// Exchanges of device cells, and NCCL, must end before Kokkos does, which may be long before MPI.
 void close_before_kokkos() {
   static bool arranged = false;
-  if (!std::exchange(arranged, true)) at_kokkos_finalize(Context::close_all_devices);
+  if (std::exchange(arranged, true)) return;
+  const Queue first;  // the queues' own hook must run after this one, so is added before it
+  at_kokkos_finalize(Context::close_all_devices);
 }
 
 }  // namespace
@@ -28,6 +30,8 @@ void open_device_path(const char* call, Context& context) {
   const Settings& settings = context.settings();
   DevicePath& path = context.device;
   if (path.is_chosen || kernel_space(context, default_space()) == Space::host) return;
+  ensure_kokkos(call);
+  close_before_kokkos();
   // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
   require_agreement(context.comm(), call, "its first cells on a device");
   std::array<Index, 1> aware = {settings.mpi_reads_device || mpi_reads(gpu_kind()) ? 1 : 0};
@@ -51,7 +55,6 @@ void open_device_path(const char* call, Context& context) {
   const auto queue = std::make_shared<Queue>();
   bind_stream(*queue, path.transport->stream()->handle());
   path.queue = queue;
-  close_before_kokkos();
 }
 
 const Queue& transport_queue(const Context& context) {

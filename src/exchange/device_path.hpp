@@ -10,7 +10,7 @@ namespace selvage::detail {
 /// Whose kernels work on cells that lie in `space`.
 [[nodiscard]] Space kernel_space(const Context& context, Space space);
 
-/// Collective, once Kokkos runs. The first call gives the context the best device transport that works on all
+/// Collective. The first call gives the context the best device transport that works on all
 /// ranks, if there is one; without it, messages are staged through the host. Throws if one was asked for and
 /// cannot work.
 void open_device_path(const char* call, Context& context);

@@ -49,6 +49,8 @@ Flight::Flight(const Route& route)
 
 Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* instance) {
   route->context_->require_open(route->call_);
+  if (route->on_device_ && !kokkos_running())
+    fail("{}: Kokkos has been finalized; exchange device cells before that", route->call_);
   if (route->idle_.empty()) {
     route->idle_.reserve(std::bit_ceil(++route->flights_));  // so that giving one back cannot fail
     route->idle_.push_back(std::make_unique<Flight>(*route));

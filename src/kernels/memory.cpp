@@ -5,6 +5,7 @@
 #include <selvage/kernels/spaces.hpp>
 
 #include "geometry/text.hpp"
+#include "transport/context.hpp"
 
 namespace selvage::detail {
 
@@ -12,7 +13,17 @@ Space default_space() { return runs_on_host<ExecutionSpace> ? Space::host : Spac
 
 bool kokkos_running() { return Kokkos::is_initialized(); }
 
-bool kokkos_stopped() { return kokkos_finalized(); }
+void ensure_kokkos(const char* call) {
+  if (kokkos_running()) return;
+  static bool started = false;
+  if (started || kokkos_finalized())
+    fail("{}: Kokkos has been finalized; use arrays, and a device's cells, before that", call);
+  start_kokkos(nullptr, nullptr);
+  started = true;
+  at_mpi_finalize([] {
+    if (kokkos_running()) stop_kokkos();
+  });
+}
 
 void start_kokkos(int* argc, char** argv) {
   if (argc != nullptr) {

@@ -14,8 +14,9 @@ enum class Space : bool { host, device };
 
 [[nodiscard]] bool kokkos_running();
 
-/// Whether Kokkos is known to have run and ended, so that it cannot start again.
-[[nodiscard]] bool kokkos_stopped();
+/// Starts Kokkos unless it is running, and then stops it at MPI_Finalize. Throws an error in `call` if it has
+/// ended, since it cannot start again.
+void ensure_kokkos(const char* call);
 
 /// Starts Kokkos, with the program's arguments if there are any.
 void start_kokkos(int* argc, char** argv);

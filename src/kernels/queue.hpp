@@ -7,7 +7,8 @@
 
 namespace selvage::detail {
 
-/// An instance of Kokkos's default execution space, for files that do not include Kokkos.
+/// An instance of Kokkos's default execution space, for files that do not include Kokkos. It may outlive
+/// Kokkos, at whose end it lets go of its instance.
 class Queue {
  public:
   /// The default instance.

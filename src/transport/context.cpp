@@ -173,7 +173,8 @@ void Context::close_device() {
 
 void Context::close_all_devices() {
   for (const auto& context : open_contexts()) {
-    if (context->device.transport) context->close_device();
+    const bool may_wait = context->device.is_chosen && std::uncaught_exceptions() == 0;
+    if (context->device.transport || may_wait) context->close_device();
   }
 }
 

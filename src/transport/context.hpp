@@ -56,7 +56,8 @@ class Context {
   /// Completes the pending exchanges of every context, and tells its watch that this rank is at its end.
   static void leave_all();
 
-  /// Completes the pending exchanges of every context, and closes its device transport.
+  /// Completes the pending exchanges of every context that has had cells on a device, and closes its device
+  /// transport.
   static void close_all_devices();
 
   [[nodiscard]] MPI_Comm user() const { return user_; }

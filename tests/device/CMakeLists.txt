@@ -3,6 +3,15 @@ selvage_mpi_test(device SOURCES kernel_choice_test.cpp launch_test.cpp ordering_
 selvage_test_program(device-kernels copies_test.cpp threads_test.cpp)
 selvage_mpi_run(device-kernels RANKS 1 COMMAND $<TARGET_FILE:test-device-kernels>)
 
+add_executable(test-kokkos-finalize finalize_main.cpp)
+target_link_libraries(test-kokkos-finalize PRIVATE selvage_test_support)
+foreach(kernels auto device)
+  selvage_mpi_run(kokkos.finalize.${kernels} RANKS 1 2 COMMAND $<TARGET_FILE:test-kokkos-finalize>
+                  ENVIRONMENT SELVAGE_KERNELS=${kernels})
+endforeach()
+selvage_mpi_run(kokkos.unstarted RANKS 2 COMMAND $<TARGET_FILE:test-kokkos-finalize> unstarted
+                ENVIRONMENT SELVAGE_KERNELS=device)
+
 if(TARGET selvage_nccl_double)
   target_sources(test-device PRIVATE nccl_test.cpp)
 
