@@ -133,11 +133,17 @@ void DeviceFlight::send(const Queue& queue, bool refusing) {
 bool DeviceFlight::has_landed(const Queue& queue, std::span<Parcel> receives) {
   DeviceTransport& transport = this->transport();
   if (!transport.is_done(consignment_)) return false;
-  if (transport.stream() == nullptr) unpack(queue);
+  const bool fits = std::ranges::none_of(consignment_.receives, &Consignment::Message::is_misfit);
+  if (transport.stream() == nullptr && fits) unpack(queue);
   // The next flight may be on another instance, and overwrite the slots that these kernels read.
   if (transport.stream() == nullptr || route_.has_bulk_) queue.fence();
   for (std::size_t i = 0; i < receives.size(); ++i) {
-    std::memcpy(&receives[i].stamp, pinned_.data() + i * Route::stamp_bytes, sizeof(receives[i].stamp));
+    std::uint32_t& stamp = receives[i].stamp;
+    if (fits) {
+      std::memcpy(&stamp, pinned_.data() + i * Route::stamp_bytes, sizeof(stamp));
+    } else {
+      stamp = consignment_.receives[i].is_misfit ? misfit_stamp : route_.receives_[i].stamp;
+    }
   }
   return true;
 }

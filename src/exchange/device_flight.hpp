@@ -24,7 +24,8 @@ class DeviceFlight {
   /// Packs, sends and, if the transport has a stream, has it unpack too. With `refusing`, it touches no cell.
   void send(const Queue& queue, bool refusing);
 
-  /// Whether all is unpacked. The parcels then have their messages' stamps.
+  /// Whether all is unpacked. The parcels then have their messages' stamps. If the transport finds a message
+  /// of the wrong size, nothing is unpacked, and only that one's stamp is wrong.
   [[nodiscard]] bool has_landed(const Queue& queue, std::span<Parcel> receives);
 
  private:

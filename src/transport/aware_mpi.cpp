@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "transport/mpi_check.hpp"
+#include "transport/mpi_receive.hpp"
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -24,23 +25,26 @@ class AwareMpi final : public DeviceTransport {
   [[nodiscard]] const char* name() const override { return "GPU-aware MPI"; }
 
   void start(Consignment& consignment, void (* /*idle*/)()) override {
-    const auto post = [&](const char* call, const auto& function, const Consignment::Message& message) {
+    const auto post = [&](const char* call, const auto& function, const Consignment::Message& message,
+                          Consignment::Message* received) {
       for (std::size_t at = 0; at < message.bytes; at += piece_bytes_) {
-        check_mpi(call,
-                  function(message.data + at, static_cast<int>(std::min(piece_bytes_, message.bytes - at)),
-                           MPI_BYTE, message.peer, 0, comm_, &consignment.requests.emplace_back()));
+        const auto bytes = static_cast<int>(std::min(piece_bytes_, message.bytes - at));
+        consignment.pieces.push_back({MPI_REQUEST_NULL, bytes, received});
+        check_mpi(call, function(message.data + at, bytes, MPI_BYTE, message.peer, 0, comm_,
+                                 &consignment.pieces.back().request));
       }
     };
-    for (const Consignment::Message& message : consignment.receives) post("MPI_Irecv", MPI_Irecv, message);
-    for (const Consignment::Message& message : consignment.sends) post("MPI_Isend", MPI_Isend, message);
+    for (Consignment::Message& message : consignment.receives) {
+      message.is_misfit = false;
+      post("MPI_Irecv", MPI_Irecv, message, &message);
+    }
+    for (const Consignment::Message& message : consignment.sends)
+      post("MPI_Isend", MPI_Isend, message, nullptr);
   }
 
   bool is_done(Consignment& consignment) override {
-    int done = 0;
-    check_mpi("MPI_Testall", MPI_Testall(static_cast<int>(consignment.requests.size()),
-                                         consignment.requests.data(), &done, MPI_STATUSES_IGNORE));
-    if (done != 0) consignment.requests.clear();
-    return done != 0;
+    while (!consignment.pieces.empty() && has_ended(consignment.pieces.back())) consignment.pieces.pop_back();
+    return consignment.pieces.empty();
   }
 
   void close(bool abruptly) override {
@@ -48,6 +52,22 @@ class AwareMpi final : public DeviceTransport {
   }
 
  private:
+  static bool has_ended(Consignment::Piece& piece) {
+    if (piece.received == nullptr) {
+      int done = 0;
+      check_mpi("MPI_Test", MPI_Test(&piece.request, &done, MPI_STATUS_IGNORE));
+      return done != 0;
+    }
+    MPI_Status status;
+    const Receipt receipt = test_receive(piece.request, &status);
+    if (receipt == Receipt::pending) return false;
+    // A message that is too short leaves the stamp of the one before it in place.
+    int bytes = -1;
+    if (receipt == Receipt::received) MPI_Get_count(&status, MPI_BYTE, &bytes);
+    if (bytes != piece.bytes) piece.received->is_misfit = true;
+    return true;
+  }
+
   MPI_Comm comm_ = MPI_COMM_NULL;
   std::size_t piece_bytes_;
 };

@@ -16,13 +16,20 @@ struct Consignment {
     int peer;
     std::byte* data;
     std::size_t bytes;
+    bool is_misfit = false;  ///< what was received was of another size; not every transport can tell
+  };
+
+  struct Piece {
+    MPI_Request request;
+    int bytes;
+    Message* received;  ///< null for a send
   };
 
   std::vector<Message> sends;
   std::vector<Message> receives;
 
   // The transport's own.
-  std::vector<MPI_Request> requests = {};
+  std::vector<Piece> pieces = {};
   int event = -1;
   std::chrono::steady_clock::time_point started = {};
 };

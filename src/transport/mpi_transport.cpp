@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "transport/mpi_check.hpp"
+#include "transport/mpi_receive.hpp"
 
 namespace selvage::detail {
 
@@ -11,22 +12,6 @@ namespace {
 
 /// The stamp travels just before the data.
 constexpr std::size_t header_bytes = sizeof(std::uint64_t);
-
-/// MPI_Test that returns the error of a message that is too long. MPICH gives that to the handler of
-/// MPI_COMM_WORLD, whatever the request's communicator, and the usual handler ends the job.
-int test_receive(MPI_Request* request, int* done) {
-#ifdef MPICH_VERSION
-  MPI_Errhandler users = MPI_ERRHANDLER_NULL;
-  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &users);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  const int status = MPI_Test(request, done, MPI_STATUS_IGNORE);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, users);
-  MPI_Errhandler_free(&users);
-  return status;
-#else
-  return MPI_Test(request, done, MPI_STATUS_IGNORE);
-#endif
-}
 
 }  // namespace
 
@@ -77,16 +62,9 @@ void MpiTransport::expect(Parcel& parcel) {
 
 bool MpiTransport::arrived(Parcel& parcel) {
   for (; !parcel.requests.empty(); parcel.requests.pop_back()) {
-    int done = 0;
-    const int status = test_receive(&parcel.requests.back(), &done);
-    if (status != MPI_SUCCESS) {
-      int kind = 0;
-      MPI_Error_class(status, &kind);
-      if (kind != MPI_ERR_TRUNCATE) check_mpi("MPI_Test", status);
-      parcel.stamp = misfit_stamp;
-    } else if (done == 0) {
-      return false;
-    }
+    const Receipt receipt = test_receive(parcel.requests.back());
+    if (receipt == Receipt::pending) return false;
+    if (receipt == Receipt::too_long) parcel.stamp = misfit_stamp;
   }
   if (parcel.stamp != misfit_stamp) {
     std::uint64_t header = 0;

@@ -94,5 +94,26 @@ TEST(Device, RanksInDifferentExchangesAreTold) {
   });
 }
 
+TEST(Device, AMessageOfAnotherSizeIsAnErrorAtBothEndsAndIsNotUnpacked) {
+  if (size_of() != 2) GTEST_SKIP() << "both ranks must be peers of each other alone";
+  on_every_device_path([](MPI_Comm comm) {
+    const Grid grid(comm, {16});
+    const Halo narrow(grid, Stencil::star(1), Boundary::periodic());
+    const Halo wide(grid, Stencil::star(3), Boundary::periodic());
+    narrow.exchange(numbered_line(narrow));
+    wide.exchange(numbered_line(wide));
+    const auto& transport = detail::Context::find(comm)->device.transport;
+    if (transport && transport->stream() != nullptr) return;  // NCCL's behaviour is undefined
+    const Halo& mine = rank_in(comm) == 0 ? narrow : wide;
+    const Line u = numbered_line(mine);
+    const Values before = values_of(u);
+    EXPECT_ERROR("halo.exchange: ranks 0 and 1 disagree", mine.exchange(u));
+    EXPECT_EQ(values_of(u), before);
+    const Line fresh = numbered_line(wide);
+    wide.exchange(fresh);
+    EXPECT_EQ(values_of(fresh), wrapped_line(wide));
+  });
+}
+
 }  // namespace
 }  // namespace selvage::test
