@@ -17,6 +17,7 @@
 #include "io/checksum.hpp"
 #include "io/descriptor.hpp"
 #include "io/names.hpp"
+#include "transport/allocate_in_steps.hpp"
 
 namespace selvage::detail::io {
 
@@ -43,10 +44,9 @@ std::string hidden_prefix(const fs::path& target) {
 
 /// Returns 0 or an error number.
 int allocate(int file, off_t from, off_t bytes) {
-  int error = 0;
-  do {
-    error = ::fallocate(file, 0, from, bytes) == 0 ? 0 : errno;
-  } while (error == EINTR);
+  const int error = allocate_in_steps(from, bytes, [&](off_t offset, off_t step) {
+    return ::fallocate(file, 0, offset, step) == 0 ? 0 : errno;
+  });
   if (error != EOPNOTSUPP && error != ENOSYS) return error;
   // posix_fallocate would write to every block here, which takes as long as the data will.
   return ::ftruncate(file, from + bytes) == 0 ? 0 : errno;

@@ -13,6 +13,7 @@
 #include <random>
 
 #include "geometry/arithmetic.hpp"
+#include "transport/allocate_in_steps.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
@@ -43,7 +44,7 @@ std::size_t whole_pages(std::size_t bytes) {
   return static_cast<std::size_t>(round_up(static_cast<Index>(bytes), sysconf(_SC_PAGESIZE)));
 }
 
-/// Reserves the pages of a range, and returns 0 or the reason why not.
+/// Reserves the pages of a range, and returns 0 or the reason why not. It may then have reserved some.
 int reserve(int file, std::uint64_t offset, std::size_t bytes) {
   // Passing a limit on file sizes raises a signal.
   rlimit size_limit{};
@@ -54,10 +55,8 @@ int reserve(int file, std::uint64_t offset, std::size_t bytes) {
   if (fstatvfs(file, &space) == 0 && space.f_blocks != 0 && bytes / space.f_frsize > space.f_bavail / 2)
     return ENOSPC;
 
-  int status = EINTR;
-  while (status == EINTR)
-    status = posix_fallocate(file, static_cast<off_t>(offset), static_cast<off_t>(bytes));
-  return status;
+  return allocate_in_steps(static_cast<off_t>(offset), static_cast<off_t>(bytes),
+                           [&](off_t from, off_t step) { return posix_fallocate(file, from, step); });
 }
 
 }  // namespace
@@ -112,8 +111,8 @@ Mapping SharedWindow::allocate(std::size_t bytes) {
   if (bytes > max_block_bytes) return {};
   if (head.held.fetch_add(bytes) + bytes <= limit_) {
     const std::uint64_t offset = head_.bytes() + head.claimed.fetch_add(bytes);
-    if (offset <= max_offset && reserve(file_, offset, bytes) == 0) {
-      Mapping block = try_map(name_of(offset, bytes));
+    if (offset <= max_offset) {
+      Mapping block = reserve(file_, offset, bytes) == 0 ? try_map(name_of(offset, bytes)) : Mapping();
       if (block.data() == nullptr) release(name_of(offset, bytes));
       return block;
     }
