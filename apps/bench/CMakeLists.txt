@@ -1,6 +1,7 @@
 add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cpp device_suite.cpp
                              halo_baselines.cpp halo_suite.cpp heap.cpp
-                             heat_baselines.cpp heat_suite.cpp link_suite.cpp main.cpp petsc_forms.cpp planner_suite.cpp
+                             heat_baselines.cpp heat_suite.cpp link_suite.cpp main.cpp nccl_suite.cpp
+                             petsc_forms.cpp planner_suite.cpp
                              rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp table.cpp timing.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)

@@ -15,6 +15,7 @@ int run(int argc, char** argv, bool speaks) {
       {"planner", bench::planner_suite},
       {"heat", bench::heat_suite},
       {"device", bench::device_suite},
+      {"nccl", bench::nccl_suite},
       {"apps", bench::app_suite},
       {"checkpoint", bench::checkpoint_suite},
       {"halo", bench::halo_suite},

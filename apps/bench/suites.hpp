@@ -35,6 +35,7 @@ void heat_suite(const Options& options, Results& results);
 void schedule_suite(const Options& options, Results& results);
 void link_suite(const Options& options, Results& results);
 void device_suite(const Options& options, Results& results);
+void nccl_suite(const Options& options, Results& results);
 void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);
 

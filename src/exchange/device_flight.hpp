@@ -39,7 +39,7 @@ class DeviceFlight {
   void on_stream(DeviceStream& stream);
 
   const Route& route_;
-  DeviceBuffer staging_;
+  MessageBuffer staging_;
   DeviceBuffer slots_;
   PinnedBuffer pinned_;  ///< laid out as the staging buffer is; on a direct route, just the stamps
   std::vector<std::byte*> uploaded_slots_;

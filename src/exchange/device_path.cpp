@@ -6,6 +6,7 @@
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
 #include "kernels/gpu.hpp"
+#include "transport/device_choice.hpp"
 
 namespace selvage::detail {
 
@@ -26,7 +27,7 @@ Space kernel_space(const Context& context, Space space) {
   return context.settings().stage_all && default_space() == Space::host ? Space::device : space;
 }
 
-void open_device_path(const char* call, Context& context) {
+void open_device_path(const char* call, Context& context, const std::optional<MpiFacts>& pretended) {
   const Settings& settings = context.settings();
   DevicePath& path = context.device;
   if (path.is_chosen || kernel_space(context, default_space()) == Space::host) return;
@@ -34,21 +35,27 @@ void open_device_path(const char* call, Context& context) {
   close_before_kokkos();
   // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
   require_agreement(context.comm(), call, "its first cells on a device");
-  std::array<Index, 1> aware = {settings.mpi_reads_device || mpi_reads(gpu_kind()) ? 1 : 0};
-  all_reduce(context.comm(), aware, MPI_MIN);
+  MpiFacts mpi =
+      pretended.value_or(settings.mpi_reads_device ? MpiFacts{.reads_device = true} : mpi_facts(gpu_kind()));
+  std::array<Index, 1> on_all = {mpi.reads_device ? 1 : 0};
+  all_reduce(context.comm(), on_all, MPI_MIN);
+  mpi.reads_device = on_all[0] == 1;
+  const DeviceChoice choice = choose_device_path({.asked = settings.transport,
+                                                  .ranks = context.size(),
+                                                  .nodes = context.nodes(),
+                                                  .has_nccl = settings.open_nccl != nullptr,
+                                                  .mpi = mpi});
 
-  using Choice = Settings::Choice;
-  const bool wanted =
-      settings.transport == Choice::nccl || (settings.transport == Choice::automatic && context.size() > 1);
-  if (wanted && settings.open_nccl != nullptr) {
+  path.why_not_nccl = choice.why_not_nccl;
+  if (choice.tries_nccl) {
     path.transport = settings.open_nccl({context.comm(), gpu_number(), settings.timeout}, path.why_not_nccl);
-    if (!path.transport && settings.transport == Choice::nccl) {
+    if (!path.transport && settings.transport == Settings::Choice::nccl) {
       fail("{}: SELVAGE_TRANSPORT is nccl, but {}; set it to auto or mpi", call, path.why_not_nccl);
     }
   }
-  if (!path.transport && aware[0] == 1 && settings.transport != Choice::shared) {
+  if (!path.transport && choice.uses_mpi)
     path.transport = open_aware_mpi(context.comm(), settings.piece_bytes);
-  }
+  if (!path.transport) path.why_not_mpi = choice.why_not_mpi;
   path.is_chosen = true;
   path.name = path.transport ? path.transport->name() : "the host, in pinned memory";
   if (!path.transport || path.transport->stream() == nullptr) return;

@@ -3,6 +3,7 @@
 
 #include "kernels/memory.hpp"
 #include "kernels/queue.hpp"
+#include "transport/aware_mpi.hpp"
 #include "transport/context.hpp"
 
 namespace selvage::detail {
@@ -12,8 +13,8 @@ namespace selvage::detail {
 
 /// Collective. The first call gives the context the best device transport that works on all
 /// ranks, if there is one; without it, messages are staged through the host. Throws if one was asked for and
-/// cannot work.
-void open_device_path(const char* call, Context& context);
+/// cannot work. Tests may pretend to have another MPI.
+void open_device_path(const char* call, Context& context, const std::optional<MpiFacts>& pretended = {});
 
 /// The queue of the device transport's stream. It must have one.
 [[nodiscard]] const Queue& transport_queue(const Context& context);

@@ -18,6 +18,11 @@ namespace selvage::detail {
 /// Makes it a queue on that CUDA stream. On other back ends it stays as it is.
 void bind_stream(Queue& queue, void* stream);
 
+/// Device memory that other processes can map, as a GPU-aware MPI does. Kokkos may take its own from a
+/// stream-ordered pool, by cudaMallocAsync in versions 4.2 to 4.4, and Cray MPICH cannot share that.
+[[nodiscard]] void* allocate_unpooled(std::size_t bytes);
+void free_unpooled(void* memory);
+
 /// Has `action` called at the start of Kokkos::finalize.
 void at_kokkos_finalize(void (*action)());
 

@@ -5,6 +5,7 @@
 #include <selvage/kernels/spaces.hpp>
 
 #include "geometry/text.hpp"
+#include "kernels/gpu.hpp"
 #include "transport/context.hpp"
 
 namespace selvage::detail {
@@ -42,17 +43,18 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   }
 }
 
-template <bool Pinned>
-using BufferSpace = std::conditional_t<Pinned, PinnedSpace, MemorySpace>;
+template <MemoryKind Kind>
+using BufferSpace = std::conditional_t<Kind == MemoryKind::pinned, PinnedSpace, MemorySpace>;
 
-template <bool Pinned>
-void Buffer<Pinned>::reserve(std::size_t bytes) {
+template <MemoryKind Kind>
+void Buffer<Kind>::reserve(std::size_t bytes) {
   if (bytes <= capacity_) return;
   memory_.reset();
   capacity_ = 0;
   try {
-    memory_.reset(
-        static_cast<std::byte*>(Kokkos::kokkos_malloc<BufferSpace<Pinned>>("selvage::buffer", bytes)));
+    memory_.reset(static_cast<std::byte*>(
+        Kind == MemoryKind::unpooled ? allocate_unpooled(bytes)
+                                     : Kokkos::kokkos_malloc<BufferSpace<Kind>>("selvage::buffer", bytes)));
   } catch (const std::exception&) {
     fail("there is no memory left for {} of buffers; use more ranks or less data",
          bytes_text(static_cast<double>(bytes)));
@@ -60,12 +62,14 @@ void Buffer<Pinned>::reserve(std::size_t bytes) {
   capacity_ = bytes;
 }
 
-template <bool Pinned>
-void Buffer<Pinned>::Free::operator()(std::byte* memory) const {
-  if (kokkos_running()) Kokkos::kokkos_free<BufferSpace<Pinned>>(memory);
+template <MemoryKind Kind>
+void Buffer<Kind>::Free::operator()(std::byte* memory) const {
+  if (!kokkos_running()) return;
+  Kind == MemoryKind::unpooled ? free_unpooled(memory) : Kokkos::kokkos_free<BufferSpace<Kind>>(memory);
 }
 
-template class Buffer<false>;
-template class Buffer<true>;
+template class Buffer<MemoryKind::device>;
+template class Buffer<MemoryKind::pinned>;
+template class Buffer<MemoryKind::unpooled>;
 
 }  // namespace selvage::detail

@@ -25,8 +25,10 @@ void stop_kokkos();
 /// Asks the system to back a large host allocation with huge pages, which saves page faults and TLB misses.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
-/// Bytes from Kokkos. If it has been stopped by the time they go, they are not freed.
-template <bool Pinned>
+enum class MemoryKind { device, pinned, unpooled };
+
+/// Bytes for Kokkos's kernels. If it has been stopped by the time they go, they are not freed.
+template <MemoryKind Kind>
 class Buffer {
  public:
   /// Makes room for `bytes`. If it has to grow, the contents are lost.
@@ -44,9 +46,12 @@ class Buffer {
 };
 
 /// In the default memory space.
-using DeviceBuffer = Buffer<false>;
+using DeviceBuffer = Buffer<MemoryKind::device>;
+
+/// Likewise, and fit to be given to MPI.
+using MessageBuffer = Buffer<MemoryKind::unpooled>;
 
 /// In host memory that a device copies at full speed, and while the host goes on.
-using PinnedBuffer = Buffer<true>;
+using PinnedBuffer = Buffer<MemoryKind::pinned>;
 
 }  // namespace selvage::detail

@@ -72,8 +72,6 @@ class AwareMpi final : public DeviceTransport {
   std::size_t piece_bytes_;
 };
 
-}  // namespace
-
 bool mpi_reads(Gpu gpu) {
 #if defined(MPIX_CUDA_AWARE_SUPPORT)
   if (gpu == Gpu::cuda) return MPIX_Query_cuda_support() != 0;
@@ -81,12 +79,19 @@ bool mpi_reads(Gpu gpu) {
 #if defined(OMPI_HAVE_MPI_EXT_ROCM)
   if (gpu == Gpu::hip) return MPIX_Query_rocm_support() != 0;
 #endif
-#if defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPIX_GPU_SUPPORT_HIP)
-  if (gpu == Gpu::cuda || gpu == Gpu::hip) {
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+  const auto mpich_supports = [](int kind) {
     int supported = 0;
-    MPIX_GPU_query_support(gpu == Gpu::cuda ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP, &supported);
-    if (supported != 0) return true;
-  }
+    MPIX_GPU_query_support(kind, &supported);
+    return supported != 0;
+  };
+  if (gpu == Gpu::cuda && mpich_supports(MPIX_GPU_SUPPORT_CUDA)) return true;
+#endif
+#if defined(MPIX_GPU_SUPPORT_HIP)
+  if (gpu == Gpu::hip && mpich_supports(MPIX_GPU_SUPPORT_HIP)) return true;
+#endif
+#if defined(MPIX_GPU_SUPPORT_ZE)
+  if (gpu == Gpu::sycl && mpich_supports(MPIX_GPU_SUPPORT_ZE)) return true;
 #endif
 #if defined(CRAY_MPICH_VERSION)
   const char* enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
@@ -94,6 +99,19 @@ bool mpi_reads(Gpu gpu) {
 #endif
   static_cast<void>(gpu);
   return false;
+}
+
+}  // namespace
+
+MpiFacts mpi_facts(Gpu gpu) {
+  MpiFacts facts{.reads_device = mpi_reads(gpu)};
+#if defined(OMPI_MAJOR_VERSION)
+  facts.open_mpi_version = OMPI_MAJOR_VERSION;
+#endif
+#if defined(CRAY_MPICH_VERSION)
+  facts.is_cray = true;
+#endif
+  return facts;
 }
 
 std::unique_ptr<DeviceTransport> open_aware_mpi(MPI_Comm comm, std::size_t piece_bytes) {

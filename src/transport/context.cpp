@@ -204,9 +204,9 @@ void Context::close() {
     const auto& links = watch_->ledger.links;
     const auto shared_links =
         std::ranges::count_if(links, [&](const auto& link) { return shares_memory_with(link.first); });
-    print_report(
-        comm_, user_,
-        {traffic, times, shared_links, std::ssize(links) - shared_links, device.name, device.why_not_nccl});
+    print_report(comm_, user_,
+                 {traffic, times, shared_links, std::ssize(links) - shared_links, device.name,
+                  device.why_not_nccl, device.why_not_mpi});
   }
   shared_.reset();
   if (is_sound) {

@@ -21,6 +21,7 @@ struct DevicePath {
   bool is_chosen = false;
   const char* name = nullptr;
   std::string why_not_nccl;
+  std::string why_not_mpi;
   std::unique_ptr<DeviceTransport> transport;  ///< none if messages are staged through the host
   std::shared_ptr<void> queue;                 ///< for kernels on that transport's stream
 };

@@ -55,7 +55,8 @@ class DeviceStream {
   virtual void mark(Consignment& consignment) = 0;
 };
 
-/// Moves messages between devices. All ranks start their consignments in the same order.
+/// Moves messages between devices. All ranks start their consignments in the same order; if it has a stream,
+/// also in the same order among those of other communicators.
 class DeviceTransport {
  public:
   DeviceTransport() = default;
@@ -82,6 +83,8 @@ struct DeviceJob {
   MPI_Comm comm;
   int device;      ///< the one that Kokkos uses, or -1 to take one by the rank's place on its node
   double timeout;  ///< seconds, or 0 for the transport's own limit
+  bool blocking =
+      false;  ///< for the benchmark alone, since such a NCCL communicator cannot be aborted safely
 };
 
 /// Collective. If it cannot work on some rank, every rank gets null and the reason.

@@ -52,6 +52,8 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
   if (mine.device_path != nullptr) {
     text += fmt::format("  device cells travel by {}{}{}\n", mine.device_path,
                         mine.why_not_nccl.empty() ? "" : "; not by NCCL, since ", mine.why_not_nccl);
+    if (!mine.why_not_mpi.empty())
+      text += fmt::format("  not by GPU-aware MPI, since {}\n", mine.why_not_mpi);
   }
   if (rank == 0) std::fputs(text.c_str(), stderr);
 }

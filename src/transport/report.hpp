@@ -42,6 +42,7 @@ struct RankReport {
   std::int64_t mpi_peers = 0;
   const char* device_path = nullptr;  ///< none if no cells lay on a device
   std::string why_not_nccl = {};
+  std::string why_not_mpi = {};
 };
 
 /// Collective over `comm`, a duplicate of `user`. Its rank 0 prints the spread over ranks to standard error.

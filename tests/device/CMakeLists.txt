@@ -13,7 +13,8 @@ selvage_mpi_run(kokkos.unstarted RANKS 2 COMMAND $<TARGET_FILE:test-kokkos-final
                 ENVIRONMENT SELVAGE_KERNELS=device)
 
 if(TARGET selvage_nccl_double)
-  target_sources(test-device PRIVATE nccl_test.cpp)
+  target_sources(test-device PRIVATE nccl_test.cpp ../../apps/bench/nccl_suite.cpp ../../apps/bench/timing.cpp)
+  target_include_directories(test-device PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 
   add_executable(test-nccl-teardown teardown_main.cpp)
   target_link_libraries(test-nccl-teardown PRIVATE selvage_test_support selvage_nccl_double)

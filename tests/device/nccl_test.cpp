@@ -1,5 +1,7 @@
 // The NCCL transport against the double, which shows how it uses NCCL and can be made to fail.
+#include "bench/nccl_suite.hpp"
 #include "device/device_field.hpp"
+#include "exchange/device_path.hpp"
 
 namespace selvage::test {
 namespace {
@@ -103,6 +105,101 @@ TEST_F(NcclOnTheDouble, TheReportSaysWhichWayAndWhy) {
   unsetenv("SELVAGE_REPORT");
   EXPECT_THAT(report, testing::ContainsRegex(
                           rank_in() == 0 ? "travel by the host.*not by NCCL.*also that of rank 0" : "^$"));
+}
+
+TEST_F(NcclOnTheDouble, TheReportSaysWhyAnMpiWasPreferredOrPassedOver) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank does not start NCCL";
+  const auto report_with = [](const detail::MpiFacts& mpi) {
+    const auto one_rank_a_node = [](Settings& settings) {
+      use_nccl(settings);
+      settings.transport = Settings::Choice::automatic;
+      settings.ranks_per_node = 1;
+      settings.report = true;
+    };
+    testing::internal::CaptureStderr();
+    with_settings(one_rank_a_node, [&](MPI_Comm comm) {
+      detail::open_device_path("test", *detail::Context::find(comm), mpi);
+      const Halo halo = ring(comm);
+      const Line u = numbered_line(halo);
+      halo.exchange(u);
+      EXPECT_EQ(values_of(u), wrapped_line(halo));
+    });
+    return testing::internal::GetCapturedStderr();
+  };
+  const auto says = [](const char* pattern) {
+    return testing::ContainsRegex(rank_in() == 0 ? pattern : "^$");
+  };
+  EXPECT_THAT(report_with({.reads_device = true, .is_cray = true}),
+              says("by GPU-aware MPI; not by NCCL.*TCP"));
+  EXPECT_THAT(nccl_double().calls, testing::IsEmpty());
+  EXPECT_THAT(report_with({.reads_device = rank_in() > 0, .is_cray = true}), says("travel by NCCL\n$"));
+  nccl_double().id_fails = true;
+  EXPECT_THAT(report_with({.reads_device = true, .open_mpi_version = 4}),
+              says("by the host.*not by GPU-aware MPI, since Open MPI before"));
+}
+
+TEST_F(NcclOnTheDouble, CommunicatorsShareAStreamAndMayEndInAnyOrder) {
+  with_settings(use_nccl, [](MPI_Comm outer) {
+    const Halo first = ring(outer);
+    const Line u = numbered_line(first);
+    const Line w = numbered_line(first);
+    Pending early;
+    Pending late;
+    with_settings(use_nccl, [&](MPI_Comm inner) {
+      const Halo second = ring(inner);
+      second.exchange(numbered_line(second));
+      const Line v = numbered_line(second);
+      early = first.start(u);
+      Pending middle = second.start(v);
+      late = first.start(w);
+      if (rank_in() % 2 == 0) early.finish();
+      middle.finish();
+      EXPECT_EQ(values_of(v), wrapped_line(second));
+    });
+    late.finish();
+    early.finish();
+    EXPECT_EQ(values_of(u), wrapped_line(first));
+    EXPECT_EQ(values_of(w), wrapped_line(first));
+  });
+  EXPECT_EQ(std::ranges::count(nccl_double().calls, "ncclCommDestroy"), 2);
+  EXPECT_EQ(std::ranges::count(nccl_double().calls, "cudaStreamDestroy"), 1);
+}
+
+TEST_F(NcclOnTheDouble, AnAbortTakesAlongOnlyTheCommunicatorsWithWorkOnTheStream) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank sends nothing";
+  with_settings(use_nccl, [](MPI_Comm idle) {
+    with_settings(use_nccl, [&](MPI_Comm busy) {
+      with_settings(use_nccl, [&](MPI_Comm failing) {
+        const std::array halos = {ring(idle), ring(busy), ring(failing)};
+        const std::array lines = {numbered_line(halos[0]), numbered_line(halos[1]), numbered_line(halos[2])};
+        for (const Halo& halo : halos) halo.exchange(numbered_line(halo));
+        MPI_Barrier(idle);
+        nccl_double().stalls = true;
+        Pending before = halos[1].start(lines[1]);
+        Pending stalled = halos[2].start(lines[2]);
+        MPI_Barrier(idle);
+        detail::Context::find(failing)->device.transport->close(true);
+        EXPECT_ERROR("shares its stream with another communicator", before.finish());
+        EXPECT_ERROR("NCCL has been closed", stalled.finish());
+        nccl_double().stalls = false;
+        halos[0].exchange(lines[0]);
+        EXPECT_EQ(values_of(lines[0]), wrapped_line(halos[0]));
+      });
+    });
+  });
+  EXPECT_EQ(std::ranges::count(nccl_double().calls, "ncclCommAbort"), 2);
+  EXPECT_EQ(std::ranges::count(nccl_double().calls, "ncclCommDestroy"), 1);
+}
+
+TEST_F(NcclOnTheDouble, TheBenchmarkSendsAsOftenOnABlockingCommunicatorAsOnTheUsualOne) {
+  nccl_double().may_block = true;
+  bench::Results results;
+  bench::compare_nccl_communicators(detail::open_nccl, {.rounds = 1, .seconds_per_sample = 0}, results);
+  EXPECT_THAT(results.tables.at(0).forms, testing::ElementsAre("non-blocking", "blocking"));
+  EXPECT_EQ(results.figures.size(), results.tables[0].rows.size());
+  EXPECT_GT(nccl_double().blocking_groups, 0);
+  EXPECT_EQ(nccl_double().groups, 2 * nccl_double().blocking_groups);
+  EXPECT_EQ(std::ranges::count(nccl_double().calls, "ncclCommDestroy"), 2);
 }
 
 /// NCCL stalls on every rank, or else fails on the first and stalls on the others.

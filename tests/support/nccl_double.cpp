@@ -19,8 +19,11 @@ struct ncclComm {
   MPI_Comm mpi = MPI_COMM_NULL;
   int rank = 0;
   ncclResult_t error = ncclSuccess;
+  bool is_blocking = false;
   bool is_finalized = false;
+  std::shared_ptr<bool> is_aborted = std::make_shared<bool>(false);
   int unfinished_groups = 0;
+  cudaStream_t stream = nullptr;  ///< of those groups
 
   /// What a call that is in progress does, once it has been asked about twice.
   std::function<void()> pending = {};
@@ -28,6 +31,10 @@ struct ncclComm {
 
   ncclResult_t later(std::function<void()> work) {
     if (pending) nccl_double().broken_rules.emplace_back("a call while another was in progress");
+    if (is_blocking) {
+      work();
+      return ncclSuccess;
+    }
     pending = std::move(work);
     polls = 0;
     return ncclInProgress;
@@ -52,9 +59,12 @@ struct Operation {
 struct Group {
   std::vector<Operation> operations;
   bool fails = false;
+  std::shared_ptr<bool> is_aborted = {};
   std::vector<MPI_Request> requests = {};
 
   bool advance() {
+    if (*is_aborted) return true;
+    if (nccl_double().stalls) return false;
     ncclComm& comm = *operations.front().comm;
     if (fails) comm.error = ncclRemoteError;
     if (comm.error != ncclSuccess) return false;
@@ -92,20 +102,30 @@ struct Group {
 int group_depth = 0;
 std::vector<Operation> grouped;
 
+/// The communicators that are to be aborted at the end of the group, and all that are alive.
+std::vector<ncclComm_t> doomed;
+std::vector<ncclComm_t> alive;
+
 ncclResult_t launch_group() {
   const std::shared_ptr<Group> group(
       new Group{std::exchange(grouped, {}), std::exchange(nccl_double().fails_later, false)}, [](Group* old) {
         old->cancel();
         delete old;
       });
-  if (group->operations.empty()) return ncclSuccess;
   ncclComm& comm = *group->operations.front().comm;
   cudaStream_t stream = group->operations.front().stream;
   int to_self = 0;
   for (const Operation& some : group->operations)
     to_self += some.peer != comm.rank ? 0 : some.is_send ? 1 : -1;
   if (to_self != 0) return ncclInvalidUsage;
+  for (ncclComm_t other : alive) {
+    if (other->unfinished_groups > 0 && other->stream != stream)
+      nccl_double().broken_rules.emplace_back("groups on two streams, which may run in any order");
+  }
+  group->is_aborted = comm.is_aborted;
+  comm.stream = stream;
   ++comm.unfinished_groups;
+  nccl_double().blocking_groups += comm.is_blocking ? 1 : 0;
   const auto enqueue = [=] {
     stream->is_reserved = false;
     stream->add("a group", [=] { return group->advance(); });
@@ -129,8 +149,21 @@ ncclResult_t add_operation(const Operation& operation) {
 ncclResult_t end_communicator(const char* call, ncclComm_t comm) {
   nccl_double().calls.emplace_back(call);
   MPI_Comm_free(&comm->mpi);
+  std::erase(alive, comm);
   delete comm;
   return ncclSuccess;
+}
+
+/// An abort waits for the device, so would hang behind the work of a communicator that goes on.
+void abort_doomed() {
+  const bool waits = std::ranges::any_of(doomed, &ncclComm::unfinished_groups);
+  for (ncclComm_t comm : std::exchange(doomed, {})) {
+    *comm->is_aborted = true;
+    if (comm->pending && comm->stream != nullptr) comm->stream->is_reserved = false;
+    end_communicator("ncclCommAbort", comm);
+  }
+  if (waits && std::ranges::any_of(alive, &ncclComm::unfinished_groups))
+    nccl_double().broken_rules.emplace_back("an abort while another communicator had work on the device");
 }
 
 }  // namespace
@@ -150,9 +183,9 @@ ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int nranks, ncclUniqueId c
                                     ncclConfig_t* config) {
   nccl_double().calls.emplace_back("ncclCommInitRankConfig");
   if (std::strcmp(commId.internal, double_id) != 0) return ncclInvalidArgument;
-  if (config->blocking != 0)
+  if (config->blocking != 0 && !nccl_double().may_block)
     nccl_double().broken_rules.emplace_back("a blocking communicator cannot be aborted safely");
-  *comm = new ncclComm{.rank = rank};
+  *comm = alive.emplace_back(new ncclComm{.rank = rank, .is_blocking = config->blocking != 0});
   return (*comm)->later([made = *comm, nranks] {
     MPI_Comm_dup(nranks == 1 ? MPI_COMM_SELF : MPI_COMM_WORLD, &made->mpi);
     MPI_Comm_set_errhandler(made->mpi, MPI_ERRORS_RETURN);
@@ -170,7 +203,11 @@ ncclResult_t ncclGroupStart() {
   return ncclSuccess;
 }
 
-ncclResult_t ncclGroupEnd() { return --group_depth == 0 ? launch_group() : ncclSuccess; }
+ncclResult_t ncclGroupEnd() {
+  if (--group_depth > 0) return ncclSuccess;
+  abort_doomed();
+  return grouped.empty() ? ncclSuccess : launch_group();
+}
 
 ncclResult_t ncclSend(const void* sendbuff, size_t count, ncclDataType_t /*datatype*/, int peer,
                       ncclComm_t comm, cudaStream_t stream) {
@@ -196,4 +233,8 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
   return end_communicator("ncclCommDestroy", comm);
 }
 
-ncclResult_t ncclCommAbort(ncclComm_t comm) { return end_communicator("ncclCommAbort", comm); }
+ncclResult_t ncclCommAbort(ncclComm_t comm) {
+  doomed.push_back(comm);
+  if (group_depth == 0) abort_doomed();
+  return ncclSuccess;
+}

@@ -15,12 +15,14 @@ struct NcclDouble {
   int devices = 64;
   bool id_fails = false;
   bool fails_later = false;  ///< the next group ends in an asynchronous error, and never completes
-  bool stalls = false;       ///< streams stand still
+  bool stalls = false;       ///< groups stand still, until they are aborted
+  bool may_block = false;    ///< a blocking communicator breaks no rule
 
   // What it has seen.
   std::vector<std::string> calls = {};  ///< those that make or end a communicator or a stream
   std::vector<std::string> broken_rules = {};
   int groups = 0;
+  int blocking_groups = 0;
   int sends = 0;
   int host_waits = 0;  ///< for a stream that had work left
 };

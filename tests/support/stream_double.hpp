@@ -24,6 +24,6 @@ struct CUstream_st {
   }
 
   void poll() {
-    if (!work.empty() && !selvage::test::nccl_double().stalls && work.front()()) work.pop_front();
+    if (!work.empty() && work.front()()) work.pop_front();
   }
 };

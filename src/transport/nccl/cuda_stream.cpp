@@ -6,18 +6,15 @@
 
 namespace selvage::detail {
 
-namespace {
-
-bool is_ready(const char* call, cudaError_t status) {
-  if (status == cudaErrorNotReady) return false;
-  check_cuda(call, status);
-  return true;
-}
-
-}  // namespace
-
 void check_cuda(const char* call, cudaError_t status) {
   if (status != cudaSuccess) fail("{} failed: {}", call, cudaGetErrorString(status));
+}
+
+std::shared_ptr<CudaStream> CudaStream::of_process() {
+  static auto* const known = new std::weak_ptr<CudaStream>;
+  std::shared_ptr<CudaStream> stream = known->lock();
+  if (!stream) *known = stream = std::make_shared<CudaStream>();
+  return stream;
 }
 
 CudaStream::CudaStream() {
@@ -63,11 +60,11 @@ void CudaStream::mark(Consignment& consignment) {
 }
 
 bool CudaStream::has_passed(Consignment& consignment) {
-  if (!is_ready("cudaEventQuery", cudaEventQuery(events_[consignment.event]))) return false;
+  const cudaError_t status = cudaEventQuery(events_[consignment.event]);
+  if (status == cudaErrorNotReady) return false;
+  check_cuda("cudaEventQuery", status);
   spare_.push_back(std::exchange(consignment.event, -1));
   return true;
 }
-
-bool CudaStream::is_idle() const { return is_ready("cudaStreamQuery", cudaStreamQuery(stream_)); }
 
 }  // namespace selvage::detail

@@ -13,6 +13,10 @@ void check_cuda(const char* call, cudaError_t status);
 /// that is meant to hide it.
 class CudaStream final : public DeviceStream {
  public:
+  /// The process's one stream, which lasts while anything uses it. NCCL needs the same order of launches on
+  /// every rank, also between communicators, and only one stream keeps that order on the device.
+  [[nodiscard]] static std::shared_ptr<CudaStream> of_process();
+
   CudaStream();
   ~CudaStream() override;
 
@@ -26,7 +30,8 @@ class CudaStream final : public DeviceStream {
   /// Whether the stream has come to the consignment's mark. Once it has, the mark is gone.
   [[nodiscard]] bool has_passed(Consignment& consignment);
 
-  [[nodiscard]] bool is_idle() const;
+  /// False after an error too.
+  [[nodiscard]] bool is_busy() const { return cudaStreamQuery(stream_) == cudaErrorNotReady; }
 
  private:
   void order(cudaStream_t first, cudaStream_t then);

@@ -22,39 +22,48 @@ constexpr double default_timeout = 1800;
 class NcclTransport final : public DeviceTransport {
  public:
   explicit NcclTransport(const DeviceJob& job)
-      : mpi_(job.comm), timeout_(job.timeout > 0 ? job.timeout : default_timeout) {}
+      : mpi_(job.comm), timeout_(job.timeout > 0 ? job.timeout : default_timeout) {
+    all().push_back(this);
+  }
 
-  ~NcclTransport() override { abort(); }
+  ~NcclTransport() override {
+    abort();
+    std::erase(all(), this);
+  }
 
-  void join(const ncclUniqueId& id, int ranks, int rank) {
+  void join(const ncclUniqueId& id, int ranks, int rank, bool blocking) {
     ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-    config.blocking = 0;
+    config.blocking = blocking ? 1 : 0;
     settle("ncclCommInitRankConfig", ncclCommInitRankConfig(&comm_, ranks, id, rank, &config), nullptr);
   }
 
   [[nodiscard]] const char* name() const override { return "NCCL"; }
-  [[nodiscard]] DeviceStream* stream() override { return &stream_; }
+  [[nodiscard]] DeviceStream* stream() override { return stream_.get(); }
 
   void start(Consignment& consignment, void (*idle)()) override {
     require_alive();
     consignment.started = NcclClock::now();
+    ++unfinished_;
     ncclResult_t status = ncclGroupStart();
     if (status != ncclSuccess) give_up("ncclGroupStart", status);
     // A group that has been started is ended, whatever goes wrong in it.
     const auto note = [&](ncclResult_t result) {
       if (status == ncclSuccess && result != ncclInProgress) status = result;
     };
-    for (const auto& [peer, data, bytes] : consignment.receives)
-      note(ncclRecv(data, bytes, ncclInt8, peer, comm_, stream_.get()));
-    for (const auto& [peer, data, bytes] : consignment.sends)
-      note(ncclSend(data, bytes, ncclInt8, peer, comm_, stream_.get()));
+    for (const Consignment::Message& message : consignment.receives)
+      note(ncclRecv(message.data, message.bytes, ncclInt8, message.peer, comm_, stream_->get()));
+    for (const Consignment::Message& message : consignment.sends)
+      note(ncclSend(message.data, message.bytes, ncclInt8, message.peer, comm_, stream_->get()));
     const ncclResult_t ended = ncclGroupEnd();
     settle("a group of sends and receives", status != ncclSuccess ? status : ended, idle);
   }
 
   bool is_done(Consignment& consignment) override {
     require_alive();
-    if (stream_.has_passed(consignment)) return true;
+    if (stream_->has_passed(consignment)) {
+      --unfinished_;
+      return true;
+    }
     static_cast<void>(is_settled("an exchange"));
     if (is_late(consignment.started)) {
       std::string peers;
@@ -67,9 +76,9 @@ class NcclTransport final : public DeviceTransport {
   }
 
   void close(bool abruptly) override {
-    if (abruptly || comm_ == nullptr) return abort();
+    if (abruptly || comm_ == nullptr || unfinished_ > 0) return abort();
     try {
-      wait("its stream", [&] { return stream_.is_idle() && is_settled("an exchange"); }, nullptr);
+      wait("an exchange", [&] { return is_settled("an exchange"); }, nullptr);
       settle("ncclCommFinalize", ncclCommFinalize(comm_), nullptr);
       ncclCommDestroy(std::exchange(comm_, nullptr));
     } catch (const Error& error) {
@@ -80,8 +89,29 @@ class NcclTransport final : public DeviceTransport {
   }
 
  private:
+  /// Never destroyed, since MPI_Finalize may come from a static's destructor.
+  static std::vector<NcclTransport*>& all() {
+    static auto* const transports = new std::vector<NcclTransport*>;
+    return *transports;
+  }
+
+  /// Its unfinished work may be queued behind that of other communicators, which may never end either. So
+  /// they are aborted with it; in one group, since each abort waits for the device.
   void abort() {
-    if (comm_ != nullptr) ncclCommAbort(std::exchange(comm_, nullptr));
+    if (comm_ == nullptr) return;
+    ncclGroupStart();
+    for (NcclTransport* other : all()) {
+      if (other == this || other->comm_ == nullptr || other->unfinished_ == 0 || unfinished_ == 0) continue;
+      other->failure_ = fmt::format(
+          "NCCL was aborted, because it shares its stream with another communicator: {}", failure_);
+      ncclCommAbort(std::exchange(other->comm_, nullptr));
+    }
+    ncclCommAbort(std::exchange(comm_, nullptr));
+    ncclGroupEnd();
+    // The stream may live on, but the kernels that unpack must not outlast the caller's views.
+    for (const NcclClock::time_point start = NcclClock::now();
+         unfinished_ > 0 && stream_->is_busy() && !is_late(start);)
+      sched_yield();
   }
 
   void require_alive() const {
@@ -132,7 +162,8 @@ class NcclTransport final : public DeviceTransport {
 
   MPI_Comm mpi_;
   double timeout_;
-  CudaStream stream_;
+  std::shared_ptr<CudaStream> stream_ = CudaStream::of_process();
+  int unfinished_ = 0;  ///< consignments
   ncclComm_t comm_ = nullptr;
   std::string failure_ = "NCCL has been closed";
 };
@@ -212,7 +243,8 @@ std::unique_ptr<DeviceTransport> open_nccl(const DeviceJob& job, std::string& wh
   };
   if (!succeeds_everywhere(job.comm, why_not, prepare)) return nullptr;
   check_mpi("MPI_Bcast", MPI_Bcast(&id, sizeof(id), MPI_BYTE, 0, job.comm));
-  if (!succeeds_everywhere(job.comm, why_not, [&] { transport->join(id, ranks, rank); })) return nullptr;
+  if (!succeeds_everywhere(job.comm, why_not, [&] { transport->join(id, ranks, rank, job.blocking); }))
+    return nullptr;
   return transport;
 }
 
