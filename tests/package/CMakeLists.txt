@@ -26,6 +26,6 @@ if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL
   endforeach()
 endif()
 
-# Never built: it gives clang-tidy a compile command for the outside project's source.
-add_library(selvage_consumer_source OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+# Never built: it gives clang-tidy a compile command for the sources that the tests compile.
+add_library(selvage_consumer_source OBJECT EXCLUDE_FROM_ALL consumer/main.cpp narrowing.cpp)
 target_link_libraries(selvage_consumer_source PRIVATE selvage)

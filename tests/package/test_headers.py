@@ -1,12 +1,13 @@
-"""Every installed header compiles alone, without a warning."""
+"""Every installed header compiles alone, without a warning. A functor that narrows its cells gets one."""
 
 import os
+import re
 import shutil
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import ROOT, Case, attempt, pkg_config
+from harness import HERE, ROOT, Case, attempt, pkg_config, run
 
 PREFIX = Path(os.environ["PREFIX"])
 STRICT = ["-fsyntax-only", "-Wall", "-Wextra", "-Wshadow", "-Wpedantic", "-Werror"]
@@ -34,3 +35,12 @@ class Headers(Case):
             ):
                 with self.subTest(name):
                     self.assertEqual(done.returncode, 0, done.stdout)
+
+    def test_a_narrowing_functor_compiles_with_a_warning_even_from_system_headers(self):
+        source = HERE / "narrowing.cpp"
+        flags = pkg_config(PREFIX, "--variable=cxxflags") + pkg_config(PREFIX, "--cflags")
+        flags = [re.sub("^-I", "-isystem", flag) for flag in flags]
+        output = run(os.environ["CXX"], *flags, "-fsyntax-only", source)
+        warned = re.findall(r"narrowing.cpp:(\d+):\d+: warning: .*cells may be truncated", output)
+        lines = enumerate(source.read_text().splitlines(), 1)
+        self.assertEqual(set(warned), {str(number) for number, line in lines if line.endswith("// warns")})

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <selvage/array/narrowing.hpp>
 #include <selvage/array/value.hpp>
 #include <selvage/kernels/map_kernel.hpp>
 
@@ -54,6 +55,31 @@ const AnyValue& value_of(const X& argument) {
   }
 }
 
+template <class Function, class... Arguments>
+concept NarrowsCells = Narrowing<std::decay_t<Function>, typename KindOf<Arguments>::type...>;
+
+template <bool Guarded, class Function, class... Arguments>
+auto map_cells(const Function& function, const Arguments&... arguments) {
+  using Stored = std::decay_t<Function>;
+  static_assert(
+      std::is_invocable_v<const Stored&, typename KindOf<Arguments>::type...>,
+      "selvage::map: the function must be const-callable with a cell for each value, a Window for each "
+      "neighbors() and a Point for each position()");
+  using Results = ResultsOf<Stored, KindOf<Arguments>...>;
+  using T = typename Results::type;
+  const AnyValue operands[] = {detail::value_of(arguments)...};
+  const std::vector<AnyValue> results =
+      record_map(std::make_shared<TypedMapKernel<Guarded, Stored, KindOf<Arguments>...>>(function),
+                 cell_type_of<T>(), Results::count, operands);
+  if constexpr (Results::several) {
+    std::array<Value<T>, Results::count> values;
+    for (std::size_t i = 0; i < Results::count; ++i) values[i] = Value<T>(results[i]);
+    return values;
+  } else {
+    return Value<T>(results.front());
+  }
+}
+
 }  // namespace detail
 
 // Files built with and without NDEBUG get different functions, so that they can be linked together.
@@ -69,27 +95,20 @@ inline constexpr bool guards_windows = true;
 /// pure, and may run more than once for a cell. If it returns a `Kokkos::Array<T, N>`, the result is a
 /// `std::array` of N values. An argument with no axes goes to every cell.
 template <class Function, detail::MapArgument... Arguments>
-  requires(sizeof...(Arguments) > 0)
+  requires(sizeof...(Arguments) > 0 && !detail::NarrowsCells<Function, Arguments...>)
 [[nodiscard]] auto map(const Function& function, const Arguments&... arguments) {
-  using Stored = std::decay_t<Function>;
-  static_assert(
-      std::is_invocable_v<const Stored&, typename detail::KindOf<Arguments>::type...>,
-      "selvage::map: the function must be const-callable with a cell for each value, a Window for each "
-      "neighbors() and a Point for each position()");
-  using Results = detail::ResultsOf<Stored, detail::KindOf<Arguments>...>;
-  using T = typename Results::type;
-  const detail::AnyValue operands[] = {detail::value_of(arguments)...};
-  const std::vector<detail::AnyValue> results = detail::record_map(
-      std::make_shared<detail::TypedMapKernel<guards_windows, Stored, detail::KindOf<Arguments>...>>(
-          function),
-      detail::cell_type_of<T>(), Results::count, operands);
-  if constexpr (Results::several) {
-    std::array<Value<T>, Results::count> values;
-    for (std::size_t i = 0; i < Results::count; ++i) values[i] = Value<T>(results[i]);
-    return values;
-  } else {
-    return Value<T>(results.front());
-  }
+  return detail::map_cells<guards_windows>(function, arguments...);
+}
+
+// This is deprecated, and not anything that it calls, since compilers say nothing of calls in system headers.
+template <class Function, detail::MapArgument... Arguments>
+  requires(sizeof...(Arguments) > 0 && detail::NarrowsCells<Function, Arguments...>)
+[[nodiscard,
+  deprecated("selvage::map: a parameter of the functor cannot hold every value of its argument's cell type, "
+             "so cells "
+             "may be truncated; give the parameter that type, or convert the value with cast<T>")]] auto
+map(const Function& function, const Arguments&... arguments) {
+  return detail::map_cells<guards_windows>(function, arguments...);
 }
 
 template <class Function, class... Arguments>
