@@ -69,9 +69,9 @@ class EagerGraph {
   }
 
   /// Where new results lie, or null if that is the operand's grid.
-  [[nodiscard]] std::shared_ptr<GridState> home() const {
+  [[nodiscard]] std::shared_ptr<const Decomposition> home() const {
     if (graph_[results_.front()].home == graph_[0].home) return nullptr;
-    return std::make_shared<GridState>(x_.grid().state().context, graph_.home(results_.front()));
+    return std::make_shared<const Decomposition>(graph_.home(results_.front()));
   }
 
   [[nodiscard]] std::size_t results() const { return results_.size(); }
@@ -168,6 +168,11 @@ void run_eagerly(const Movement& movement, const AnyArray& x, const Prepare& pre
   plan->execution->run(0, 1);
 }
 
+Grid grid_of_results(const Movement& movement, const AnyArray& x, const GridState::Prepared& prepared) {
+  if (movement.grid != nullptr) return *movement.grid;
+  return prepared.home ? x.grid().state().derived(*prepared.home) : x.grid();
+}
+
 GridState::Prepared prepare_into_new(const Movement& movement, const AnyArray& x, const AnyArray* part) {
   GridState& source = x.grid().state();
   std::vector<Index>& key = key_of(movement, x);
@@ -177,7 +182,7 @@ GridState::Prepared prepare_into_new(const Movement& movement, const AnyArray& x
   if (const GridState::Prepared* known = source.prepared.find(key)) return *known;
   EagerGraph graph(movement, x, part);
   GridState::Prepared prepared{{}, graph.home()};
-  const Grid grid = prepared.home ? Grid(prepared.home) : x.grid();
+  const Grid grid = grid_of_results(movement, x, prepared);
   require_memory(name_of(movement), grid, x.type(), static_cast<Index>(graph.results()));
   for (std::size_t i = 0; i < graph.results(); ++i) graph.add_result(grid);
   prepared.plan = graph.plan({key.data(), arguments});
@@ -208,9 +213,7 @@ std::vector<AnyArray> run_into_new(const Movement& movement, const AnyArray& x, 
   std::vector<AnyArray> results;
   run_eagerly(movement, x, [&]() -> const EagerPlan& {
     prepared = prepare_into_new(movement, x, part);
-    const Grid grid = movement.grid != nullptr ? *movement.grid
-                      : prepared.home          ? Grid(prepared.home)
-                                               : x.grid();
+    const Grid grid = grid_of_results(movement, x, prepared);
     results.resize(plan_of(prepared).results);
     for (AnyArray& result : results) result = x.like(grid);
     bind(movement, plan_of(prepared), x, part, {results.data(), results.size()});

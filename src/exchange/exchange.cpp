@@ -16,6 +16,7 @@
 #include "exchange/walls.hpp"
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage {
 
@@ -64,7 +65,9 @@ std::shared_ptr<Route> make_route(const Request& request, Fields fields, const A
     const FieldReader field(item);
     transfers.push_back(field.ghost_transfer(static_cast<int>(transfers.size())));
     std::vector<ViewIndices>& accepted = field.halo().accepted;
-    if (std::ranges::count(accepted, field.cells().extents) == 0) accepted.push_back(field.cells().extents);
+    if (std::ranges::count(accepted, field.cells().extents) > 0) continue;
+    if (std::ssize(accepted) >= thresholds.accepted_extents) accepted.erase(accepted.begin());
+    accepted.push_back(field.cells().extents);
   }
   return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
                                  std::move(transfers), static_cast<int>(fields.size()), agreed.call->digest,

@@ -1,9 +1,12 @@
 #include <selvage/exchange/grid.hpp>
 
+#include <algorithm>
+
 #include "exchange/collective.hpp"
 #include "exchange/grid_state.hpp"
 #include "geometry/arithmetic.hpp"
 #include "geometry/box_set.hpp"
+#include "geometry/thresholds.hpp"
 #include "transport/mpi_check.hpp"
 
 namespace selvage {
@@ -16,6 +19,24 @@ GridState::GridState(std::shared_ptr<Context> shared_context, Decomposition spli
       owned(decomposition.shard(context->rank())) {
   static Index made = 0;
   id = ++made;
+}
+
+Grid GridState::derived(const Decomposition& split) {
+  std::shared_ptr<GridState> keeper = keeper_.lock();
+  if (!keeper) keeper = shared_from_this();
+  // An adopted grid's empty box is the caller's own, which a result does not inherit.
+  if (keeper->decomposition.is_identical(split) && keeper->owned == split.shard(context->rank()))
+    return Grid(std::move(keeper));
+  std::vector<std::shared_ptr<GridState>>& kept = keeper->derived_;
+  auto found =
+      std::ranges::find_if(kept, [&](const auto& grid) { return grid->decomposition.is_identical(split); });
+  if (found == kept.end()) {
+    if (std::ssize(kept) >= thresholds.derived_grids) kept.pop_back();
+    found = kept.insert(kept.end(), std::make_shared<GridState>(context, split));
+    (*found)->keeper_ = keeper;
+  }
+  std::rotate(kept.begin(), found, found + 1);
+  return Grid(kept.front());
 }
 
 std::string grid_text(const Decomposition& split) {

@@ -48,7 +48,7 @@ struct HaloState {
   /// The exchanges whose first field is this halo's. Every rank finds, adds and drops the same ones.
   Recent<Agreed> agreed;
 
-  /// The extents of the views that have been exchanged.
+  /// The extents of the latest views that have been exchanged.
   std::vector<ViewIndices> accepted;
 
  private:

@@ -58,12 +58,14 @@ Index Cuts::longest() const {
   return length;
 }
 
+bool Cuts::is_identical(const Cuts& other) const {
+  return slice_ == other.slice_ && blocks_ == other.blocks_ && whole_ == other.whole_ &&
+         positions_ == other.positions_ && last_face_ == other.last_face_;
+}
+
 bool Cuts::operator==(const Cuts& other) const {
   if (blocks_ != other.blocks_) return false;
-  if (whole_ == other.whole_ && positions_ == other.positions_ && slice_ == other.slice_ &&
-      last_face_ == other.last_face_) {
-    return true;
-  }
+  if (is_identical(other)) return true;
   for (Index block = blocks_; block > 0; --block) {
     if (at(block) != other.at(block)) return false;
   }

@@ -54,6 +54,9 @@ class Cuts {
 
   [[nodiscard]] bool operator==(const Cuts& other) const;
 
+  /// Whether they are equal, and also kept in the same form, so that `longest` agrees too.
+  [[nodiscard]] bool is_identical(const Cuts& other) const;
+
  private:
   Cuts(Index extent, Index blocks) : whole_(extent), blocks_(blocks), slice_{0, 1, extent} {}
 

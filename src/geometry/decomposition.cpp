@@ -113,6 +113,12 @@ std::uint64_t Decomposition::digest(std::uint64_t seed) const {
   return seed;
 }
 
+bool Decomposition::is_identical(const Decomposition& other) const {
+  return std::ranges::equal(cuts_, other.cuts_, &Cuts::is_identical) && ranks_ == other.ranks_ &&
+         strides_ == other.strides_ && first_place_ == other.first_place_ &&
+         (order_ == other.order_ || (order_ && other.order_ && order_->rank_at == other.order_->rank_at));
+}
+
 bool Decomposition::operator==(const Decomposition& other) const {
   if (ranks_ != other.ranks_ || shape_ != other.shape_) return false;
   if (axes() == 0 || product(shape_) == 0) return true;

@@ -69,6 +69,9 @@ class Decomposition {
   /// Whether both give every cell to the same rank.
   [[nodiscard]] bool operator==(const Decomposition& other) const;
 
+  /// Whether either can stand for the other in everything. Equal ones may still differ in their empty shards.
+  [[nodiscard]] bool is_identical(const Decomposition& other) const;
+
  private:
   struct Order {
     std::vector<int> rank_at;

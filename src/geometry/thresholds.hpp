@@ -9,6 +9,16 @@ namespace selvage::detail {
 /// Every member is an `Index`, and the code must be right for any value from 1 up to the one given here. The
 /// random tests draw all members from that range, without being told of a new one.
 struct Thresholds {
+  // Grids and halos.
+
+  /// The grids of results that one grid keeps for reuse, with their plans.
+  Index derived_grids = 256;
+  /// The extents of views that a halo remembers having exchanged.
+  Index accepted_extents = 1024;
+  /// If more ghosts of one box than this land on one cell, the host accumulates them in one serial copy.
+  /// Otherwise each layer of them is a copy that threads can share.
+  Index most_ghost_layers = 64;
+
   // Kernels on a device.
 
   /// The most cells that one launch covers, or chunks of a copy. Its threads then count in 32 bits.

@@ -1,5 +1,6 @@
 selvage_mpi_test(array TRANSPORTS mpi shared
-                 SOURCES array_test.cpp property_test.cpp rotate_test.cpp slice_test.cpp ../support/allocations.cpp)
+                 SOURCES array_test.cpp long_run_test.cpp property_test.cpp rotate_test.cpp slice_test.cpp
+                         ../support/allocations.cpp)
 
 add_executable(test-lifetime lifetime_main.cpp)
 target_link_libraries(test-lifetime PRIVATE selvage_test_support)
