@@ -161,8 +161,9 @@ void run_eagerly(const Movement& movement, const AnyArray& x, const Prepare& pre
   context.require_open(call);
   open_device_path(call, context);
   const EagerPlan* plan = nullptr;
-  begin_repeatable_call(context, call, [&]() -> const std::shared_ptr<const Call>& {
+  begin_repeatable_call(context, call, [&](Variables& variables) -> const std::shared_ptr<const Call>& {
     plan = &prepare();
+    if (plan->constant != nullptr) variables.add(x.type(), plan->constant->data());
     return plan->call;
   });
   plan->execution->run(0, 1);

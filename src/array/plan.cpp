@@ -79,6 +79,7 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
     require_memory(compile_call, Grid(std::make_shared<GridState>(context, (*written.tables)[store.place])),
                    store.type, 1);
   }
+  reads_step = std::ranges::count(written.nodes, Op::step, &Node::op) > 0;
   has_guards = std::ranges::any_of(program.functors, &MapKernel::is_guarded);
   collectively(context->comm(), [&] {
     execution = std::make_unique<Execution>("plan.run", context, std::move(blueprint), program.functors,
@@ -108,7 +109,10 @@ void Plan::run_on(const void* instance, Index steps) const {
   if (plan.execution && steps > 0) {
     if (!detail::kokkos_running()) detail::fail("plan.run: Kokkos has been finalized; run plans before that");
     plan.context->require_open("plan.run");
-    plan.context->watch().ledger.enter(plan.run_call, detail::Ledger::Novelty::repeated, steps);
+    detail::Variables variables(steps, plan.reads_step ? plan.steps : 0);
+    for (const auto& [store, cell] : plan.parameters)
+      variables.add(plan.written.stores[store].type, cell.get());
+    plan.context->watch().ledger.enter(plan.run_call, detail::Ledger::Novelty::repeated, variables);
     detail::Execution& execution = *plan.execution;
     detail::Queue& queue = execution.queue();
     queue.bind(instance);

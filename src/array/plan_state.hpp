@@ -16,6 +16,7 @@ struct PlanState {
   std::vector<AnyArray> arrays;
   std::vector<std::pair<int, std::shared_ptr<const void>>> parameters;  ///< with their stores
   bool has_guards = false;
+  bool reads_step = false;
   std::unique_ptr<Execution> execution;
   std::unique_ptr<RunTally> tally;
   Index steps = 0;

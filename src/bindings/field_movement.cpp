@@ -195,12 +195,16 @@ void move_fields(const FieldMovement& movement, std::span<const Field> fields) {
   if (kernel_space(context, source.space()) == Space::device) open_device_path(call, context);
 
   Flight::Handle flight;
-  begin_repeatable_call(context, call, [&]() -> const std::shared_ptr<const Call>& {
+  begin_repeatable_call(context, call, [&](Variables& variables) -> const std::shared_ptr<const Call>& {
     const PreparedMovement& prepared = prepare(movement, fields);
     require_apart(call, fields);
     flight = Flight::of(prepared.route);
-    write_constants(call, movement.boundary, checked_axis(call, movement.axis, source.cells().extents.axes()),
-                    source.cells().type, flight->constants(0));
+    const CellType type = source.cells().type;
+    const int axis = checked_axis(call, movement.axis, source.cells().extents.axes());
+    write_constants(call, movement.boundary, axis, type, flight->constants(0));
+    const int side = movement.amount < 0 ? 0 : 1;
+    if (movement.amount != 0 && movement.boundary.wall(side).kind == Wall::Kind::constant)
+      variables.add(type, flight->constants(0) + (2 * axis + side) * type.size);
     return prepared.call;
   });
   for (std::size_t i = 0; i < fields.size(); ++i)

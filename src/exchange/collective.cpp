@@ -113,7 +113,7 @@ std::string disagreement(MPI_Comm comm, const Ledger& ledger, const Particulars&
 
 /// Collective. `call`, if there is one, begins here.
 void meet(MPI_Comm comm, const std::shared_ptr<const Call>& call, const std::optional<std::string>& failure,
-          const Particulars& particulars) {
+          const Particulars& particulars, const Variables& variables = {}) {
   Context* const context = Context::find(comm);
   std::optional<Ledger> passing;
   Ledger& ledger = context != nullptr ? context->watch().ledger : passing.emplace();
@@ -121,7 +121,7 @@ void meet(MPI_Comm comm, const std::shared_ptr<const Call>& call, const std::opt
     context->require_open(call ? call->name.c_str() : "selvage");
     comm = context->comm();
   }
-  if (call) ledger.enter(call, Ledger::Novelty::first);
+  if (call) ledger.enter(call, Ledger::Novelty::first, variables);
   const auto chain = static_cast<Index>(ledger.chain() >> 1);
   std::array<Index, 4> least = {chain, -chain, failure ? rank_in(comm) : nobody, -ledger.calls()};
   ++ledger.meetings;
@@ -170,10 +170,12 @@ void require_agreement(MPI_Comm comm, const char* call, const std::string& argum
   meet(comm, Call::of(call, arguments), {}, {});
 }
 
-void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call) {
+void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
+                         const Variables& variables) {
   Ledger& ledger = context.watch().ledger;
-  if (context.size() == 1 || ledger.is_agreed(*call)) return ledger.enter(call, Ledger::Novelty::repeated);
-  meet(context.comm(), call, {}, {});
+  if (context.size() == 1 || ledger.is_agreed(*call))
+    return ledger.enter(call, Ledger::Novelty::repeated, variables);
+  meet(context.comm(), call, {}, {}, variables);
   ledger.set_agreed(*call);
 }
 

@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "transport/variables.hpp"
+
 namespace selvage::detail {
 
 struct Call;
@@ -33,8 +35,8 @@ void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared
 /// The same for a call whose `arguments` are known.
 void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments);
 
-/// The same for a call that is made again and again. The ranks meet only the first time, or if `prepare`
-/// throws.
+/// The same for a call that is made again and again. The ranks meet only the first time, or if
+/// `prepare(variables)` throws. What it adds to those may change without making the call a new one.
 template <class Prepare>
 void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare);
 
@@ -55,18 +57,20 @@ void wait_for(MPI_Request& request);
 [[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 
 /// The two halves of `begin_repeatable_call`. The second is for a `catch` block, and throws.
-void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call);
+void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
+                         const Variables& variables);
 [[noreturn]] void refuse_call(Context& context, const char* name);
 
 template <class Prepare>
 void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare) {
   const std::shared_ptr<const Call>* call = nullptr;
+  Variables variables;
   try {
-    call = &prepare();
+    call = &prepare(variables);
   } catch (const std::exception&) {
     refuse_call(context, name);
   }
-  begin_prepared_call(context, *call);
+  begin_prepared_call(context, *call, variables);
 }
 
 }  // namespace selvage::detail

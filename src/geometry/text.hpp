@@ -26,6 +26,9 @@ template <class... Args>
 /// An axis, an index or a position in a list, as the caller counts.
 [[nodiscard]] inline Index counted(Index index) { return index + first_index(); }
 
+/// "2.5", "true" or "(0, 1)"; or "..." for a type that kernels cannot compute with.
+[[nodiscard]] std::string cell_text(CellType type, const std::byte* cell);
+
 /// "32x48", or "()" with no axes.
 [[nodiscard]] std::string shape_text(std::span<const Index> shape);
 

@@ -1,41 +1,11 @@
 #include "planner/node_text.hpp"
 
-#include <cstring>
-
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage::detail {
 
 namespace {
-
-template <class... Types>
-std::string number_text(const std::byte* cell, std::size_t size) {
-  std::string text = "...";
-  const auto print = [&](auto value) {
-    if (sizeof(value) != size) return;
-    std::memcpy(&value, cell, sizeof(value));
-    text = fmt::format("{}", +value);
-  };
-  (print(Types{}), ...);
-  return text;
-}
-
-std::string cell_text(CellType type, const std::byte* cell) {
-  switch (type.kind) {
-    case CellType::Kind::boolean: return *cell == std::byte{0} ? "false" : "true";
-    case CellType::Kind::signed_integer:
-      return number_text<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(cell, type.size);
-    case CellType::Kind::unsigned_integer:
-      return number_text<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(cell, type.size);
-    case CellType::Kind::floating: return number_text<float, double>(cell, type.size);
-    case CellType::Kind::complex:
-      return fmt::format("({}, {})", number_text<float, double>(cell, type.size / 2),
-                         number_text<float, double>(cell + type.size / 2, type.size / 2));
-    case CellType::Kind::opaque: break;
-  }
-  return "...";
-}
 
 std::string slices_text(const std::vector<Stride>& slices) {
   std::string text;

@@ -1,6 +1,6 @@
 target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp buffer_pool.cpp context.cpp device_choice.cpp ledger.cpp
                                memory_limits.cpp mpi_receive.cpp mpi_transport.cpp node_survey.cpp report.cpp
-                               settings.cpp shared_transport.cpp shared_window.cpp watch.cpp)
+                               settings.cpp shared_transport.cpp shared_window.cpp variables.cpp watch.cpp)
 
 # shm_open is in a library of its own before glibc 2.34.
 include(CheckCXXSymbolExists)

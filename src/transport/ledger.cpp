@@ -44,13 +44,13 @@ void Ledger::set_agreed(const Call& call) {
   agreed_.insert(call.digest);
 }
 
-void Ledger::enter(const std::shared_ptr<const Call>& call, Novelty novelty, Index steps) {
+void Ledger::enter(const std::shared_ptr<const Call>& call, Novelty novelty, const Variables& variables) {
   const std::uint64_t before = chain();
   Entry& entry = entries_[++calls_ % remembered];
   if (entry.call != call) entry.call = call;
-  entry.digest = digest(std::array{steps, static_cast<Index>(novelty)}, call->digest);
+  entry.digest = digest(std::array{static_cast<Index>(novelty)}, variables.digest(call->digest));
   entry.chain = digest(std::array{static_cast<Index>(entry.digest)}, before);
-  entry.steps = steps;
+  entry.variables = variables;
   entry.novelty = novelty;
 }
 
@@ -64,8 +64,7 @@ void Ledger::restart(Index calls) {
 std::string Ledger::text_of(Index number) const {
   if (!remembers(number)) return {};
   const Entry& found = entry(number);
-  return fmt::format("{}\n{}{}{}", found.call->name,
-                     found.steps > 0 ? fmt::format("{} steps of ", found.steps) : "", found.call->arguments,
+  return fmt::format("{}\n{}{}", found.call->name, found.variables.text_with(found.call->arguments),
                      found.novelty == Novelty::repeated ? repeat_mark : "");
 }
 

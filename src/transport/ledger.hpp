@@ -10,6 +10,8 @@
 #include <string>
 #include <unordered_set>
 
+#include "transport/variables.hpp"
+
 namespace selvage::detail {
 
 class Transport;
@@ -60,8 +62,7 @@ class Ledger {
   /// Whether the ranks meet to check a call, or have done so when they made it before.
   enum class Novelty : bool { repeated, first };
 
-  /// `steps` is for a plan's run.
-  void enter(const std::shared_ptr<const Call>& call, Novelty novelty, Index steps = 0);
+  void enter(const std::shared_ptr<const Call>& call, Novelty novelty, const Variables& variables = {});
 
   /// Whether the ranks have agreed on this call lately. If all make the same calls, all get the same answer.
   [[nodiscard]] bool is_agreed(const Call& call) const { return agreed_.contains(call.digest); }
@@ -99,7 +100,7 @@ class Ledger {
     std::shared_ptr<const Call> call;
     std::uint64_t digest = 0;
     std::uint64_t chain = 0;
-    Index steps = 0;
+    Variables variables;
     Novelty novelty = Novelty::first;
   };
 

@@ -34,6 +34,18 @@ class CErrors : public testing::Test {
 template <class Arguments>
 using Spoilers = std::vector<std::pair<const char*, void (*)(Arguments&)>>;
 
+TEST_F(CErrors, AShiftWhoseConstantDiffersOnOneRankFailsOnAll) {
+  const selvage_boundary wall =
+      spoiled(c_boundary({Pad::constant, false, 3}), [](auto& odd) { odd.value = 4; });
+  const std::string got = outcome(selvage_shift(&field, 0, 1, &wall, &result));
+  if (size_of() == 1) {
+    EXPECT_EQ(others[3], 4) << got;
+    return;
+  }
+  EXPECT_THAT(got, AllOf(says("selvage_shift", "with the constant 3"), HasSubstr("with the constant 4")));
+  EXPECT_THAT(others, testing::Each(0));
+}
+
 TEST_F(CErrors, ABadFieldOnOneRankFailsOnAllAndWritesNothing) {
   static const selvage_boundaries lopsided = {{}, {{SELVAGE_EDGE, 0, 0, nullptr, 0}}, {}};
   static const selvage_boundaries kindless = {{0, 0, 5, nullptr, 0}, {}, {}};

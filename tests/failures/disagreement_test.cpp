@@ -1,5 +1,6 @@
 #include <sched.h>
 
+#include <cstring>
 #include <thread>
 
 #include "failures/ring.hpp"
@@ -119,6 +120,111 @@ TEST_F(Disagreement, OnTheNumberOfStepsIsNamed) {
     EXPECT_THAT(first_error(x, [&] { plan.run(odd ? 11 : 10); }),
                 AllOf(HasSubstr("10 steps"), HasSubstr("11 steps")));
   });
+}
+
+/// A plan that adds the last of its parameters to x, after a rotation by `reach`.
+Plan adding(const Array<double>& x, std::span<Parameter<double>> parameters, Index reach) {
+  Program program;
+  for (Parameter<double>& parameter : parameters) parameter = program.parameter(0.5);
+  program.output(x, rotate(program.input(x), 0, reach) + parameters.back());
+  return program.compile();
+}
+
+TEST_F(Disagreement, OnAParameterIsNamedWhetherOrNotCellsTravel) {
+  for (const Index reach : {1, 0}) {
+    with_an_odd_rank([&](MPI_Comm comm, bool odd) {
+      const Array<double> x = counting(comm, 4 * size_of(comm));
+      std::array<Parameter<double>, 1> parameters;
+      const Plan plan = adding(x, parameters, reach);
+      plan.run(2);
+      parameters[0].set(odd ? 2.5 : 1.5);
+      EXPECT_THAT(first_error(x, [&] { plan.run(2); }),
+                  AllOf(HasSubstr("with the parameter 1.5"), HasSubstr("with the parameter 2.5")));
+    });
+  }
+}
+
+TEST_F(Disagreement, OnTheLastOfManyParametersIsFound) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    std::array<Parameter<double>, 6> parameters;
+    const Plan plan = adding(x, parameters, 1);
+    if (odd) parameters.back().set(1);
+    EXPECT_THAT(first_error(x, [&] { plan.run(); }),
+                AllOf(HasSubstr("disagree"), HasSubstr("parameters 0.5, 0.5, 0.5, 0.5 and 2 more")));
+  });
+}
+
+TEST_F(Disagreement, OnTheStepIsNamedIfThePlanReadsIt) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    const Plan timeless = smoothing(x, 1);
+    timeless.set_steps(odd ? 7 : 3);
+    EXPECT_EQ(first_error(x, [&] { timeless.run(); }), "no error");
+
+    Program program;
+    program.output(x, rotate(program.input(x), 0, 1) + cast<double>(program.step()));
+    const Plan plan = program.compile();
+    plan.set_steps(odd ? 7 : 3);
+    EXPECT_THAT(first_error(x, [&] { plan.run(); }),
+                AllOf(HasSubstr("from step 3"), HasSubstr("from step 7")));
+  });
+}
+
+TEST_F(Disagreement, OnTheConstantOfAShiftIsNamed) {
+  with_an_odd_rank([](MPI_Comm comm, bool odd) {
+    const Array<double> x = counting(comm, 4 * size_of(comm));
+    const Boundary wall = Boundary::constant(odd ? 2.5 : 1.5);
+    const auto is_named = AllOf(HasSubstr("constant 1.5"), HasSubstr("constant 2.5"));
+    const auto compile = [&] {
+      Program program;
+      program.output(x, shift(program.input(x), 0, 1, wall));
+      std::ignore = program.compile();
+    };
+    EXPECT_THAT(error_of(compile), is_named);
+    EXPECT_THAT(error_of([&] { std::ignore = shift(x, 0, 1, wall); }), is_named);
+
+    // The wall that is not crossed does not count, nor does the type in which the constant is given.
+    const Boundary three = odd ? Boundary::constant(3) : Boundary::constant(3.0F);
+    EXPECT_EQ(gather(shift(x, 0, 1, Boundary::sides(wall, three))).back(), 3);
+    EXPECT_THAT(first_error(x, [&] { std::ignore = shift(x, 0, 1, wall); }), is_named);
+  });
+}
+
+TEST_F(Disagreement, IsNotInPaddingOrInTheConstantOfAHalo) {
+  struct Padded {
+    char letter;
+    double number;
+  };
+  const Grid grid(MPI_COMM_WORLD, {size_of()});
+  Padded cell;
+  std::memset(&cell, rank_in(), sizeof(cell));
+  cell.letter = 'a';
+  cell.number = 2;
+  EXPECT_EQ(gather(shift(Array<Padded>(grid), 0, 1, Boundary::constant(cell))).back().number, 2);
+
+  const Halo halo(grid, Stencil::star(size_of()), Boundary::constant(rank_in()));
+  Values view(halo.extents()[0], -1);
+  for (int i = 0; i < 2; ++i) halo.exchange(halo.of(view.data(), halo.extents()));
+  EXPECT_EQ(view.front(), rank_in());
+}
+
+TEST_F(Disagreement, IsNotLookedForWithMessagesWhenValuesChangeAlike) {
+  const Array<double> x = counting(MPI_COMM_WORLD, 4 * size_of());
+  const Array<double> result(x.grid());
+  std::array<Parameter<double>, 1> parameters;
+  const Plan plan = adding(x, parameters, 1);
+  const auto step = [&](double value) {
+    parameters[0].set(value);
+    plan.run();
+    shift(x, 0, 1, Boundary::constant(value), result);
+  };
+  step(1);
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
+  const Index meetings = ledger.meetings;
+  step(2);
+  EXPECT_EQ(ledger.meetings, meetings);
+  EXPECT_EQ(gather(result).back(), 2);
 }
 
 TEST_F(Disagreement, OnTheOrderOfLabelledViewsSwapsNoCells) {
