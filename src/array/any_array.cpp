@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "array/survey.hpp"
 #include "exchange/grid_state.hpp"
 #include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
@@ -37,12 +38,8 @@ void require_memory(const char* call, const Grid& grid, CellType type, Index cou
   // Some rank holds the largest shard, and some node at least an even share of the whole.
   const double on_rank = cell_bytes * static_cast<double>(state.decomposition.largest_shard());
   const double on_node = cell_bytes * static_cast<double>(grid.size()) / context.nodes();
-  // The limits of the host are not those of a device, where only the absurd is refused before it is tried.
-  constexpr double beyond_any_device = 0x1p40;
-  const bool on_host = default_space() == Space::host;
-  const double rank_memory =
-      on_host ? context.memory().rank : std::max(context.memory().node, beyond_any_device);
-  const bool fits_node = !on_host || on_node <= context.memory().node;
+  const double rank_memory = memory_of_rank(context);
+  const bool fits_node = default_space() != Space::host || on_node <= context.memory().node;
   if (fits_node && on_rank <= rank_memory) return;
   fail("{}: {} of {} {} need{} {} on one {}, which can have {}; use more {}s or less data", call,
        count == 1 ? "an array" : fmt::format("{} arrays", count), shape_text(grid.shape()), to_string(type),

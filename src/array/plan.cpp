@@ -7,6 +7,8 @@
 #include "array/survey.hpp"
 #include "exchange/collective.hpp"
 #include "exchange/device_path.hpp"
+#include "geometry/arithmetic.hpp"
+#include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
 #include "planner/explanation.hpp"
 #include "planner/node_text.hpp"
@@ -51,6 +53,24 @@ Rulebook rules_for(const Context& context, const CompileOptions& options) {
   return rules;
 }
 
+/// A kernel reads a window from one dense box, however few cells the array has.
+void require_room_for_windows(const Context& context, const Graph& graph) {
+  const std::vector<bool> alive = graph.live(graph.roots());
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (!alive[id] || graph[id].op != Op::window || product(graph.shape(id)) == 0) continue;
+    Box span;
+    for (const Box& box : graph[id].footprint) span = hull(span, box);
+    auto bytes = static_cast<double>(graph[id].type.size);
+    for (const Index extent : span.shape()) bytes *= static_cast<double>(extent);
+    if (bytes <= memory_of_rank(context)) continue;
+    fail(
+        "{}: a stencil spans {} {} cells, which take {}, but a rank can have {}; use shift for the far "
+        "offsets",
+        compile_call, shape_text(span.shape()), to_string(graph[id].type), bytes_text(bytes),
+        bytes_text(memory_of_rank(context)));
+  }
+}
+
 void require_steps(const char* call, Index steps) {
   if (steps < 0 || steps > max_cells) fail("{}: the number of steps is {}; give 0 to 2^58", call, steps);
 }
@@ -69,6 +89,7 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   written.tables = std::make_shared<Tables>(*program.graph.tables);
   written.find_state();
   const std::shared_ptr<const Call> compilation = begin_compiling(*context, written, options);
+  require_room_for_windows(*context, written);
   const Rulebook rules = rules_for(*context, options);
   open_device_path(compile_call, *context);
   run_call = Call::of("plan.run", program_text(written), compilation->digest);

@@ -53,6 +53,13 @@ Index cache_bytes() {
   return bytes;
 }
 
+double memory_of_rank(const Context& context) {
+  // The limits of the host are not those of a device, where only the absurd is refused before it is tried.
+  constexpr double beyond_any_device = 0x1p40;
+  return default_space() == Space::host ? context.memory().rank
+                                        : std::max(context.memory().node, beyond_any_device);
+}
+
 Machine survey_machine(const Context& context) {
   const MPI_Comm comm = context.comm();
   std::array<Index, 3> least = {};

@@ -4,8 +4,24 @@
 
 #include "geometry/arithmetic.hpp"
 #include "geometry/box_set.hpp"
+#include "geometry/text.hpp"
+#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
+
+namespace {
+
+/// Each layer is a launch of its own.
+constexpr Index most_device_layers = 65536;
+
+/// How many targets each source cell fills.
+Index layers_of(const PerAxis<Run>& runs) {
+  Index layers = 1;
+  for (const Run& run : runs) layers *= run.repeats * (run.from_step == 0 ? run.count : 1);
+  return layers;
+}
+
+}  // namespace
 
 Placement Placement::dense(int slot, const Box& box, std::size_t cell_size) {
   return {{slot, 0}, box.lo, dense_strides(box, static_cast<Index>(cell_size))};
@@ -39,21 +55,49 @@ std::vector<Placement> Lowering::place(const Message& message, Address buffer, b
 }
 
 void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+  // Backwards, the layers all land on the same cells, so they must not run at once.
+  const Index layers = action_ == Action::assign ? 1 : layers_of(runs);
+  const bool on_device = transfer_.space == Space::device;
+  if (layers == 1 || (!on_device && layers > thresholds.most_ghost_layers)) {
+    return for_each_nest(runs, max_view_axes - transfer_.extra.axes(),
+                         [&](const PerAxis<Run>& part) { add_copy(to, from, part, negate); });
+  }
+  layers_ += layers;
+  if (on_device && layers_ > most_device_layers) {
+    fail(
+        "halo.accumulate: at least {} layers of ghosts land on the same cells, but the limit on a device is "
+        "{}; use a smaller stencil, or a view on the host",
+        layers_, most_device_layers);
+  }
+  add_layers(to, from, runs, negate);
+}
+
+void Lowering::add_layers(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+  for (int a = 0; a < runs.axes(); ++a) {
+    PerAxis<Run> layers = runs;
+    Run& run = layers[a];
+    if (run.repeats == 1 && run.from_step == 0) {
+      run.repeats = std::exchange(run.count, 1);
+      run.period = run.to_step;
+    }
+    if (run.repeats > 1)
+      return for_each_repeat(layers, a,
+                             [&](const PerAxis<Run>& part) { add_layers(to, from, part, negate); });
+  }
+  add_copy(to, from, runs, negate);
+}
+
+void Lowering::add_copy(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
   const bool backwards = action_ != Action::assign;
   Address target = to.address;
   Address source = from.address;
   std::vector<Loop> loops;
   for (int a = 0; a < runs.axes(); ++a) {
     const Run& run = runs[a];
-    if (backwards && run.from_step == 0 && run.count > 1) {
-      // Backwards, these would all land on one cell at once.
-      PerAxis<Run> layer = runs;
-      for (layer[a].count = 1; layer[a].to < run.to + run.count; ++layer[a].to) add(to, from, layer, negate);
-      return;
-    }
     target.offset += (run.to - to.origin[a]) * to.strides[a];
     source.offset += (run.from - from.origin[a]) * from.strides[a];
     loops.push_back({run.count, run.to_step * to.strides[a], run.from_step * from.strides[a]});
+    loops.push_back({run.repeats, run.period * to.strides[a], 0});
   }
   for (int e = 0; e < transfer_.extra.axes(); ++e) {
     loops.push_back({transfer_.extra[e], to.strides[runs.axes() + e], from.strides[runs.axes() + e]});

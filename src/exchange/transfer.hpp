@@ -73,11 +73,14 @@ class Lowering {
  private:
   [[nodiscard]] std::vector<Placement> place(const Message& message, Address buffer, bool column_major) const;
   void add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
+  void add_layers(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
+  void add_copy(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
 
   const Transfer& transfer_;
   Action action_;
   Address constants_;
   std::vector<Copy>& copies_;
+  Index layers_ = 0;
 };
 
 }  // namespace selvage::detail

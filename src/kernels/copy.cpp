@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include "geometry/cell_parts.hpp"
@@ -46,8 +47,8 @@ Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType ty
     }
     loops.push_back(loop);
   }
-  std::sort(loops.begin(), loops.end(),
-            [](const Loop& a, const Loop& b) { return a.to_stride < b.to_stride; });
+  std::ranges::sort(loops, {},
+                    [](const Loop& loop) { return std::pair(loop.to_stride == 0, loop.to_stride); });
 
   Copy copy;
   copy.to = to;

@@ -56,6 +56,9 @@ struct Copy {
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index bytes() const { return rows() * row_bytes; }
   [[nodiscard]] SELVAGE_HOST_DEVICE bool computes() const { return negate || action != Action::assign; }
+
+  /// Whether several of its rows land on the same cells. Only the host runs such a copy, on one thread.
+  [[nodiscard]] bool overlaps_itself() const { return depth > 0 && loops[depth - 1].to_stride == 0; }
 };
 
 /// The copy with one loop per axis, none of them empty, in the order and with the longest rows that memory

@@ -9,6 +9,7 @@ namespace selvage::detail {
 namespace {
 
 Index slabs_for(std::span<const Copy> copies) {
+  if (std::ranges::any_of(copies, &Copy::overlaps_itself)) return 1;
   Index touched = 0;
   for (const Copy& copy : copies)
     touched += copy.rows() * std::max(copy.row_bytes, thresholds.least_touched_bytes);

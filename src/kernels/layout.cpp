@@ -30,7 +30,9 @@ Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType 
     const Run& run = piece.runs[a];
     target.push_back(run.to);
     source.push_back(run.from);
-    if (a >= first) loops.push_back({run.count, to.strides[a], run.from_step * from.strides[a]});
+    if (a < first) continue;
+    loops.push_back({run.count, to.strides[a], run.from_step * from.strides[a]});
+    loops.push_back({run.repeats, run.period * to.strides[a], 0});
   }
   return make_copy({to.address.slot, to.address.offset + to.offset_of(target, first)},
                    {from.address.slot, from.address.offset + from.offset_of(source, first)}, loops, type,

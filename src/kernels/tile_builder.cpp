@@ -92,6 +92,16 @@ class TileBuilder {
     return std::ranges::any_of(sweep_.kernels[k].results, [&](int v) { return !regions_.copied[v].empty(); });
   }
 
+  /// Waves copy a plane at a time, so their pieces do not repeat along the first axis.
+  [[nodiscard]] std::vector<Piece> pieces_in(const Box& box, std::span<const AxisMap> maps) const {
+    if (tile_.wave() == 0) return pieces_of(box, maps);
+    std::vector<Piece> pieces;
+    for (const Piece& piece : pieces_of(box, maps))
+      for_each_repeat(piece.runs, 0,
+                      [&](const PerAxis<Run>& runs) { pieces.emplace_back(piece).runs = runs; });
+    return pieces;
+  }
+
   [[nodiscard]] Index time_of(int value, const Piece& piece) const {
     return tile_.wave() > 0 ? piece.runs[0].to - setting_.lags.lead[value] : 0;
   }
@@ -142,7 +152,7 @@ class TileBuilder {
     make_room(v);
     const std::vector<AxisMap> maps = copy_maps(setting_.tables, value);
     for (const Box& box : regions_.copied[v]) {
-      for (const Piece& piece : pieces_of(box, maps)) {
+      for (const Piece& piece : pieces_in(box, maps)) {
         if (piece.constant >= 0) {
           add_constant(v, piece);
           continue;
@@ -275,7 +285,7 @@ class TileBuilder {
     const SweepValue& value = sweep_.values[v];
     const int layout = uses_[v].layout;
     for (const Box& box : regions_.copied[v]) {
-      for (const Piece& piece : pieces_of(box, copy_maps(setting_.tables, value, setting_.grid.folded()))) {
+      for (const Piece& piece : pieces_in(box, copy_maps(setting_.tables, value, setting_.grid.folded()))) {
         if (piece.constant >= 0) {
           add_constant(v, piece);
         } else if (tile_.wave() == 0 || advance_of(piece.runs[0]).second <= 0) {

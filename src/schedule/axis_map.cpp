@@ -112,9 +112,26 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
   for (Index to = lo; to < hi && extent_ > 0;) {
     const Index index = to + stride_.start;
     const bool inside = index >= 0 && index < extent_;
-    Run run = inside ? Run{.from = index, .count = extent_ - index} : outside(index, index < 0 ? 0 : 1);
+    const int side = index < 0 ? 0 : 1;
+    Run run = inside ? Run{.from = index, .count = extent_ - index} : outside(index, side);
+    const Index room = std::min(hi - to, index < 0 ? -index : endless);
+    const Kind kind = (*sides_)[side].kind;
+    const Index length = kind == Kind::reflect ? extent_ - 1 : extent_;
+    const Index period = period_of(kind, extent_);
+    if (!inside && run.count == length && room >= period + length) {
+      // A period is one whole image, or two with a mirror.
+      const Index past = room / length * length;
+      for (Index first = 0; first < period; first += length) {
+        Run& image = result.emplace_back(outside(index + first, side));
+        image.to = to + first;
+        image.repeats = ceil_div(past - first, period);
+        image.period = period;
+      }
+      to += past;
+      continue;
+    }
     run.to = to;
-    run.count = std::min({run.count, hi - to, index < 0 ? -index : endless});
+    run.count = std::min(run.count, room);
     to += run.count;
     if (run.constant < 0 || (*sides_)[run.constant].kind != Kind::open) result.push_back(run);
   }

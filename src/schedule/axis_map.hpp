@@ -19,9 +19,15 @@ struct Run {
   bool negate = false;
   int constant = -1;  ///< the side whose constant fills it
 
+  /// Far past a wall the images of an axis repeat. The same sources then fill so many sets of targets, each
+  /// `period` after the one before.
+  Index repeats = 1;
+  Index period = 0;
+
   /// The part that reads the source indices from `lo` up to `hi`. Its count may be 0.
   [[nodiscard]] Run reading(Index lo, Index hi) const;
 
+  [[nodiscard]] Index last_target() const { return to + (count - 1) * to_step + (repeats - 1) * period; }
   [[nodiscard]] Index lowest_read() const { return from_step < 0 ? from + (count - 1) * from_step : from; }
   [[nodiscard]] Index highest_read() const { return from_step > 0 ? from + (count - 1) * from_step : from; }
 };
@@ -48,7 +54,9 @@ class AxisMap {
   /// What `shifted` reduces an amount to: at most three times the extent, and with the same effect.
   [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed);
 
-  /// The targets from `lo` up to `hi`, less those that read nothing or lie past an open side.
+  /// The targets from `lo` up to `hi`, less those that read nothing or lie past an open side. There are at
+  /// most seven runs, however far they reach. None repeats if there are no more targets than the axis has
+  /// cells.
   [[nodiscard]] std::vector<Run> runs(Index lo, Index hi) const;
 
   /// Every index read is congruent to the others modulo this.

@@ -92,9 +92,8 @@ std::vector<int> possible_readers(const Need& need, const Box& owned) {
     for (const Run& run : need.maps[a].runs(-below, cuts.extent() + above)) {
       const Run part = run.reading(owned.lo[a], owned.hi[a]);
       if (run.constant >= 0 || part.count == 0) continue;
-      const Index last = part.to + (part.count - 1) * part.to_step;
-      for_each_block(cuts, part.to - above, last + below + 1, below + above == 0 ? part.to_step : 1,
-                     [&](Index block) { blocks.push_back(block); });
+      for_each_block(cuts, part.to - above, part.last_target() + below + 1,
+                     below + above == 0 ? part.to_step : 1, [&](Index block) { blocks.push_back(block); });
     }
     std::sort(blocks.begin(), blocks.end());
     blocks.erase(std::unique(blocks.begin(), blocks.end()), blocks.end());
@@ -188,6 +187,19 @@ Box Piece::source() const {
   return box;
 }
 
+void for_each_nest(const PerAxis<Run>& runs, int loops,
+                   const std::function<void(const PerAxis<Run>&)>& visit) {
+  int taken = 0;
+  int fewest = -1;
+  for (int a = 0; a < runs.axes(); ++a) {
+    taken += (runs[a].count > 1 ? 1 : 0) + (runs[a].repeats > 1 ? 1 : 0);
+    if (runs[a].count > 1 && runs[a].repeats > 1 && (fewest < 0 || runs[a].repeats < runs[fewest].repeats))
+      fewest = a;
+  }
+  if (taken <= loops) return visit(runs);
+  for_each_repeat(runs, fewest, [&](const PerAxis<Run>& part) { for_each_nest(part, loops, visit); });
+}
+
 std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps) {
   std::array<std::vector<Run>, max_axes> along;
   Shape counts;
@@ -197,8 +209,10 @@ std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps) {
   }
   std::vector<Piece> pieces;
   for_each_point(counts, [&](const Point& choice) {
-    Piece& piece = pieces.emplace_back();
+    Piece piece{.runs = {}};
     for (int a = 0; a < box.axes(); ++a) piece.add(along[a][choice[a]]);
+    for_each_nest(piece.runs, max_view_axes,
+                  [&](const PerAxis<Run>& part) { pieces.emplace_back(piece).runs = part; });
   });
   return pieces;
 }

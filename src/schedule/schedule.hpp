@@ -5,6 +5,7 @@
 #include <functional>
 #include <selvage/geometry/per_axis.hpp>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "geometry/decomposition.hpp"
@@ -40,7 +41,19 @@ struct Piece {
   [[nodiscard]] Box source() const;
 };
 
-/// The pieces that fill a box, whoever owns their sources.
+/// Calls `visit` with each repeat along one axis.
+template <class Visit>
+void for_each_repeat(PerAxis<Run> runs, int axis, const Visit& visit) {
+  Run& run = runs[axis];
+  for (Index left = std::exchange(run.repeats, 1); left > 0; --left, run.to += run.period) visit(runs);
+}
+
+/// Calls `visit` with parts of the runs, each of which takes at most so many nested loops to copy. That must
+/// be at least one for each axis.
+void for_each_nest(const PerAxis<Run>& runs, int loops,
+                   const std::function<void(const PerAxis<Run>&)>& visit);
+
+/// The pieces that fill a box, whoever owns their sources. Each fits the loops of one copy.
 [[nodiscard]] std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps);
 
 /// The same cells, cut so that the first pieces are of one shape and belong to different needs. They read the

@@ -131,6 +131,41 @@ TEST(Schedule, SendsEachNeededCellOnceAndNoOther) {
   }
 }
 
+/// What each target from `lo` up to `hi` reads.
+std::vector<std::pair<Index, bool>> reads_of(const std::vector<detail::Run>& runs, Index lo, Index hi) {
+  std::vector<std::pair<Index, bool>> reads(hi - lo, {-1, false});
+  for (const detail::Run& run : runs) {
+    for (Index i = 0; i < run.count * run.repeats; ++i) {
+      auto& read = reads.at(run.to + i % run.count + i / run.count * run.period - lo);
+      EXPECT_EQ(read.first, -1);
+      read = {run.from + i % run.count * run.from_step, run.negate};
+    }
+  }
+  return reads;
+}
+
+TEST(Schedule, AnAxisTakesAFewRunsHoweverFarItReaches) {
+  for (int seed = 0; seed < 3000; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Index n = random.between(1, 5);
+    const auto sides = random.sides(false);
+    const AxisMap map = AxisMap::shifted(n, 0, boundary_of(sides));
+    const Index lo = random.between(-40, 40);
+    const Index hi = lo + random.between(0, 80);
+    std::vector<detail::Run> runs = map.runs(lo, hi);
+    ASSERT_LE(runs.size(), 7U);
+    ASSERT_LE(map.runs(lo - (Index{1} << 30), hi + (Index{1} << 30)).size(), 7U);
+    std::erase_if(runs, [](const detail::Run& run) { return run.constant >= 0; });
+    std::vector<std::pair<Index, bool>> expected;
+    for (Index i = lo; i < hi; ++i) {
+      const Landing landing = land(i, n, i < 0 ? sides.first : sides.second);
+      expected.emplace_back(landing.index.value_or(-1), landing.negate);
+    }
+    ASSERT_EQ(reads_of(runs, lo, hi), expected);
+  }
+}
+
 TEST(Schedule, KnowsOnlyItsPeersAmongAMillionRanks) {
   const auto source = Decomposition::choose(1'000'000, {8'000'000});
   const Schedule schedule = schedule_of(source, multi_rotate_move(source, 0, 2, 1), 0);
