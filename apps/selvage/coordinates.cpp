@@ -79,7 +79,7 @@ std::string nearest_dataset(const io::Input& input, const std::string& user, con
 
 Coordinates::Coordinates(const io::Input& input, const io::Dataset& source, const std::vector<Pick>& picks)
     : input_(input), source_scales_(finder_.scales_of(source)) {
-  const std::string name = io::own_name_of(source.id);
+  const std::string name = finder_.own_name_of(source.id);
   variables_.push_back({name, {input, name}, picks, picks.size() == 1 && io::is_scale(source.id)});
   // Both calls add variables, whose turn comes later.
   for (std::size_t done = 0; done < variables_.size();) {

@@ -1,6 +1,7 @@
 // Finding the objects of a file by name.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,10 +19,17 @@ struct Entry {
 /// Where a soft or external link points, as "/name" or "file:/name". It is empty for any other name.
 [[nodiscard]] std::string link_text(hid_t place, const std::string& name);
 
-/// Every name, in alphabetical order. A group that has several names is entered once.
+/// Every name, in alphabetical order. A group that has several names is entered once. It throws if a name is
+/// deeper than `deepest_name`.
 [[nodiscard]] std::vector<Entry> entries_of(const Input& input);
 
 [[nodiscard]] std::vector<std::string> dataset_names(const Input& input);
+
+/// Where the object of that name lies in its file, which is also what a reference to it holds.
+[[nodiscard]] hobj_ref_t address_of(hid_t place, const std::string& name = ".");
+
+/// The first name of each object in the file that holds `object`, without those deeper than `deepest_name`.
+[[nodiscard]] std::map<hobj_ref_t, std::string> names_by_address(hid_t object);
 
 /// The object of that name, or a handle that is not valid.
 [[nodiscard]] Handle find_object(hid_t place, const std::string& name);

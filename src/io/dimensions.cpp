@@ -46,12 +46,10 @@ Handle create_bare_dimension(hid_t file, const std::string& name, Index length) 
   return scale;
 }
 
-std::string own_name_of(hid_t object) {
-  hobj_ref_t reference = 0;
-  check(H5Rcreate(&reference, object, ".", H5R_OBJECT, -1));
-  return text_from([&](char* buffer, std::size_t size) {
-    return H5Rget_name(object, H5R_OBJECT, &reference, buffer, size);
-  });
+std::string Dimensions::own_name_of(hid_t object) {
+  const auto [entry, is_new] = names_in_file_.try_emplace(file_name_of(object));
+  if (is_new) entry->second = names_by_address(object);
+  return entry->second[address_of(object)];
 }
 
 std::vector<std::string> Dimensions::scales_of(const Dataset& dataset) {
@@ -83,10 +81,10 @@ std::vector<std::string> Dimensions::names_of(const Dataset& dataset) {
   return names;
 }
 
-void detach_dimensions(const Dataset& dataset) {
+void Dimensions::detach(const Dataset& dataset) {
   if (is_scale(dataset.id)) return;
   unsigned axis = 0;
-  for (const std::string& scale : Dimensions().scales_of(dataset)) {
+  for (const std::string& scale : scales_of(dataset)) {
     if (!scale.empty()) check(H5DSdetach_scale(dataset.id, find_object(dataset.id, scale), axis));
     ++axis;
   }

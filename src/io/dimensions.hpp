@@ -19,23 +19,24 @@ namespace selvage::detail::io {
 /// Makes a dimension with no coordinates, as netCDF does.
 Handle create_bare_dimension(hid_t file, const std::string& name, Index length);
 
-/// The name of an object in the file that holds it.
-[[nodiscard]] std::string own_name_of(hid_t object);
-
-/// Finds the dimensions of datasets. It remembers them, since HDF5 searches the file for each one's name.
+/// Finds the dimensions of datasets. It remembers names, since finding one takes a walk of the whole file.
 class Dimensions {
  public:
+  /// The name of an object in the file that holds it, or "" if it has none within the limit of depth.
+  [[nodiscard]] std::string own_name_of(hid_t object);
+
   /// For each axis, the full name of its dimension in the dataset's own file, or "".
   [[nodiscard]] std::vector<std::string> scales_of(const Dataset& dataset);
 
   /// For each axis, what people call it: its dimension's base name, or else its HDF5 label, or "".
   [[nodiscard]] std::vector<std::string> names_of(const Dataset& dataset);
 
+  /// Takes a dataset off its dimensions' lists of users, so that they point to nothing that is gone.
+  void detach(const Dataset& dataset);
+
  private:
   std::map<std::pair<std::string, hobj_ref_t>, std::string> known_;
+  std::map<std::string, std::map<hobj_ref_t, std::string>> names_in_file_;
 };
-
-/// Takes a dataset off its dimensions' lists of users, so that they point to nothing that is gone.
-void detach_dimensions(const Dataset& dataset);
 
 }  // namespace selvage::detail::io

@@ -52,6 +52,12 @@ std::string file_name_of(hid_t object) {
   return text_from([&](char* buffer, std::size_t size) { return H5Fget_name(object, buffer, size); });
 }
 
+void take_no_locks([[maybe_unused]] hid_t access) {
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  check(H5Pset_file_locking(access, false, true));
+#endif
+}
+
 Handle space_of(const Extents& shape) {
   if (shape.empty()) return own(H5Screate(H5S_SCALAR));
   const std::vector<hsize_t> lengths(shape.begin(), shape.end());

@@ -91,6 +91,10 @@ template <class Get>
 /// The path of the file that holds an object, which an external link may have led to.
 [[nodiscard]] std::string file_name_of(hid_t object);
 
+/// Turns locking off in these properties of file access. HDF5_USE_FILE_LOCKING overrides that, and is the
+/// only way before HDF5 1.10.7.
+void take_no_locks(hid_t access);
+
 /// A dataspace; with no axes, that of one cell.
 [[nodiscard]] Handle space_of(const Extents& shape);
 

@@ -1,5 +1,6 @@
 #include "io/input.hpp"
 
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include <cstring>
 #include <fstream>
 #include <string_view>
+
+#include "io/descriptor.hpp"
 
 namespace selvage::detail::io {
 
@@ -35,10 +38,31 @@ std::string first_bytes(const std::string& path) {
   return bytes;
 }
 
+/// Whether the file system has the locks that HDF5 takes. HDF5 itself takes only ENOSYS to mean that it has
+/// none, while NFS answers ENOLCK, and Cray's DVS answers 524.
+bool has_locks(const std::string& path) {
+  const Descriptor file(path, O_RDONLY);
+  return file < 0 || ::flock(file, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+}
+
+/// How to open a file without a lock, and with it those that its links and virtual datasets lead to.
+Handle access_without_locks() {
+#if !H5_VERSION_GE(1, 14, 5)
+  // These versions open the other files with the default properties.
+  take_no_locks(H5P_FILE_ACCESS_DEFAULT);
+#endif
+  Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
+  take_no_locks(access);
+  return access;
+}
+
 /// What is wrong with a readable file that HDF5 refused for `reason`.
 std::string verdict_on(const std::string& path, const std::string& reason) {
   const auto says = [&](const char* words) { return reason.find(words) != std::string::npos; };
   if (says("truncated")) return "is truncated: it ends before its data does; copy or write it again";
+  if (says("unable to lock") && !has_locks(path)) {
+    return "is on a file system without locks; set HDF5_USE_FILE_LOCKING=FALSE";
+  }
   if (says("unable to lock") || says("already open for write")) {
     return "is open for writing in another program, or was left so; close it there, or run `h5clear -s` on "
            "it";
@@ -67,7 +91,8 @@ Input open_input(const std::string& path, const std::string& label, hid_t access
     fail("{} is {}; give the path of an HDF5 file", label,
          S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
   }
-  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  const Handle unlocked = access == H5P_DEFAULT && !has_locks(path) ? access_without_locks() : Handle();
+  Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked.valid() ? hid_t{unlocked} : access));
   if (!file.valid()) fail("{} {}", label, verdict_on(path, hdf5_reason()));
   return {std::move(file), label};
 }

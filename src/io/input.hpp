@@ -12,7 +12,8 @@ struct Input {
   std::string label;  ///< the path as the user gave it, in quotes
 };
 
-/// Opens a file for reading, or says what it is instead and what to do about that.
+/// Opens a file for reading, or says what it is instead and what to do about that. It is locked against
+/// writers, if its file system has locks.
 [[nodiscard]] Input open_input(const std::string& path);
 
 /// The same for a file that messages know by another name.

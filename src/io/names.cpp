@@ -18,18 +18,21 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return pieces;
 }
 
-std::vector<std::string> names_down_to(const std::string& name) {
+std::vector<std::string> parts_of(const std::string& name) {
   require_no_null(name);
-  std::vector<std::string> names;
-  for (const std::string& piece : split(name, '/')) {
-    if (!piece.empty() && piece != ".") names.push_back((names.empty() ? "" : names.back()) + "/" + piece);
+  std::vector<std::string> parts = split(name, '/');
+  std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
+  if (parts.size() > deepest_name) {
+    fail("the name that starts {} is {} levels deep, but the limit is {}; use fewer groups",
+         in_quotes(name.substr(0, 20)), parts.size(), deepest_name);
   }
-  return names;
+  return parts;
 }
 
 std::string full_name(const std::string& name) {
-  const std::vector<std::string> names = names_down_to(name);
-  return names.empty() ? "/" : names.back();
+  std::string full;
+  for (const std::string& part : parts_of(name)) full += '/' + part;
+  return full.empty() ? "/" : full;
 }
 
 std::string base_name(const std::string& name) { return name.substr(name.rfind('/') + 1); }

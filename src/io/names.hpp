@@ -11,6 +11,9 @@ namespace selvage::detail::io {
 using detail::in_quotes;
 using detail::printable;
 
+/// The most parts that a name may have. HDF5 walks and removes groups by recursion.
+inline constexpr std::size_t deepest_name = 1000;
+
 /// The pieces of `text` between separators, empty ones included.
 [[nodiscard]] std::vector<std::string> split(const std::string& text, char separator);
 
@@ -20,8 +23,8 @@ using detail::printable;
 /// "b" for "/a/b".
 [[nodiscard]] std::string base_name(const std::string& name);
 
-/// "/a" and "/a/b" for "a/b".
-[[nodiscard]] std::vector<std::string> names_down_to(const std::string& name);
+/// "a" and "b" for "/a/b". It throws if there are more than `deepest_name`, and so does `full_name`.
+[[nodiscard]] std::vector<std::string> parts_of(const std::string& name);
 
 /// Throws if `text` has a null character, where HDF5 and the system would cut it short.
 void require_no_null(const std::string& text);

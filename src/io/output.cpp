@@ -49,9 +49,7 @@ Progress progress_of_part(const Progress& whole, std::size_t part, std::size_t p
 Handle draft_access() {
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
-  check(H5Pset_file_locking(access, false, true));
-#endif
+  take_no_locks(access);
   return access;
 }
 

@@ -111,7 +111,8 @@ void remove_object(Output& output, const std::string& name) {
     }
   });
   output.edit(0, [&](hid_t file) {
-    for (const std::string& dataset : datasets) detach_dimensions({find_object(file, dataset), dataset});
+    Dimensions dimensions;
+    for (const std::string& dataset : datasets) dimensions.detach({find_object(file, dataset), dataset});
     check(H5Ldelete(file, removed.c_str(), H5P_DEFAULT));
   });
 }

@@ -22,6 +22,31 @@ class Info(CommandTest):
             file.update(alias=h5py.SoftLink("/run/T"), broken=h5py.SoftLink("/gone"), loop=file["/"])
             file.update({"names": ["a", "bc"], "none": h5py.Empty("i1"), "red\x1b[31m\n": True})
 
+    def nest(self, levels: int) -> str:
+        """Adds a dataset at that depth, and returns its name."""
+        with h5py.File(self.source, "a") as file:
+            group = file
+            for _ in range(levels - 1):
+                group = group.create_group("g")
+            group["x"] = np.arange(3)
+        return "/g" * (levels - 1) + "/x"
+
+    def test_a_dataset_at_the_limit_of_depth_is_listed_and_rotated(self) -> None:
+        name = self.nest(1000)
+        self.assertIn(f"{name} ", self.succeed("info", self.source))
+        self.transform("rotate", name, "--axis 0 --by 1")
+        self.assert_results({"x": (1, np.array([1, 2, 0]))})
+
+    def test_a_deeper_one_is_refused_and_its_neighbors_are_still_read(self) -> None:
+        name = self.nest(3000)
+        for words, message in [([], "more than 1000 levels deep"), ([name], "3000 levels deep")]:
+            done = self.selvage("info", self.source, *words)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(message, done.stderr)
+        self.assertIn("(, lon)", self.succeed("info", self.source, "/run/T"))
+        self.transform("rotate", "lon", "--axis 0 --by 1")
+        self.assert_results({"lon": (1, np.array([1, 2, 3, 4, 5, 0]))})
+
     def test_json_gives_every_dataset_once_under_mpirun(self) -> None:
         report = json.loads(self.succeed("info", self.source, "--json", ranks=3))
         datasets = {dataset.pop("name"): dataset for dataset in report["datasets"]}

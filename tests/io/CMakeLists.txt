@@ -1,5 +1,6 @@
-selvage_mpi_test(io SOURCES attributes_test.cpp checkpoint_test.cpp commit_test.cpp read_test.cpp
-                            refusal_test.cpp series_test.cpp sizes_test.cpp write_test.cpp)
+selvage_mpi_test(io SOURCES attributes_test.cpp checkpoint_test.cpp commit_test.cpp depth_test.cpp
+                            locking_test.cpp read_test.cpp refusal_test.cpp series_test.cpp sizes_test.cpp
+                            write_test.cpp)
 target_compile_definitions(test-io PRIVATE STORED_CHECKPOINT="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint_v1.h5")
 target_link_libraries(test-io PRIVATE hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB)
 
