@@ -49,7 +49,9 @@ int run(int argc, char** argv, bool speaks) {
     if (speaks) std::fprintf(stderr, "running the %s suite\n", name.c_str());
     suite(options, results);
   }
-  if (speaks) std::fputs((json ? as_json(results) : as_text(results)).c_str(), stdout);
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (speaks) std::fputs((json ? as_json(results, ranks) : as_text(results)).c_str(), stdout);
   return 0;
 }
 

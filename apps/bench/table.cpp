@@ -67,8 +67,9 @@ std::string as_text(const Results& results) {
   return text + markdown(lines);
 }
 
-std::string as_json(const Results& results) {
-  nlohmann::ordered_json all = {{"times", nlohmann::json::array()}, {"ratios", nlohmann::json::array()}};
+std::string as_json(const Results& results, int ranks) {
+  nlohmann::ordered_json all = {
+      {"np", ranks}, {"times", nlohmann::json::array()}, {"ratios", nlohmann::json::array()}};
   for (const Table& table : results.tables) {
     for (const Table::Row& row : table.rows) {
       nlohmann::ordered_json entry = {{"table", table.title}, {"case", row.name}};

@@ -40,6 +40,6 @@ struct Results {
 
 /// Markdown tables.
 [[nodiscard]] std::string as_text(const Results& results);
-[[nodiscard]] std::string as_json(const Results& results);
+[[nodiscard]] std::string as_json(const Results& results, int ranks);
 
 }  // namespace bench

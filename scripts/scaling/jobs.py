@@ -29,6 +29,7 @@ class Job:
     ranks: int
     file_name: str
     command: list[str]
+    run: Run | None = None
 
 
 def runs_of(sweep: Sweep) -> list[Run]:
@@ -67,4 +68,5 @@ def command_of(sweep: Sweep, program: Path, run: Run) -> list[str]:
 
 def jobs_of(sweep: Sweep, program: Path) -> list[Job]:
     probes = [Job(n, probe_file_name(n), launched(sweep, n, PROBE)) for n in sorted(sweep.ranks)]
-    return probes + [Job(run.ranks, run.file_name, command_of(sweep, program, run)) for run in runs_of(sweep)]
+    runs = [Job(run.ranks, run.file_name, command_of(sweep, program, run), run) for run in runs_of(sweep)]
+    return probes + runs

@@ -9,13 +9,16 @@ from pathlib import Path
 
 from .errors import Failure
 from .jobs import Job
+from .samples import samples_of
 
-# Open MPI otherwise refuses to run as root, and on more ranks than cores.
+# Open MPI otherwise refuses to run as root, and on more ranks than cores. Version 5 reads the PRTE names.
 OPEN_MPI_DEFAULTS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_orte_execute_quiet": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_prte_execute_quiet": "1",
 }
 
 
@@ -71,5 +74,7 @@ def run_missing(jobs: list[Job], folder: Path, timeout: int) -> None:
     for number, job in enumerate(missing, len(jobs) - len(missing) + 1):
         start = time.monotonic()
         run_job(job, folder, timeout)
+        if job.run:
+            samples_of(folder / job.file_name, job.run)  # a wrong report stops the sweep at once
         seconds = time.monotonic() - start
         print(f"[{number}/{len(jobs)}] {Path(job.file_name).stem}: {seconds:.1f} s", file=sys.stderr)

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .errors import Failure
@@ -53,18 +54,34 @@ def report_in(text: str) -> dict[str, Any]:
     return report
 
 
+def ranks_in(report: dict[str, Any]) -> int | None:
+    """An app gives the ranks on each axis. The benchmark of version 1.0 gives none."""
+    return math.prod(report["ranks"]) if "ranks" in report else report.get("np")
+
+
+def samples_of(file: Path, run: Run) -> list[Sample]:
+    try:
+        report = report_in(file.read_text(errors="replace"))
+        samples, ranks = samples_in(report, run), ranks_in(report)
+    except (ValueError, KeyError, TypeError) as error:
+        raise Failure(f"{file} is not the report of a timed run; delete it to run it again") from error
+    if ranks not in (None, run.ranks):
+        raise Failure(
+            f"{file} reports {ranks} rank{'s' * (ranks != 1)}, but {run.ranks} were asked for; "
+            "give a launcher that suits the program's MPI, such as srun --mpi=pmix, and run with --fresh"
+        )
+    return samples
+
+
 def read_samples(folder: Folder) -> tuple[list[Sample], list[Run]]:
     """The samples, and the runs that are still missing."""
     samples, missing = [], []
     for run in runs_of(folder.sweep):
         file = folder.runs / run.file_name
-        if not file.exists():
+        if file.exists():
+            samples += samples_of(file, run)
+        else:
             missing.append(run)
-            continue
-        try:
-            samples += samples_in(report_in(file.read_text(errors="replace")), run)
-        except (ValueError, KeyError, TypeError) as error:
-            raise Failure(f"{file} is not the report of a timed run; delete it to run it again") from error
     return samples, missing
 
 

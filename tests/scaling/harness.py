@@ -29,7 +29,8 @@ seconds = (1 + 8 / ranks) * [1, 2, 0.5][repeat % 3]
 phases = {"compute": 0.5 * seconds, "pack": 0.1 * seconds, "unpack": 0.05 * seconds, "wait": 0.25 * seconds}
 print("a launcher's greeting")
 print(json.dumps({"app": "heat", "shape": [size, size], "seconds_per_step": seconds, "phases": phases,
-                  "seconds": {"stepping": seconds}, "checksums": {"T": os.path.exists(f"differ-{ranks}")}}))
+                  "seconds": {"stepping": seconds}, "checksums": {"T": os.path.exists(f"differ-{ranks}")},
+                  "ranks": [1, 1 if os.path.exists(f"alone-{ranks}") else ranks]}))
 """
 
 

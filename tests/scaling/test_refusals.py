@@ -38,6 +38,14 @@ class Refusals(SweepTest):
         (self.folder / "differ-2").touch()
         self.assert_refused(self.stand_in(), 1, "np2-auto-planned-1.json ended with different cells")
 
+    def test_a_run_on_other_ranks_than_were_asked_for_stops_the_sweep_and_is_not_plotted(self):
+        (self.folder / "alone-2").touch()
+        message = "np2-auto-planned-1.json reports 1 rank, but 2 were asked for"
+        self.assert_refused(self.stand_in(), 1, message)
+        self.assertEqual([call[0] for call in self.calls()], [1, 2])
+        self.assert_refused(self.script("--collect", "out"), 1, message)
+        self.assertFalse((self.folder / "out/scaling.png").exists())
+
 
 if __name__ == "__main__":
     unittest.main()

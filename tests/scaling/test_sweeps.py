@@ -83,6 +83,14 @@ class RealPrograms(SweepTest):
         )
         self.assertEqual(len(list(self.folder.glob("out/scaling-*.png"))), 3)
 
+    def test_a_launcher_that_starts_jobs_of_one_rank_is_an_error(self):
+        launcher = """sh -c 'for _ in $(seq {ranks}); do "$@"; done' sh"""
+        for program, words in [("heat", "--size 16 --steps 2"), ("bench", "-- link --quick")]:
+            with self.subTest(program):
+                options = ["--program", program, "-o", program, "--bin", PROGRAMS, "--launcher", launcher]
+                done = self.script(*options, "--ranks", "2", *words.split())
+                self.assert_refused(done, 1, "reports 1 rank, but 2 were asked for")
+
     def test_every_sweep_in_config_is_valid(self):
         for file in (ROOT / "config/scaling").iterdir():
             done = self.script(file, "--slurm", "--bin", PROGRAMS, "-o", file.stem)
