@@ -123,15 +123,18 @@ build() {
 }
 
 # on_this_machine COMMAND...: lets the command start Open MPI as root, and on more ranks than cores.
+# Version 5 reads the PRTE names.
 on_this_machine() {
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "$@"
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "$@"
 }
 
 # launch SECONDS RANKS PROGRAM [ARGUMENT...]
 launch() {
   local seconds=$1 ranks=$2
   shift 2
-  OMPI_MCA_orte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds on_this_machine mpirun -np "$ranks" "$@"
+  OMPI_MCA_orte_execute_quiet=1 PRTE_MCA_prte_execute_quiet=1 MPIEXEC_TIMEOUT=$seconds \
+    on_this_machine mpirun -np "$ranks" "$@"
 }
 
 # find_python MODULE...: prints a Python that has them.

@@ -1,9 +1,11 @@
 find_package(GTest REQUIRED)
 
 # Lets Open MPI and Kokkos run as root and on too few cores, and skips a slow search for network hardware.
+# Open MPI 5 reads the PRTE names, and takes vader for another name of sm.
 set(SELVAGE_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_PROC_BIND=false
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
     OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
 
 add_library(selvage_test_support INTERFACE)

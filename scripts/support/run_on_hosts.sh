@@ -60,8 +60,12 @@ done
 
 export PATH=$PATH:$root/scripts/support
 
+# How mpirun reaches the hosts, for Open MPI 4 and then for 5.
+export OMPI_MCA_plm=rsh OMPI_MCA_plm_rsh_agent=enter-host OMPI_MCA_plm_rsh_no_tree_spawn=1 \
+  OMPI_MCA_orte_tmpdir_base=/dev/shm OMPI_MCA_oob_tcp_if_include=$network.0/24
+export PRTE_MCA_plm=ssh PRTE_MCA_plm_ssh_agent=enter-host PRTE_MCA_plm_ssh_no_tree_spawn=1 \
+  PRTE_MCA_prte_tmpdir_base=/dev/shm PRTE_MCA_prte_if_include=$network.0/24
+
 # The hosts share this machine's cores, which Open MPI cannot know. So ranks are not bound, and yield as they wait.
 launch "$seconds" "$ranks" --host "$slots" --map-by slot --bind-to none --mca mpi_yield_when_idle 1 \
-  --mca plm rsh --mca plm_rsh_agent enter-host --mca plm_rsh_no_tree_spawn 1 --mca orte_tmpdir_base /dev/shm \
-  --mca pml ob1 --mca btl self,vader,tcp --mca btl_tcp_if_include "$network.0/24" \
-  --mca oob_tcp_if_include "$network.0/24" "$@"
+  --mca pml ob1 --mca btl self,vader,tcp --mca btl_tcp_if_include "$network.0/24" "$@"
