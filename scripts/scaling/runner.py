@@ -32,7 +32,8 @@ def stop(process: subprocess.Popen[bytes]) -> None:
 
 
 def cause_in(log: Path) -> str:
-    lines = [line for line in log.read_text(errors="replace").splitlines() if line.strip("- ")]
+    text = log.read_text(errors="replace").replace("\0", "")  # Open MPI 5 ends its own messages with one
+    lines = [line for line in text.splitlines() if line.strip("- ")]
     own = [line for line in lines if line.startswith("selvage-")]
     return (own or lines or ["it printed nothing"])[0]
 

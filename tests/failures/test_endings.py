@@ -19,7 +19,7 @@ class Endings(unittest.TestCase):
         self.assertNotEqual(run.returncode, 0, run.stderr)
         self.assertNotRegex(run.stdout + run.stderr, "time limit|TIMED OUT")
         self.assertEqual(set(SHARED.glob("selvage-*")) - before, set())
-        return run.stderr
+        return run.stderr.replace("\0", "")  # Open MPI 5 ends its own messages with one
 
     def said_by_selvage(self, text):
         return [line for line in text.splitlines() if line.startswith("selvage: ")]
