@@ -148,7 +148,8 @@ void Flight::post(bool refusing) {
 }
 
 void Flight::go_first() {
-  if (unqueued_.empty()) under_way().splice(under_way().begin(), under_way(), place_);
+  if (under_way().size() > 1 && unqueued_.empty())
+    under_way().splice(under_way().begin(), under_way(), place_);
 }
 
 void Flight::leave_queue() {

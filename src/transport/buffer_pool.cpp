@@ -1,8 +1,6 @@
 #include "transport/buffer_pool.hpp"
 
-#include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
-#include "transport/transport.hpp"
 
 namespace selvage::detail {
 
@@ -21,11 +19,7 @@ int BufferPool::search(std::size_t capacity) {
   }
 }
 
-int BufferPool::take(std::size_t bytes, int hint) {
-  const auto capacity = static_cast<std::size_t>(round_up(static_cast<Index>(bytes), cache_line));
-  const bool suits =
-      hint >= 0 && hint < std::ssize(buffers_) && !buffers_[hint].busy && buffers_[hint].capacity == capacity;
-  const int index = suits ? hint : search(capacity);
+int BufferPool::fit(int index, std::size_t capacity) {
   Buffer& buffer = buffers_[index];
   if (!buffer.memory || buffer.capacity < capacity) {
     buffer.memory.reset();
@@ -34,10 +28,9 @@ int BufferPool::take(std::size_t bytes, int hint) {
     if (!buffer.memory) {
       give_back(index);
       fail("out of memory for a message of {}; use more ranks, or move less at once",
-           bytes_text(static_cast<double>(bytes)));
+           bytes_text(static_cast<double>(capacity)));
     }
   }
-  buffer.busy = true;
   return index;
 }
 
@@ -48,7 +41,5 @@ void BufferPool::give_back(int buffer) {
   spare.entry.value().first = spare.capacity;
   spares_.insert(std::move(spare.entry));
 }
-
-std::byte* BufferPool::data(int buffer) const { return buffers_[buffer].memory.get() + cache_line; }
 
 }  // namespace selvage::detail

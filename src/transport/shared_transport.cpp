@@ -137,9 +137,10 @@ bool SharedTransport::reaches(int peer) const {
   return std::binary_search(ranks_.begin(), ranks_.end(), peer);
 }
 
-SharedTransport::Channel& SharedTransport::channel(int peer) {
+SharedTransport::Channel& SharedTransport::open_channel(Parcel& parcel) {
   const auto other =
-      static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), peer) - ranks_.begin());
+      static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), parcel.peer) - ranks_.begin());
+  parcel.channel = other;
   std::unique_ptr<Channel>& entry = channels_[other];
   if (!entry) {
     auto* mailboxes = reinterpret_cast<Mailbox*>(window_->directory());
@@ -150,7 +151,7 @@ SharedTransport::Channel& SharedTransport::channel(int peer) {
 }
 
 bool SharedTransport::reserve(Parcel& parcel) {
-  Channel& to = channel(parcel.peer);
+  Channel& to = open_channel(parcel);
   parcel.lane = to.choose_lane(parcel.bytes);
   if (parcel.lane == undecided) {
     if (!is_overdue(parcel)) return false;
@@ -172,7 +173,7 @@ bool SharedTransport::reserve(Parcel& parcel) {
 }
 
 void SharedTransport::send(Parcel& parcel) {
-  Channel& to = channel(parcel.peer);
+  Channel& to = channel(parcel);
   if (parcel.lane == diverted) {
     fallback_.send(parcel);
     to.out->last_diverted.store(parcel.number, std::memory_order_release);
@@ -207,12 +208,12 @@ void SharedTransport::close_send(Parcel& parcel) {
   if (parcel.lane == diverted) {
     fallback_.close_send(parcel);
   } else if (parcel.lane != left_behind) {
-    channel(parcel.peer).sending[parcel.lane].open = false;
+    channel(parcel).sending[parcel.lane].open = false;
   }
 }
 
 void SharedTransport::expect(Parcel& parcel) {
-  Channel& from = channel(parcel.peer);
+  Channel& from = open_channel(parcel);
   parcel.lane = undecided;
   parcel.next = nullptr;
   (from.first_undecided != nullptr ? from.last_undecided->next : from.first_undecided) = &parcel;
@@ -232,13 +233,13 @@ void SharedTransport::locate_messages(Channel& from) {
 }
 
 bool SharedTransport::arrived(Parcel& parcel) {
-  if (parcel.lane == undecided) locate_messages(channel(parcel.peer));
+  if (parcel.lane == undecided) locate_messages(channel(parcel));
   return parcel.lane == diverted ? fallback_.arrived(parcel) : parcel.lane != undecided;
 }
 
 void SharedTransport::close_receive(Parcel& parcel) {
   if (parcel.lane == diverted) return fallback_.close_receive(parcel);
-  Channel& from = channel(parcel.peer);
+  Channel& from = channel(parcel);
   if (from.in->notices[parcel.lane].block % 2 == 1) {
     from.blocks.keep(parcel.buffer);
   } else {

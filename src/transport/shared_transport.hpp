@@ -41,7 +41,9 @@ class SharedTransport final : public Transport {
  private:
   struct Channel;
 
-  Channel& channel(int peer);
+  /// The channel with the parcel's peer. The parcel remembers it, so that later calls need not search.
+  Channel& open_channel(Parcel& parcel);
+  Channel& channel(const Parcel& parcel) { return *channels_[parcel.channel]; }
 
   /// Finds the way of each expected message that has been sent. It goes through them in order, whichever is
   /// asked for, since MPI searches all the messages that came before the one that it is to receive.

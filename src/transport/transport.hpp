@@ -31,6 +31,7 @@ struct Parcel {
   std::byte* data = nullptr;  ///< in the transport's memory
 
   // The transport's own.
+  std::size_t channel = 0;
   int lane = -1;
   int buffer = -1;
   double held_up_since = 0;
