@@ -20,7 +20,7 @@ KERNELS = {
     "src/kernels/device_transpose.cpp": ["TransposeTile"],
     "src/kernels/device_reduction.cpp": ["ReduceAll", "ReduceBlock"],
     "src/kernels/device_chain.cpp": ["InterpretCells<false>"],
-    "apps/bench/device_suite.cpp": ["MapLoop", "GenerateCell<double, bench::(anonymous namespace)::Chequered"],
+    "apps/bench/device_suite.cpp": ["MapLoop", "CellLoop", "GenerateCell"],
 }
 
 # The operators `/` and `%` divide. So does Kokkos, but not for each cell.
