@@ -74,7 +74,9 @@ def kernels_of(source: Path, build: Path) -> list[Kernel]:
     if not any(file.is_relative_to(ROOT) for file in files.values()):
         sys.exit(f"the PTX of {source} does not say where its code comes from")
     usage = re.findall(
-        r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame.*?Used (\d+) registers", compiled.stdout, re.DOTALL
+        r"Compiling entry function '(\w+)'.*?(\d+) bytes stack frame.*?Used (\d+) registers",
+        compiled.stdout,
+        re.DOTALL,
     )
     names = subprocess.check_output(["c++filt"], input="\n".join(bodies), text=True).splitlines()
     readable = dict(zip(bodies, names, strict=True))
