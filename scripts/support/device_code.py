@@ -1,4 +1,4 @@
-"""Compiles the device kernels of a CUDA build to PTX, and checks that they use no local memory and do not divide."""
+"""Compiles the device kernels of a CUDA build, and checks that they use no local memory and do not divide."""
 
 import json
 import os
@@ -99,10 +99,11 @@ def main(build: Path) -> None:
         if not kernels:
             faults.append(f"no kernel is named {family}")
             continue
-        print(
-            f"{family.partition('<')[0]:<16}{len(kernels):>6}{max(kernel.registers for kernel in kernels):>16}"
-            f"{max(kernel.local_bytes for kernel in kernels):>13}{max(kernel.divisions for kernel in kernels):>11}"
-        )
+        registers = max(kernel.registers for kernel in kernels)
+        local_bytes = max(kernel.local_bytes for kernel in kernels)
+        divisions = max(kernel.divisions for kernel in kernels)
+        name = family.partition("<")[0]
+        print(f"{name:<16}{len(kernels):>6}{registers:>16}{local_bytes:>13}{divisions:>11}")
         faults += [f"local memory in {kernel.name}" for kernel in kernels if kernel.local_bytes > 0]
         faults += [f"a division in {kernel.name}" for kernel in kernels if kernel.divisions > 0]
     if faults:
