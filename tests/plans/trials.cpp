@@ -44,8 +44,8 @@ class Contest {
 
   /// Collective. Whether all ranks passed.
   bool passes(const Trial& trial) {
-    constexpr Index cache_sizes[] = {0, 0, 0, 256, 1024, 8192};
-    const Index bytes = cache_sizes[random_.between(0, 5)];
+    const Index order = random_.one_in(3) ? 0 : Index{64} << random_.between(0, 7);
+    const Index bytes = order + random_.between(0, order);
     SCOPED_TRACE(testing::Message() << "SELVAGE_CACHE_BYTES "
                                     << (bytes > 0 ? std::to_string(bytes) : "as it was"));
     const CacheSize cache(bytes);
