@@ -24,12 +24,14 @@ AVX512_NAME = re.compile(r"_512_bits|strip_of_64|(move|row|MoveRow)<64[,>]|(Tile
 AVX512_LINE = re.compile(r"avx512|_512_bits")
 
 # Conditions that have one outcome on any one machine.
-ABOUT_THE_MACHINE = re.compile(r"__builtin_cpu_supports|default_space\(\)")
+FIXED = re.compile(r"__builtin_cpu_supports|default_space\(\)|, true\)$")
 
-# Lines whose parts have no counts of their own: constants, and operators that the compiler writes.
-UNCOUNTED = re.compile(r"^\s*(static )?constexpr [^(]*=|= default;")
+# Lines whose parts have no counts of their own: constants, choices between host and device that the compiler
+# makes, and operators that it writes.
+UNCOUNTED = re.compile(r"^\s*(static )?constexpr [^(]*=|runs_on_host<\w+> \?|= default;")
 
 CODE_REGION = 0
+SKIPPED_REGION = 2
 
 # A file, and the first line and column.
 Place = tuple[Path, int, int]
@@ -49,6 +51,12 @@ def is_constexpr(body: Place) -> bool:
     file, line, column = body
     before = "\n".join([*lines_of(file)[: line - 1], line_at(body)[: column - 1]])
     return "constexpr" in re.split(r"\n\n|[;}]\n", before)[-1]
+
+
+def is_empty(regions: list[list[int]]) -> bool:
+    """Whether `if constexpr` has discarded every line of an instance."""
+    body, *parts = regions
+    return [(part[0], part[2], part[7]) for part in parts] == [(body[0] + 1, body[2] - 1, SKIPPED_REGION)]
 
 
 @dataclass
@@ -79,7 +87,7 @@ class Counts:
             ):
                 continue
             condition = line_at(start)[start[2] - 1 : end[2] - 1 if end[1] == start[1] else None]
-            if not ABOUT_THE_MACHINE.search(condition):
+            if not FIXED.search(condition):
                 found.append((start, f"`{condition}` was never {'true' if true == 0 else 'false'}"))
         return [(place, text) for place, text in found if not UNCOUNTED.search(line_at(place))]
 
@@ -115,7 +123,7 @@ def main() -> int:
             counts.add(function)
         elif not has_avx512 and AVX512_NAME.search(name):
             beyond += 1
-        elif not is_constexpr(body):
+        elif not is_constexpr(body) and not is_empty(function["regions"]):
             found.append((body, f"never called: {name}"))
     found += [
         (place, text)

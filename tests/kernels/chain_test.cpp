@@ -223,6 +223,18 @@ Ints random_block_shape(Random& random) {
           random.between(1, random.one_in(3) ? 140 : 20)};
 }
 
+/// The same result for a chain of one operator, by way of a sine that decides nothing. A device has another
+/// kernel for chains with such functions.
+Chain with_idle_sine(Chain chain) {
+  const auto angle = static_cast<int>(chain.arguments.size());
+  const int result = angle + 1;
+  chain.arguments.push_back({float64});
+  chain.instructions.push_back({Operator::sin, float64, {angle, -1, -1}});
+  chain.instructions.push_back({Operator::less, truth, {result + 1, angle, -1}});
+  chain.instructions.push_back({Operator::select, chain.instructions[0].type, {result + 2, result, result}});
+  return chain;
+}
+
 TEST(Chain, EachOperatorHasItsMeaningForEachType) {
   Random random(1);
   for (int number = 0; number <= static_cast<int>(Operator::select); ++number) {
@@ -241,6 +253,7 @@ TEST(Chain, EachOperatorHasItsMeaningForEachType) {
         if (code == Operator::select) chain = {{{truth}, {operand}, {operand}}, {{code, result, {0, 1, 2}}}};
         ChainBlock(chain, random, {1, 2, 333}, code == Operator::cast ? 2 : random.between(1, 2))
             .expect_on_every_path();
+        ChainBlock(with_idle_sine(chain), random, {1, 2, 19}, 4).expect_on_every_path();
       }
     }
   }

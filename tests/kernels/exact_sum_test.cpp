@@ -20,12 +20,15 @@ void expect_sums_of_many_terms_exact() {
     one.save(partial);
     ExactSum<T> added;
     ExactSum<T> merged;
+    ExactSum<T> absorbed;
     for (int i = 0; i < terms; ++i) {
       added.add(term);
       merged.merge(partial);
+      absorbed.absorb(one);
     }
     EXPECT_EQ(added.result(), term * terms);
     EXPECT_EQ(merged.result(), term * terms);
+    EXPECT_EQ(absorbed.result(), term * terms);
   }
 }
 

@@ -78,6 +78,30 @@ TEST(Blocking, TilesOfAnySizeGiveTheSameBits) {
   }
 }
 
+struct TimesTwo {
+  KOKKOS_FUNCTION double operator()(double cell) const { return 2 * cell; }
+};
+
+/// The next `x` is computed a plane ahead of its reader, and so of the kernel that reads the old one.
+TEST(Blocking, OldStateOutlastsAResultThatRunsAhead) {
+  const CacheSize cache(2048);
+  for (const bool reads_first : {false, true}) {
+    Sketch s(MPI_COMM_SELF, {12, 8});
+    Real old;
+    if (reads_first) old = map(TimesTwo(), s.x);
+    const Real next = map(TimesTwo(), s.other(100));
+    if (!reads_first) old = map(TimesTwo(), s.x);
+    s.output(s.array, next);
+    const Array<double> both = s.output(old + shift(next, 0, 1, Boundary::edge()));
+    const auto run = planned<double>(s, {s.array, both});
+    EXPECT_EQ(run.cells[0],
+              cellwise<double>({12, 8}, [](Index i) { return static_cast<double>(2 * (100 + i)); }).cells);
+    EXPECT_EQ(run.cells[1], cellwise<double>({12, 8}, [](Index i) {
+                              return static_cast<double>(2 * i + 2 * (100 + (i < 88 ? i + 8 : i)));
+                            }).cells);
+  }
+}
+
 TEST(Blocking, OneStepPerExchangeTurnsItOff) {
   on_ranks(2, [](MPI_Comm comm) {
     for (const CompileOptions& options : {single_steps, CompileOptions{.disable = {"block_steps"}}}) {
