@@ -113,6 +113,16 @@ TEST(DeviceCopies, MoveRandomBoxesAtAnyAlignment) {
   }
 }
 
+TEST(DeviceCopies, TransposeCellsOfEverySizeAlignedOrNot) {
+  thresholds.own_kernel_chunks = 1;
+  Random random(3);
+  for (const Index cell_bytes : {1, 2, 4, 8, 16}) {
+    for (const Index alignment : {1, 16})
+      BoxCopies({40, 35}, {1, 0}, -1, cell_bytes, 1).expect_copied(random, 4, alignment);
+  }
+  thresholds = {};
+}
+
 TEST(DeviceCopies, AreRightAroundTheLengthOfAlignedRows) {
   Random random(1);
   for (Index bytes = thresholds.aligned_row_bytes - 17; bytes <= thresholds.aligned_row_bytes + 17; ++bytes)

@@ -209,18 +209,26 @@ void expect_complex_sums(const Trial& trial, Random& random) {
       });
 }
 
+void expect_results_of_all_integers(const Trial& trial, Random& random) {
+  expect_integer_results<std::int8_t>(trial, random);
+  expect_integer_results<std::int16_t>(trial, random);
+  expect_integer_results<std::int32_t>(trial, random);
+  expect_integer_results<std::int64_t>(trial, random);
+  expect_integer_results<std::uint8_t>(trial, random);
+  expect_integer_results<std::uint16_t>(trial, random);
+  expect_integer_results<std::uint32_t>(trial, random);
+  expect_integer_results<std::uint64_t>(trial, random);
+}
+
 TEST(Reducer, IntegersWrap) {
-  on_every_path(16, [](MPI_Comm comm, Random& random) {
-    const Trial trial(comm, random);
-    expect_integer_results<std::int8_t>(trial, random);
-    expect_integer_results<std::int16_t>(trial, random);
-    expect_integer_results<std::int32_t>(trial, random);
-    expect_integer_results<std::int64_t>(trial, random);
-    expect_integer_results<std::uint8_t>(trial, random);
-    expect_integer_results<std::uint16_t>(trial, random);
-    expect_integer_results<std::uint32_t>(trial, random);
-    expect_integer_results<std::uint64_t>(trial, random);
-  });
+  on_every_path(
+      16, [](MPI_Comm comm, Random& random) { expect_results_of_all_integers(Trial(comm, random), random); });
+  // Several of a device's lanes share each of these results.
+  with_settings([](detail::Settings& settings) { settings.stage_all = true; },
+                [](MPI_Comm comm) {
+                  Random random(1);
+                  expect_results_of_all_integers(Trial(comm, random, {700, 2}, 0), random);
+                });
 }
 
 TEST(Reducer, TheExtremesOfBoolsAreAllAndAny) {
