@@ -24,6 +24,18 @@ struct TransposeTile {
   Dim3 extents;
   std::byte* const* slots;
 
+  /// Cells that do not lie at multiples of their size go straight to the target.
+  KOKKOS_FUNCTION void move_unaligned(const Team& team, std::byte* to, std::byte* from, int width,
+                                      int height) const {
+    team.for_each_lane([&](unsigned lane) {
+      const int i = lane % tile_side;
+      for (int j = lane / tile_side; i < width && j < height && j < tile_side; j += rows_at_once) {
+        move_words(to + i * Bytes + j * rows.levels[1].stride.to,
+                   from + i * rows.levels[0].stride.from + j * Bytes, Bytes);
+      }
+    });
+  }
+
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     const Index source_pitch = rows.levels[0].stride.from;
     const Index target_pitch = rows.levels[1].stride.to;
@@ -38,12 +50,9 @@ struct TransposeTile {
     const int height = extents.y - y;
     auto* const tile = reinterpret_cast<Word<Bytes>*>(team.scratch);
 
-    if ((low_bits(to) | low_bits(from) | source_pitch | target_pitch) % Bytes != 0) {
-      return team.for_each_lane([&](unsigned lane) {
-        const int i = lane % tile_side;
-        for (int j = lane / tile_side; i < width && j < height && j < tile_side; j += rows_at_once)
-          move_words(to + i * Bytes + j * target_pitch, from + i * source_pitch + j * Bytes, Bytes);
-      });
+    if constexpr (Bytes > 1) {
+      if ((low_bits(to) | low_bits(from) | source_pitch | target_pitch) % Bytes != 0)
+        return move_unaligned(team, to, from, width, height);
     }
     team.for_each_lane([&](unsigned lane) {
       const int j = lane % tile_side;
