@@ -199,7 +199,10 @@ void measure_small_halo(const Options& options, Results& results) {
   };
   const std::string name = "periodic halo of three 32^3 fields on one rank";
   Table table{fmt::format("Latency on {}", sv::ExecutionSpace::name())};
-  const auto seconds = table.measure(name, {fenced("Selvage", run, verify)}, options.effort);
+  const sv::View<double, 1> cell("cell", 1);
+  const auto launch = [&] { Kokkos::deep_copy(sv::ExecutionSpace(), cell, 1.0); };
+  const auto seconds =
+      table.measure(name, {fenced("Selvage", run, verify), fenced("one launch", launch)}, options.effort);
   results.figures.push_back({name + ": microseconds", 1e6 * seconds[0],
                              on_host ? Figure::Bound::none : Figure::Bound::at_most, 15});
   results.tables.push_back(table);

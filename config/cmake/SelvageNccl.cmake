@@ -19,10 +19,10 @@ if(SELVAGE_NCCL AND NOT TARGET selvage::nccl)
     add_library(selvage::nccl INTERFACE IMPORTED)
     target_include_directories(selvage::nccl INTERFACE "${SELVAGE_CUDART_INCLUDE}" "${SELVAGE_NCCL_INCLUDE}")
     target_link_libraries(selvage::nccl INTERFACE "${SELVAGE_NCCL_LIBRARY}" "${SELVAGE_CUDART_LIBRARY}")
-    # conda-forge's NCCL needs the newer C++ runtime that lies beside it, which is found only at run time.
-    target_link_options(selvage::nccl INTERFACE LINKER:--allow-shlib-undefined)
     add_library(selvage::nccl_library UNKNOWN IMPORTED)
     set_target_properties(selvage::nccl_library PROPERTIES IMPORTED_LOCATION "${SELVAGE_NCCL_LIBRARY}")
+    # conda-forge's NCCL needs the newer C++ runtime that lies beside it, which is found only at run time.
+    set_property(TARGET selvage::nccl selvage::nccl_library PROPERTY INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined)
   elseif(SELVAGE_NCCL STREQUAL "AUTO")
     message(STATUS "NCCL or the CUDA runtime was not found, so there is no NCCL transport; set NCCL_ROOT")
   else()
