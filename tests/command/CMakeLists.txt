@@ -1,6 +1,8 @@
+# An isolated singleton needs no PMIx daemon. With one, Open MPI 4 is known to crash now and then in MPI_Finalize.
 set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 "SELVAGE=$<TARGET_FILE:selvage-command>"
                 "SELVAGE_VERSION=${PROJECT_VERSION}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
-                "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}" "WRITER=$<TARGET_FILE:test-io-writer>")
+                "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}" "WRITER=$<TARGET_FILE:test-io-writer>"
+                OMPI_MCA_ess_singleton_isolated=1)
 selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment}
                      TOPICS formats info netcdf operations plan real_files refusals running series)
 set_tests_properties(command.real_files PROPERTIES SKIP_REGULAR_EXPRESSION "the sample files are absent")
