@@ -32,7 +32,8 @@ struct Cancelling {
   KOKKOS_FUNCTION double operator()(const sv::Point& p) const {
     const Index cell = transposed ? p[1] * n + p[0] : p[0] * n + p[1];
     // Each odd cell but the last cancels the one before it, so the sum is also the largest cell.
-    const double size = 0.1 * static_cast<double>(cell / 2 + 1);
+    const Index pair = cell / 2;
+    const double size = 0.1 * static_cast<double>(pair + 1);
     return cell == n * n - 1 ? 0 : cell % 2 == 0 ? size : -size;
   }
 

@@ -140,6 +140,7 @@ class RandomCopies {
     }
     const auto size = static_cast<Index>(type_.size);
     std::vector<Loop> loops;
+    loops.reserve(shape_.size());
     for (std::size_t a = 0; a < shape_.size(); ++a)
       loops.push_back({extents[a], to[a] * size, from[a] * size});
     copies_.push_back(
