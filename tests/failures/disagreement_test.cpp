@@ -191,11 +191,12 @@ TEST_F(Disagreement, OnTheConstantOfAShiftIsNamed) {
   });
 }
 
+struct Padded {
+  char letter;
+  double number;
+};
+
 TEST_F(Disagreement, IsNotInPaddingOrInTheConstantOfAHalo) {
-  struct Padded {
-    char letter;
-    double number;
-  };
   const Grid grid(MPI_COMM_WORLD, {size_of()});
   Padded cell;
   std::memset(&cell, rank_in(), sizeof(cell));

@@ -9,8 +9,7 @@ namespace {
 
 /// The weights are small whole numbers, so that every order of operations is exact.
 struct Weighted {
-  template <class Cells>
-  KOKKOS_FUNCTION double operator()(const Cells& u) const {
+  KOKKOS_FUNCTION double operator()(const selvage::Window<double>& u) const {
     return u(-1, 0) - 2 * u(1, 0) + 3 * u(0, -1) - u(0, 1) + u(0, 0);
   }
 };
@@ -26,9 +25,9 @@ void expect_steps_right(Index rows, Index n) {
     for (Index i = 0; i < rows; ++i) {
       const double* lines[] = {&old[(i + rows - 1) % rows * n], &old[i * n], &old[(i + 1) % rows * n]};
       for (Index j = 0; j < n; ++j) {
-        const Index columns[] = {j > 0 ? j - 1 : n - 1, j, j + 1 < n ? j + 1 : 0};
+        const Index columns[] = {j > 0 ? j - 1 : n - 1, j + 1 < n ? j + 1 : 0};
         expected[i * n + j] =
-            Weighted()([&](int down, int right) { return lines[1 + down][columns[1 + right]]; });
+            lines[0][j] - 2 * lines[2][j] + 3 * lines[1][columns[0]] - lines[1][columns[1]] + lines[1][j];
       }
     }
   }
