@@ -45,9 +45,12 @@ struct MarkCube {
   sv::View<double, 3> cube;
   Index side;
 
+  [[nodiscard]] KOKKOS_FUNCTION Index place(Index i) const {
+    return i == 0 ? side - 1 : i > side ? 0 : i - 1;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION double mark(Index i, Index j, Index k) const {
-    return static_cast<double>(((i + side - 1) % side * side + (j + side - 1) % side) * side +
-                               (k + side - 1) % side);
+    return static_cast<double>((place(i) * side + place(j)) * side + place(k));
   }
 
   KOKKOS_FUNCTION void operator()(Index i, Index j, Index k) const { cube(i, j, k) = mark(i, j, k); }
