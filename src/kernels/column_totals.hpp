@@ -52,11 +52,7 @@ class ColumnTotals<ExactSum<T>> {
   void put(Index column, const Outlet& outlet, Index place) const {
     const double high = high_[column];
     const double low = low_[column];
-    // Adding a low part of 0 would lose the sign of -0, and a float would be rounded twice.
-    if (outlet.is_final && (low == 0 || std::is_same_v<T, double>)) {
-      reinterpret_cast<T*>(outlet.first)[place] = static_cast<T>(low == 0 ? high : high + low);
-      return;
-    }
+    if (outlet.put_pair<T>(place, high, low)) return;
     ExactSum<T> sum;
     sum.add(high);
     if (low != 0) sum.add(low);

@@ -90,12 +90,7 @@ class LaneTotal<ExactSum<T>> {
   }
 
   SELVAGE_HOST_DEVICE void put(const Outlet& outlet, Index place) {
-    // Adding a low part of 0 would lose the sign of -0, and a float would be rounded twice.
-    if (outlet.is_final && !has_digits_ && (pair_.low == 0 || std::is_same_v<T, double>)) {
-      reinterpret_cast<T*>(outlet.first)[place] =
-          static_cast<T>(pair_.low == 0 ? pair_.high : pair_.high + pair_.low);
-      return;
-    }
+    if (!has_digits_ && outlet.put_pair<T>(place, pair_.high, pair_.low)) return;
     spill();
     outlet.put(place, digits());
   }

@@ -28,6 +28,17 @@ struct Outlet {
       total.save(reinterpret_cast<typename Total::Partial*>(first)[place]);
     }
   }
+
+  /// Puts a sum of `T` that is exactly `high + low`. It returns false, and puts nothing, if the sum has to go
+  /// through an `ExactSum` instead.
+  template <class T>
+  [[nodiscard]] SELVAGE_HOST_DEVICE bool put_pair(Index place, double high, double low) const {
+    // Adding a low part of 0 would lose the sign of -0, and a float would be rounded twice.
+    const bool rounds_once = low == 0 || std::is_same_v<T, double>;
+    if (!is_final || !rounds_once) return false;
+    reinterpret_cast<T*>(first)[place] = static_cast<T>(low == 0 ? high : high + low);
+    return true;
+  }
 };
 
 /// Divides the reduced axis into shares, and gives all totals of the first share, then of the second, and so
