@@ -23,10 +23,16 @@ target_include_directories(selvage_internal INTERFACE "${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
 
 # The layers. Each uses only those before it.
-foreach(layer geometry schedule planner transport kernels exchange array)
+foreach(layer base geometry schedule compiler/graph compiler/rewrite compiler/procedure compiler/lower
+              comm/transport comm/context kernels/device kernels/copy kernels/reduce kernels/interpreter
+              exchange halo runtime array)
   add_subdirectory(${layer})
 endforeach()
 if(SELVAGE_WITH_HDF5)
-  add_subdirectory(io)
+  add_subdirectory(io/file)
+  add_subdirectory(io/checkpoint)
 endif()
-add_subdirectory(bindings)
+add_subdirectory(bindings/c)
+if(SELVAGE_WITH_FORTRAN)
+  add_subdirectory(bindings/fortran)
+endif()

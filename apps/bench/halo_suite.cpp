@@ -8,10 +8,10 @@
 #include <numeric>
 #include <selvage/exchange/halo.hpp>
 
+#include "comm/context/context.hpp"
 #include "halo_baselines.hpp"
 #include "petsc_forms.hpp"
 #include "suites.hpp"
-#include "transport/context.hpp"
 
 namespace bench {
 

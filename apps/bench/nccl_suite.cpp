@@ -6,10 +6,10 @@
 
 #include <cstdio>
 
-#include "kernels/gpu.hpp"
-#include "kernels/memory.hpp"
+#include "comm/context/settings.hpp"
+#include "kernels/device/gpu.hpp"
+#include "kernels/device/memory.hpp"
 #include "suites.hpp"
-#include "transport/settings.hpp"
 
 namespace bench {
 

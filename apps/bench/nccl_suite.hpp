@@ -1,7 +1,7 @@
 #pragma once
 
+#include "comm/transport/device_transport.hpp"
 #include "table.hpp"
-#include "transport/device_transport.hpp"
 
 namespace bench {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "compiler/graph/recorder.hpp"
+#include "compiler/lower/blueprint.hpp"
 #include "heap.hpp"
-#include "planner/blueprint.hpp"
-#include "planner/recorder.hpp"
 #include "schedule/ghosts.hpp"
 #include "suites.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 
 namespace selvage::command {
 

@@ -5,7 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 #include "spelling.hpp"
 
 namespace selvage::command {

@@ -10,7 +10,7 @@
 
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 
 namespace selvage::command {
 

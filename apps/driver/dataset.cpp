@@ -4,7 +4,7 @@
 #include <selvage/io/any_file.hpp>
 
 #include "geometry/text.hpp"
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 
 namespace selvage::driver {
 

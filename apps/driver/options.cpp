@@ -1,4 +1,4 @@
-#include "io/checkpoint_format.hpp"
+#include "io/checkpoint/checkpoint_format.hpp"
 #include "program.hpp"
 #include "sources.hpp"
 

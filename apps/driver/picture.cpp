@@ -8,7 +8,7 @@
 #include <limits>
 #include <vector>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/text.hpp"
 #include "whole_file.hpp"
 

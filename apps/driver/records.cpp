@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "exchange/collective.hpp"
-#include "io/checkpoint_format.hpp"
+#include "io/checkpoint/checkpoint_format.hpp"
 #include "picture.hpp"
 #include "printing.hpp"
 #include "xdmf.hpp"

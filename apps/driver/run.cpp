@@ -3,14 +3,14 @@
 #include <csignal>
 
 #include "app.hpp"
-#include "kernels/queue.hpp"
+#include "comm/context/context.hpp"
+#include "kernels/device/queue.hpp"
 #include "printing.hpp"
 #include "program.hpp"
 #include "records.hpp"
 #include "signals.hpp"
 #include "sources.hpp"
 #include "summary.hpp"
-#include "transport/context.hpp"
 
 namespace selvage::driver {
 

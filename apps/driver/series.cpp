@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "exchange/collective.hpp"
-#include "io/attributes.hpp"
-#include "io/types.hpp"
-#include "io/writing.hpp"
+#include "io/file/attributes.hpp"
+#include "io/file/types.hpp"
+#include "io/file/writing.hpp"
 #include "printing.hpp"
 #include "signals.hpp"
 #include "whole_file.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app.hpp"
-#include "io/output.hpp"
+#include "io/file/output.hpp"
 
 namespace selvage::driver {
 

@@ -5,7 +5,7 @@
 
 #include "arguments.hpp"
 #include "geometry/text.hpp"
-#include "io/checkpoint_format.hpp"
+#include "io/checkpoint/checkpoint_format.hpp"
 #include "sources.hpp"
 #include "spelling.hpp"
 

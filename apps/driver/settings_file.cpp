@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 #include "sources.hpp"
 #include "spelling.hpp"
 #include "whole_file.hpp"

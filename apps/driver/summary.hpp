@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "app.hpp"
-#include "transport/report.hpp"
+#include "comm/context/report.hpp"
 
 namespace selvage::driver {
 

@@ -5,8 +5,8 @@
 
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
-#include "io/draft.hpp"
-#include "io/names.hpp"
+#include "io/file/draft.hpp"
+#include "io/file/names.hpp"
 #include "printing.hpp"
 
 namespace selvage::driver {

@@ -4,7 +4,7 @@
 
 #include "arguments.hpp"
 #include "geometry/text.hpp"
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 #include "printing.hpp"
 
 namespace selvage::command {

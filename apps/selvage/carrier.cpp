@@ -1,9 +1,9 @@
 #include "carrier.hpp"
 
-#include "io/attributes.hpp"
-#include "io/contents.hpp"
-#include "io/dimensions.hpp"
-#include "io/types.hpp"
+#include "io/file/attributes.hpp"
+#include "io/file/contents.hpp"
+#include "io/file/dimensions.hpp"
+#include "io/file/types.hpp"
 
 namespace selvage::command {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/dataset.hpp"
+#include "io/file/dataset.hpp"
 
 namespace selvage::command {
 

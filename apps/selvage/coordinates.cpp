@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
-#include "io/attributes.hpp"
-#include "io/contents.hpp"
-#include "io/slabs.hpp"
-#include "io/types.hpp"
+#include "base/arithmetic.hpp"
+#include "io/file/attributes.hpp"
+#include "io/file/contents.hpp"
+#include "io/file/slabs.hpp"
+#include "io/file/types.hpp"
 
 namespace selvage::command {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "carrier.hpp"
-#include "io/dimensions.hpp"
+#include "io/file/dimensions.hpp"
 #include "job.hpp"
 
 namespace selvage::command {

@@ -4,10 +4,10 @@
 
 #include "command.hpp"
 #include "exchange/collective.hpp"
-#include "io/attributes.hpp"
-#include "io/contents.hpp"
-#include "io/dimensions.hpp"
-#include "io/types.hpp"
+#include "io/file/attributes.hpp"
+#include "io/file/contents.hpp"
+#include "io/file/dimensions.hpp"
+#include "io/file/types.hpp"
 #include "printing.hpp"
 
 namespace selvage::command {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/decomposition.hpp"
-#include "io/dimensions.hpp"
+#include "io/file/dimensions.hpp"
 #include "printing.hpp"
 
 namespace selvage::command {

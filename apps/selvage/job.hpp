@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "geometry/node_map.hpp"
-#include "io/dataset.hpp"
+#include "io/file/dataset.hpp"
 #include "request.hpp"
 
 namespace selvage::command {

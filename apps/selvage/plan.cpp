@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "command.hpp"
+#include "compiler/graph/printing.hpp"
+#include "compiler/lower/explanation.hpp"
 #include "geometry/text.hpp"
-#include "planner/explanation.hpp"
-#include "planner/node_text.hpp"
 #include "printing.hpp"
 #include "projection.hpp"
 #include "rotations.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/text.hpp"
 #include "quantities.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 
 namespace selvage::command {
 

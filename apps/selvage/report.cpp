@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/types.hpp"
+#include "io/file/types.hpp"
 #include "printing.hpp"
 
 namespace selvage::command {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 #include "program.hpp"
 
 namespace selvage::command {

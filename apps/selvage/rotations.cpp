@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "compiler/graph/recorder.hpp"
 #include "geometry/text.hpp"
-#include "io/names.hpp"
-#include "planner/recorder.hpp"
+#include "io/file/names.hpp"
 
 namespace selvage::command {
 

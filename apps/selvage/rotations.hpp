@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "arguments.hpp"
-#include "planner/blueprint.hpp"
+#include "compiler/lower/blueprint.hpp"
 
 namespace selvage::command {
 

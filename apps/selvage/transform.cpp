@@ -5,16 +5,16 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/arithmetic.hpp"
+#include "comm/context/context.hpp"
 #include "coordinates.hpp"
 #include "exchange/collective.hpp"
-#include "geometry/arithmetic.hpp"
-#include "io/output.hpp"
-#include "io/reading.hpp"
+#include "io/file/output.hpp"
+#include "io/file/reading.hpp"
 #include "printing.hpp"
 #include "program.hpp"
 #include "report.hpp"
 #include "signals.hpp"
-#include "transport/context.hpp"
 
 namespace selvage::command {
 

@@ -16,10 +16,10 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # Each source, and the kernels that it must hold. The benchmark has the ones that are compiled in users' code.
 KERNELS = {
-    "src/kernels/device_copies.cpp": ["CopyGroup", "CopyTable"],
-    "src/kernels/device_transpose.cpp": ["TransposeTile"],
-    "src/kernels/device_reduction.cpp": ["ReduceAll", "ReduceBlock"],
-    "src/kernels/device_chain.cpp": ["InterpretCells<false>"],
+    "src/kernels/copy/device_copies.cpp": ["CopyGroup", "CopyTable"],
+    "src/kernels/copy/device_transpose.cpp": ["TransposeTile"],
+    "src/kernels/reduce/device_reduction.cpp": ["ReduceAll", "ReduceBlock"],
+    "src/kernels/interpreter/device_chain.cpp": ["InterpretCells<false>"],
     "apps/bench/device_suite.cpp": ["MapLoop", "CellLoop", "GenerateCell"],
 }
 

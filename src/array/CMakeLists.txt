@@ -1,3 +1,2 @@
-target_sources(selvage PRIVATE any_array.cpp any_value.cpp call_text.cpp courier.cpp execution.cpp field_copy.cpp
-                               gather.cpp movement.cpp plan.cpp program.cpp program_state.cpp recording.cpp
-                               store_room.cpp survey.cpp)
+target_sources(selvage PRIVATE any_array.cpp any_value.cpp call_text.cpp field_copy.cpp gather.cpp movement.cpp
+                               plan.cpp program.cpp program_state.cpp recording.cpp)

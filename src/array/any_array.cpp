@@ -4,13 +4,13 @@
 #include <cstring>
 #include <vector>
 
-#include "array/survey.hpp"
-#include "exchange/grid_state.hpp"
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/thresholds.hpp"
 #include "geometry/text.hpp"
-#include "geometry/thresholds.hpp"
-#include "kernels/memory.hpp"
-#include "kernels/queue.hpp"
+#include "halo/grid_state.hpp"
+#include "kernels/device/memory.hpp"
+#include "kernels/device/queue.hpp"
+#include "runtime/survey.hpp"
 
 namespace selvage::detail {
 

@@ -3,8 +3,8 @@
 
 #include "array/program_state.hpp"
 #include "array/recording.hpp"
+#include "compiler/graph/printing.hpp"
 #include "geometry/text.hpp"
-#include "planner/node_text.hpp"
 
 namespace selvage::detail {
 

@@ -1,8 +1,8 @@
 #include "array/call_text.hpp"
 
-#include "exchange/grid_state.hpp"
-#include "exchange/walls.hpp"
 #include "geometry/text.hpp"
+#include "halo/grid_state.hpp"
+#include "halo/walls.hpp"
 
 namespace selvage::detail {
 

@@ -3,10 +3,10 @@
 
 #include "array/call_text.hpp"
 #include "exchange/collective.hpp"
-#include "exchange/field_reader.hpp"
 #include "exchange/flight.hpp"
-#include "exchange/grid_state.hpp"
 #include "geometry/text.hpp"
+#include "halo/field_reader.hpp"
+#include "halo/grid_state.hpp"
 #include "schedule/ghosts.hpp"
 
 namespace selvage::detail {

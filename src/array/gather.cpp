@@ -5,11 +5,11 @@
 
 #include "array/call_text.hpp"
 #include "exchange/collective.hpp"
-#include "exchange/grid_state.hpp"
 #include "exchange/transfer.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
-#include "kernels/host_task.hpp"
+#include "halo/grid_state.hpp"
+#include "kernels/copy/host_task.hpp"
 
 namespace selvage::detail {
 

@@ -3,14 +3,14 @@
 #include <selvage/array/movement.hpp>
 
 #include "array/call_text.hpp"
-#include "array/execution.hpp"
 #include "array/recording.hpp"
+#include "base/thresholds.hpp"
 #include "exchange/collective.hpp"
 #include "exchange/device_path.hpp"
-#include "exchange/grid_state.hpp"
-#include "exchange/walls.hpp"
 #include "geometry/text.hpp"
-#include "geometry/thresholds.hpp"
+#include "halo/grid_state.hpp"
+#include "halo/walls.hpp"
+#include "runtime/execution.hpp"
 
 namespace selvage::detail {
 

@@ -4,14 +4,14 @@
 #include <selvage/array/plan.hpp>
 
 #include "array/plan_state.hpp"
-#include "array/survey.hpp"
+#include "base/arithmetic.hpp"
+#include "compiler/graph/printing.hpp"
+#include "compiler/lower/explanation.hpp"
 #include "exchange/collective.hpp"
 #include "exchange/device_path.hpp"
-#include "geometry/arithmetic.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
-#include "planner/explanation.hpp"
-#include "planner/node_text.hpp"
+#include "runtime/survey.hpp"
 
 namespace selvage {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "array/execution.hpp"
 #include "array/program_state.hpp"
+#include "runtime/execution.hpp"
 
 namespace selvage::detail {
 

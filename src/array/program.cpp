@@ -2,9 +2,9 @@
 #include <selvage/array/program.hpp>
 
 #include "array/plan_state.hpp"
+#include "compiler/graph/printing.hpp"
+#include "compiler/graph/recorder.hpp"
 #include "geometry/text.hpp"
-#include "planner/node_text.hpp"
-#include "planner/recorder.hpp"
 
 namespace selvage {
 

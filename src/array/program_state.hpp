@@ -4,8 +4,8 @@
 #include <selvage/array/any_value.hpp>
 #include <set>
 
-#include "exchange/grid_state.hpp"
-#include "planner/graph.hpp"
+#include "compiler/graph/graph.hpp"
+#include "halo/grid_state.hpp"
 
 namespace selvage::detail {
 

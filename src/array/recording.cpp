@@ -1,7 +1,7 @@
 #include "array/recording.hpp"
 
-#include "exchange/grid_state.hpp"
-#include "planner/node_text.hpp"
+#include "compiler/graph/printing.hpp"
+#include "halo/grid_state.hpp"
 
 namespace selvage::detail {
 

@@ -2,7 +2,7 @@
 
 #include <selvage/array/movement.hpp>
 
-#include "planner/recorder.hpp"
+#include "compiler/graph/recorder.hpp"
 
 namespace selvage::detail {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/thresholds.hpp"
+#include "comm/transport/mpi_check.hpp"
 #include "exchange/flight.hpp"
-#include "geometry/thresholds.hpp"
-#include "transport/mpi_check.hpp"
 
 namespace selvage::detail {
 

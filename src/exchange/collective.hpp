@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "transport/variables.hpp"
+#include "comm/context/variables.hpp"
 
 namespace selvage::detail {
 

@@ -6,7 +6,7 @@
 #include "exchange/device_path.hpp"
 #include "exchange/flight.hpp"
 #include "geometry/text.hpp"
-#include "kernels/gpu.hpp"
+#include "kernels/device/gpu.hpp"
 
 namespace selvage::detail {
 

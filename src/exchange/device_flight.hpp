@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exchange/route.hpp"
-#include "kernels/gpu.hpp"
+#include "kernels/device/gpu.hpp"
 
 namespace selvage::detail {
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <utility>
 
+#include "comm/context/device_choice.hpp"
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
-#include "kernels/gpu.hpp"
-#include "transport/device_choice.hpp"
+#include "kernels/device/gpu.hpp"
 
 namespace selvage::detail {
 

@@ -1,10 +1,10 @@
 // How cells that lie on a device reach other ranks.
 #pragma once
 
-#include "kernels/memory.hpp"
-#include "kernels/queue.hpp"
-#include "transport/aware_mpi.hpp"
-#include "transport/context.hpp"
+#include "comm/context/context.hpp"
+#include "comm/transport/aware_mpi.hpp"
+#include "kernels/device/memory.hpp"
+#include "kernels/device/queue.hpp"
 
 namespace selvage::detail {
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "base/thresholds.hpp"
 #include "geometry/text.hpp"
-#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 

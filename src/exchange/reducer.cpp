@@ -1,10 +1,10 @@
 #include "exchange/reducer.hpp"
 
+#include "base/arithmetic.hpp"
 #include "exchange/flight.hpp"
-#include "geometry/arithmetic.hpp"
 #include "geometry/text.hpp"
-#include "kernels/local_reduction.hpp"
-#include "kernels/spreader.hpp"
+#include "kernels/reduce/local_reduction.hpp"
+#include "kernels/reduce/spreader.hpp"
 
 namespace selvage::detail {
 

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "kernels/queue.hpp"
-#include "planner/reduction.hpp"
-#include "transport/context.hpp"
+#include "comm/context/context.hpp"
+#include "kernels/device/queue.hpp"
+#include "schedule/reduction.hpp"
 
 namespace selvage::detail {
 

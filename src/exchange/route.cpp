@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/arithmetic.hpp"
 #include "exchange/device_path.hpp"
 #include "exchange/flight.hpp"
-#include "geometry/arithmetic.hpp"
 
 namespace selvage::detail {
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "comm/context/context.hpp"
 #include "exchange/transfer.hpp"
-#include "kernels/copy_list.hpp"
-#include "transport/context.hpp"
+#include "kernels/copy/copy_list.hpp"
 
 namespace selvage::detail {
 

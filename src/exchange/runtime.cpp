@@ -8,9 +8,9 @@
 #include <selvage/exchange/runtime.hpp>
 #include <thread>
 
+#include "comm/transport/mpi_check.hpp"
 #include "exchange/flight.hpp"
-#include "kernels/memory.hpp"
-#include "transport/mpi_check.hpp"
+#include "kernels/device/memory.hpp"
 
 namespace selvage {
 

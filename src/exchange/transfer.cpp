@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/thresholds.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
-#include "geometry/thresholds.hpp"
 
 namespace selvage::detail {
 

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <selvage/exchange/field.hpp>
 #include <vector>
 
-#include "kernels/copy.hpp"
-#include "kernels/memory.hpp"
+#include "kernels/copy/copy.hpp"
+#include "kernels/device/memory.hpp"
 #include "schedule/schedule.hpp"
 
 namespace selvage::detail {

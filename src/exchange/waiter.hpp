@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "transport/context.hpp"
+#include "comm/context/context.hpp"
 
 namespace selvage::detail {
 

@@ -1,2 +1,2 @@
-target_sources(selvage PRIVATE boundary.cpp box_set.cpp cuts.cpp decomposition.cpp node_map.cpp quoting.cpp
-                               rank_layout.cpp scalar.cpp stencil.cpp text.cpp tiling.cpp)
+target_sources(selvage PRIVATE boundary.cpp box_set.cpp cuts.cpp decomposition.cpp node_map.cpp rank_layout.cpp
+                               stencil.cpp text.cpp tiling.cpp)

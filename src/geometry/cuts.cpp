@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace selvage::detail {
 

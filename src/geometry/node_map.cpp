@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace selvage::detail {
 

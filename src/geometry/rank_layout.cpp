@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/decomposition.hpp"
 #include "geometry/text.hpp"
 

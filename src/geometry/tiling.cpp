@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/decomposition.hpp"
 #include "geometry/text.hpp"

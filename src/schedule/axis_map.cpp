@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 namespace selvage::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "geometry/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "geometry/box_set.hpp"
 
 namespace selvage::detail {

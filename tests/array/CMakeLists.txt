@@ -7,3 +7,6 @@ target_link_libraries(test-lifetime PRIVATE selvage_test_support)
 foreach(scenario outlive_mpi outlive_runtime all_ranks_throw)
   selvage_mpi_run(lifetime.${scenario} RANKS 1 3 COMMAND $<TARGET_FILE:test-lifetime> ${scenario})
 endforeach()
+
+add_subdirectory(plans)
+add_subdirectory(sizes)

@@ -1,14 +1,14 @@
-selvage_mpi_test(bindings SOURCES checkpoint_test.cpp error_test.cpp halo_test.cpp movement_test.cpp
+selvage_mpi_test(bindings SOURCES c/checkpoint_test.cpp c/error_test.cpp c/halo_test.cpp c/movement_test.cpp
                                   ../support/allocations.cpp)
 
-add_executable(tour-c tour.c)
+add_executable(tour-c c/tour.c)
 target_link_libraries(tour-c PRIVATE selvage::selvage)
 target_compile_options(tour-c PRIVATE -pedantic-errors -Wstrict-prototypes)
 set_target_properties(tour-c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 selvage_mpi_run(bindings.tour-c RANKS 1 4 COMMAND $<TARGET_FILE:tour-c>)
 
 if(SELVAGE_WITH_FORTRAN)
-  add_executable(tour-fortran tour.f90)
+  add_executable(tour-fortran fortran/tour.f90)
   add_executable(test-fortran fortran/checks.f90 fortran/error_tests.f90 fortran/halo_tests.f90
                               fortran/kind_tests.f90 fortran/main.f90 fortran/movement_tests.f90)
   foreach(program tour-fortran test-fortran)

@@ -20,7 +20,7 @@ needs_pkg_config = unittest.skipIf(
 class Projects(Case):
     def assert_cmake_builds(self, name, suffix):
         project = shutil.copytree(HERE / name, self.folder / name)
-        shutil.copy(HERE / f"tour{suffix}", project / f"solver{suffix}")
+        shutil.copy(next(HERE.glob(f"*/tour{suffix}")), project / f"solver{suffix}")
         build = project / "build"
         options = [f"-DSelvage_ROOT={PREFIX}", f"-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:{build}>"]
         run(CMAKE, "-S", project, "-B", build, *options)
@@ -70,12 +70,12 @@ class Projects(Case):
 
     @needs_pkg_config
     def test_pkg_config_builds_c(self):
-        self.assert_pkg_config_builds(os.environ["CC"], "tour.c", "selvage")
+        self.assert_pkg_config_builds(os.environ["CC"], "c/tour.c", "selvage")
 
     @needs_fortran
     @needs_pkg_config
     def test_pkg_config_builds_fortran(self):
-        self.assert_pkg_config_builds(MPIFORT, "tour.f90", "selvage-fortran")
+        self.assert_pkg_config_builds(MPIFORT, "fortran/tour.f90", "selvage-fortran")
 
     @needs_fortran
     @needs_pkg_config

@@ -10,7 +10,7 @@
 #include <selvage/selvage.hpp>
 
 #include "exchange/collective.hpp"
-#include "exchange/ghosted.hpp"
+#include "halo/ghosted.hpp"
 #include "support/oracle.hpp"
 #include "support/world.hpp"
 

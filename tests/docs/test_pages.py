@@ -80,6 +80,6 @@ class Pages(unittest.TestCase):
         self.assertEqual(set(PAGES[1:]) - {path for path, _ in links(PAGES[0])}, set())
 
     def test_the_planner_page_lists_every_rule_and_set(self):
-        code = (ROOT / "src/planner/rules.cpp").read_text()
+        code = (ROOT / "src/compiler/rewrite/rules.cpp").read_text()
         rows = re.findall(r"^\| (`.*?) \|", prose(ROOT / "docs/planner.md"), re.MULTILINE)
         self.assertEqual(set(re.findall(r"`(\w+)`", " ".join(rows))), set(re.findall(r'"(\w+_\w+)"', code)))

@@ -1,8 +1,3 @@
-selvage_mpi_test(exchange TRANSPORTS mpi shared
-                 SOURCES far_ghosts_test.cpp grid_test.cpp halo_error_test.cpp halo_property_test.cpp halo_test.cpp
-                         tools_test.cpp view_test.cpp ../support/allocations.cpp)
-
-# Diagonal peers that are distinct from all others take 3x2 and 3x3 ranks.
-selvage_mpi_run(exchange.examples RANKS 9 COMMAND $<TARGET_FILE:test-exchange> --gtest_filter=Halo.*)
-
 selvage_mpi_test(reducer TRANSPORTS mpi shared SOURCES reducer_test.cpp ../support/allocations.cpp)
+
+add_subdirectory(device)

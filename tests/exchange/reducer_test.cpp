@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "exact_oracle.hpp"
-#include "exchange/grid_state.hpp"
-#include "kernels/memory.hpp"
+#include "halo/grid_state.hpp"
+#include "kernels/device/memory.hpp"
 #include "support/allocations.hpp"
 #include "support/errors.hpp"
 #include "support/grids.hpp"

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <thread>
 
+#include "comm/context/watch.hpp"
 #include "failures/ring.hpp"
 #include "geometry/text.hpp"
-#include "transport/watch.hpp"
 
 namespace selvage::test {
 namespace {

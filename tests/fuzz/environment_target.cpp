@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <selvage/geometry/error.hpp>
 
-#include "array/survey.hpp"
+#include "runtime/survey.hpp"
 #include "targets.hpp"
 
 namespace selvage::fuzz {

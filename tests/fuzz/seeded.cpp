@@ -6,7 +6,7 @@
 #include <fstream>
 #include <random>
 
-#include "io/names.hpp"
+#include "io/file/names.hpp"
 #include "targets.hpp"
 
 namespace selvage::fuzz {

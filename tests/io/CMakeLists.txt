@@ -1,16 +1,16 @@
-selvage_mpi_test(io SOURCES attributes_test.cpp checkpoint_test.cpp commit_test.cpp depth_test.cpp
-                            locking_test.cpp read_test.cpp refusal_test.cpp series_test.cpp sizes_test.cpp
-                            write_test.cpp)
+selvage_mpi_test(io SOURCES file/attributes_test.cpp checkpoint/checkpoint_test.cpp file/commit_test.cpp file/depth_test.cpp
+                            file/locking_test.cpp file/read_test.cpp file/refusal_test.cpp file/series_test.cpp file/sizes_test.cpp
+                            file/write_test.cpp)
 target_compile_definitions(test-io PRIVATE STORED_CHECKPOINT="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint_v1.h5")
 target_link_libraries(test-io PRIVATE hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB)
 
-selvage_serial_test(slabs slabs_test.cpp)
+selvage_serial_test(slabs file/slabs_test.cpp)
 target_link_libraries(test-slabs PRIVATE hdf5::hdf5)
 
 # A program whose life around its File is the thing under test, and the tests that start it.
-add_executable(test-io-writer writer.cpp)
+add_executable(test-io-writer file/writer.cpp)
 target_link_libraries(test-io-writer PRIVATE selvage_test_support)
-add_executable(test-io-lifetime lifetime_test.cpp)
+add_executable(test-io-lifetime file/lifetime_test.cpp)
 target_link_libraries(test-io-lifetime PRIVATE selvage_test_support GTest::gtest_main hdf5::hdf5_hl hdf5::hdf5)
 target_compile_definitions(test-io-lifetime PRIVATE
   WRITER="$<TARGET_FILE:test-io-writer>" MPIEXEC="${MPIEXEC_EXECUTABLE}" NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")

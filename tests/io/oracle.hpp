@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "io/hdf5.hpp"
+#include "io/file/hdf5.hpp"
 
 namespace selvage::test {
 

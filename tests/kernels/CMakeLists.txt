@@ -1,2 +1,5 @@
 selvage_test_program(kernels chain_test.cpp copy_list_test.cpp exact_sum_test.cpp for_each_test.cpp random_copies_test.cpp)
 selvage_mpi_run(kernels RANKS 1 COMMAND $<TARGET_FILE:test-kernels>)
+
+selvage_test_program(device-kernels device_copies_test.cpp device_threads_test.cpp)
+selvage_mpi_run(device-kernels RANKS 1 COMMAND $<TARGET_FILE:test-device-kernels>)

@@ -4,12 +4,12 @@
 #include <functional>
 
 #include "chain_oracle.hpp"
-#include "kernels/chain_kernel.hpp"
-#include "kernels/combine.hpp"
-#include "kernels/host_chain.hpp"
-#include "kernels/memory.hpp"
-#include "kernels/queue.hpp"
-#include "kernels/vector_width.hpp"
+#include "kernels/copy/combine.hpp"
+#include "kernels/device/memory.hpp"
+#include "kernels/device/queue.hpp"
+#include "kernels/device/vector_width.hpp"
+#include "kernels/interpreter/chain_kernel.hpp"
+#include "kernels/interpreter/host_chain.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 #include "support/thresholds.hpp"

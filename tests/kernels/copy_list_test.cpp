@@ -1,10 +1,10 @@
-#include "kernels/copy_list.hpp"
+#include "kernels/copy/copy_list.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cstring>
 
-#include "geometry/thresholds.hpp"
+#include "base/thresholds.hpp"
 #include "support/random.hpp"
 
 namespace selvage::test {

@@ -1,4 +1,4 @@
-#include "kernels/exact_sum.hpp"
+#include "kernels/reduce/exact_sum.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "geometry/arithmetic.hpp"
-#include "kernels/copy_list.hpp"
-#include "kernels/memory.hpp"
+#include "base/arithmetic.hpp"
+#include "kernels/copy/copy_list.hpp"
+#include "kernels/device/memory.hpp"
 #include "support/random.hpp"
 #include "support/thresholds.hpp"
 

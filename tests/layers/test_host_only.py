@@ -36,5 +36,5 @@ class HostOnly(unittest.TestCase):
             check=True,
         )
         expected = preprocessor_meets_kokkos(sources)
-        self.assertIn(str(ROOT / "src/kernels/queue.cpp"), expected)
+        self.assertIn(str(ROOT / "src/kernels/device/queue.cpp"), expected)
         self.assertEqual(done.stderr.splitlines(), expected)

@@ -5,29 +5,53 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["geometry", "schedule", "planner", "transport", "kernels", "exchange", "array", "io", "bindings"]
+LAYERS = [
+    *("base", "geometry", "schedule"),
+    *("compiler/graph", "compiler/rewrite", "compiler/procedure", "compiler/lower"),
+    *("comm/transport", "comm/context"),
+    *("kernels/device", "kernels/copy", "kernels/reduce", "kernels/interpreter"),
+    *("exchange", "halo", "runtime", "array", "io/file", "io/checkpoint", "bindings/c", "bindings/fortran"),
+]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
-MPI = r"mpi(-ext)?\.h"
 KOKKOS = r"Kokkos.*"
 
 # A library's headers, and the layers that may include them.
 LIBRARIES = {
-    MPI: LAYERS[LAYERS.index("transport") :],
-    r"nccl\.h": ["transport"],
-    r"(cuda|hip/|sycl/).*": ["transport", "kernels"],
-    KOKKOS: ["kernels"],
-    r"hdf5.*|H5.*|zlib\.h": ["io"],
+    r"mpi(-ext)?\.h": LAYERS[LAYERS.index("comm/transport") :],
+    r"nccl\.h": ["comm/transport"],
+    r"(cuda|hip/|sycl/).*": ["comm/transport", "kernels/device"],
+    KOKKOS: ["kernels/device"],
+    r"hdf5.*|H5.*|zlib\.h": ["io/file", "io/checkpoint"],
+}
+
+# The paths of public headers are released, so they do not follow the folders of src/. The first match counts.
+PUBLIC_LAYERS = {
+    r"config\.h|geometry/(cell_type|error|indices|scalar)\.hpp|planner/operator\.hpp": "base",
+    r"geometry/.*": "geometry",
+    r"planner/.*": "compiler/rewrite",
+    r"transport/.*": "comm/context",
+    r"kernels/.*": "kernels/device",
+    r"exchange/(pending|runtime)\.hpp": "exchange",
+    r"exchange/.*": "halo",
+    r"array/.*": "array",
+    r"io/(any_)?file\.hpp": "io/file",
+    r"io/checkpoint\.hpp|selvage\.hpp": "io/checkpoint",
+    r"selvage\.h": "bindings/c",
 }
 
 # All that a public header may include besides other public headers. The first is the C++ library.
 PUBLIC = rf"[a-z_]+|std(bool|def|int)\.h|mpi\.h|{KOKKOS}"
 
+# The folders of tests/ that test the product as a whole. The others are named after those of src/.
+WHOLE_PRODUCT = {"apps", "command", "docs", "failures", "fuzz", "layers", "package", "programs", "scaling"}
+
 
 def layer_of(name):
-    """The layer of a file, named as it is included, or None. All of Selvage is as low as its lowest layer."""
-    umbrellas = {"selvage/config.h": "geometry", "selvage/selvage.hpp": "io", "selvage/selvage.h": "bindings"}
-    folder, slash, _ = name.removeprefix("selvage/").partition("/")
-    return umbrellas.get(name, folder if slash and folder in LAYERS else None)
+    """The layer of a file, named as it is included, or None."""
+    if name.startswith("selvage/"):
+        public = name.removeprefix("selvage/")
+        return next((layer for paths, layer in PUBLIC_LAYERS.items() if re.fullmatch(paths, public)), None)
+    return next((layer for layer in LAYERS if name.startswith(f"{layer}/")), None)
 
 
 def faults(name, text):
@@ -61,23 +85,30 @@ class Includes(unittest.TestCase):
             for file in folder.rglob("*.[ch]*")
             if file.suffix in (".c", ".h", ".cpp", ".hpp")
         }
-        self.assertLessEqual(set(LAYERS[:-1]), set(map(layer_of, files)))
+        self.assertLessEqual(set(LAYERS), set(map(layer_of, files)))
         self.assertEqual([fault for name, text in files.items() for fault in faults(name, text)], [])
+
+    def test_the_tests_follow_the_layers(self):
+        folders = {file.parent.name for file in (ROOT / "tests").glob("*/CMakeLists.txt")}
+        self.assertLessEqual(folders - WHOLE_PRODUCT, {layer.split("/")[0] for layer in LAYERS})
 
     def test_each_kind_of_fault_is_seen(self):
         for name, included, words in [
             ("geometry/a.cpp", '"schedule/schedule.hpp"', "later layer"),
             ("selvage/kernels/a.hpp", "<selvage/exchange/grid.hpp>", "later layer"),
             ("array/a.cpp", "<selvage/selvage.hpp>", "later layer"),
-            ("io/a.cpp", "<selvage/selvage.h>", "later layer"),
+            ("io/file/a.cpp", "<selvage/selvage.h>", "later layer"),
             ("geometry/a.cpp", '"../io/names.hpp"', "relative path"),
-            ("planner/a.cpp", "<mpi.h>", "not for its layer"),
+            ("compiler/lower/a.cpp", "<mpi.h>", "not for its layer"),
             ("schedule/a.hpp", "<Kokkos_Core.hpp>", "not for its layer"),
             ("array/a.cpp", "<hdf5.h>", "not for its layer"),
-            ("selvage/io/a.hpp", "<hdf5.h>", "is public"),
+            ("selvage/io/file.hpp", "<hdf5.h>", "is public"),
             ("selvage/array/a.hpp", "<fmt/format.h>", "is public"),
             ("selvage/array/a.hpp", "<CLI/CLI.hpp>", "is public"),
             ("selvage/array/a.hpp", '"geometry/text.hpp"', "is public"),
+            ("compiler/graph/a.cpp", '"compiler/lower/rounds.hpp"', "later layer"),
+            ("exchange/a.cpp", "<selvage/exchange/field.hpp>", "later layer"),
+            ("compiler/a.cpp", "<vector>", "no layer"),
             ("tools/a.cpp", "<vector>", "no layer"),
         ]:
             with self.subTest(name=name, included=included):

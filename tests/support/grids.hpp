@@ -4,12 +4,12 @@
 
 #include <selvage/exchange/grid.hpp>
 
-#include "kernels/memory.hpp"
+#include "comm/context/context.hpp"
+#include "kernels/device/memory.hpp"
 #include "support/nccl_double.hpp"
 #include "support/random.hpp"
 #include "support/thresholds.hpp"
 #include "support/world.hpp"
-#include "transport/context.hpp"
 
 namespace selvage::test {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "transport/settings.hpp"
+#include "comm/context/settings.hpp"
 
 namespace selvage::test {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "geometry/thresholds.hpp"
+#include "base/thresholds.hpp"
 #include "support/random.hpp"
 
 namespace selvage::test {

@@ -10,9 +10,6 @@
 
 namespace selvage {
 
-/// One integer for each axis of a view, of which there are up to 8.
-using ViewIndices = detail::Indices<detail::max_view_axes>;
-
 namespace detail {
 
 class FieldReader;

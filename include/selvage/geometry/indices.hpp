@@ -107,4 +107,7 @@ using Point = detail::Indices<max_axes>;
 /// The number of cells on each axis. `size()` is the number of axes.
 using Shape = detail::Indices<max_axes>;
 
+/// One integer for each axis of a view, of which there are up to 8.
+using ViewIndices = detail::Indices<detail::max_view_axes>;
+
 }  // namespace selvage

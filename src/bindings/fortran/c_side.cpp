@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "bindings/fortran_hooks.hpp"
+#include "bindings/c/fortran_hooks.hpp"
 
 namespace {
 

@@ -1,0 +1,1 @@
+target_sources(selvage PRIVATE quoting.cpp scalar.cpp text.cpp)

@@ -1,0 +1,224 @@
+#include "bindings/c/arguments.hpp"
+
+#include <array>
+
+#include "bindings/c/fortran_hooks.hpp"
+#include "halo/field_reader.hpp"
+
+namespace selvage::detail::bindings {
+
+static_assert(SELVAGE_MAX_AXES == max_axes && SELVAGE_MAX_FIELD_AXES == max_view_axes);
+
+namespace {
+
+/// None for a number that names no type.
+std::optional<CellType> cell_type_named(selvage_type type) {
+  using Kind = CellType::Kind;
+  static constexpr std::array<CellType, SELVAGE_COMPLEX128> named = {{{1, Kind::boolean},
+                                                                      {1, Kind::signed_integer},
+                                                                      {2, Kind::signed_integer},
+                                                                      {4, Kind::signed_integer},
+                                                                      {8, Kind::signed_integer},
+                                                                      {1, Kind::unsigned_integer},
+                                                                      {2, Kind::unsigned_integer},
+                                                                      {4, Kind::unsigned_integer},
+                                                                      {8, Kind::unsigned_integer},
+                                                                      {4, Kind::floating},
+                                                                      {8, Kind::floating},
+                                                                      {8, Kind::complex},
+                                                                      {16, Kind::complex}}};
+  if (type < 0) return CellType{static_cast<std::size_t>(-Index{type})};
+  if (is_logical(type)) return CellType{static_cast<std::size_t>(type - logical_types), Kind::signed_integer};
+  if (type == 0 || type > SELVAGE_COMPLEX128) return std::nullopt;
+  return named[type - 1];
+}
+
+Boundary constant_of(const selvage_boundary& boundary) {
+  Boundary result = Boundary::constant(boundary.value);
+  if (boundary.cell == nullptr) return result;
+  const std::optional<CellType> type = cell_type_named(boundary.type);
+  if (!type) fail("a constant's cell has the type {}; give one such as SELVAGE_INT64", boundary.type);
+  // Boundary::constant needs the type when it is compiled.
+  for (int side = 0; side < 2; ++side) const_cast<Wall&>(result.wall(side)).value = {*type, boundary.cell};
+  return result;
+}
+
+Boundary unsigned_boundary_of(const selvage_boundary& boundary) {
+  switch (boundary.kind) {
+    case SELVAGE_PERIODIC: return Boundary::periodic();
+    case SELVAGE_CONSTANT: return constant_of(boundary);
+    case SELVAGE_EDGE: return Boundary::edge();
+    case SELVAGE_SYMMETRIC: return Boundary::symmetric();
+    case SELVAGE_REFLECT: return Boundary::reflect();
+    case SELVAGE_OPEN: return Boundary::open();
+    default: fail("a boundary has the kind {}; give one such as SELVAGE_PERIODIC", boundary.kind);
+  }
+}
+
+/// A value or a sign with no kind is a mistake, and must not pass for a side that was left out.
+bool is_given(const selvage_boundary& side) {
+  return side.kind != 0 || side.negated != 0 || side.value != 0 || side.cell != nullptr;
+}
+
+const SharedHalo* halo_in(const selvage_field& field) {
+  return field.halo != nullptr ? halos().find(field.halo) : grids().find(field.grid);
+}
+
+ViewIndices packed_strides(const ViewIndices& extents, bool column_major) {
+  ViewIndices strides = extents;
+  std::uint64_t cells = 1;  // wraps for extents so wrong that the exchange refuses them
+  for (int i = 0; i < extents.axes(); ++i) {
+    const int a = column_major ? i : extents.axes() - 1 - i;
+    strides[a] = static_cast<Index>(cells);
+    cells *= static_cast<std::uint64_t>(extents[a]);
+  }
+  return strides;
+}
+
+/// Reads one selvage_field.
+class FieldArgument {
+ public:
+  FieldArgument(const selvage_field& field, std::string label, int position)
+      : field_(field), label_(std::move(label)), position_(position) {}
+
+  [[nodiscard]] Field read() const {
+    require_zeroed("selvage_field", field_);
+    const SharedHalo& halo = this->halo();
+    const int axes = halo->extents.axes();
+    Field result = FieldReader::make(halo, cells(*halo), label_);
+    if (!all_zero(field_.grid_axes)) result = result.axes(Point(std::span(field_.grid_axes).first(axes)));
+    for (int a = 0; a < max_axes; ++a) {
+      if (field_.staggered[a] != 0) result = result.staggered(a);
+    }
+    if (field_.boundaries != nullptr)
+      result = result.boundary(boundaries_of(*field_.boundaries, halo->boundaries, axes));
+    for (int a = 0; a < axes && is_logical(field_.type); ++a)
+      require_logical(FieldReader(result).boundaries()[a]);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::string name() const {
+    return label_.empty() ? fmt::format("field {}", counted(position_)) : "view " + in_quotes(label_);
+  }
+
+  [[nodiscard]] const SharedHalo& halo() const {
+    if (field_.halo != nullptr && field_.grid != nullptr)
+      fail("{} has both a halo and a grid; give the halo if it has ghosts, or else the grid", name());
+    const SharedHalo* halo = halo_in(field_);
+    if (halo == nullptr) fail("{} has no halo or grid, or one that was destroyed", name());
+    return *halo;
+  }
+
+  [[nodiscard]] ViewIndices extents(const HaloState& halo) const {
+    if (field_.axes < 0 || field_.axes > max_view_axes)
+      fail("{} has {}; the limit is {}", name(), axes_text(field_.axes), max_view_axes);
+    if (field_.axes > 0) return std::span(field_.extents).first(field_.axes);
+    if (!all_zero(field_.extents) || !all_zero(field_.grid_axes))
+      fail("{} has `extents` or `grid_axes`, so it needs `axes` too", name());
+    ViewIndices extents = halo.extents;
+    for (int a = 0; a < extents.axes(); ++a) extents[a] += field_.staggered[a] != 0 ? 1 : 0;
+    return extents;
+  }
+
+  [[nodiscard]] Cells cells(const HaloState& halo) const {
+    const std::optional<CellType> type = cell_type_named(field_.type);
+    if (!type)
+      fail("{} has the type {}; give one such as SELVAGE_FLOAT64, or SELVAGE_BYTES(size)", name(),
+           field_.type);
+    if (field_.on_device != 0 && default_space() == Space::host)
+      fail("{} is on a device, but this Selvage was built with a Kokkos that has no GPU", name());
+    Cells cells{.data = static_cast<std::byte*>(field_.data),
+                .type = *type,
+                .extents = extents(halo),
+                .on_device = field_.on_device != 0};
+    cells.strides = all_zero(field_.strides)
+                        ? packed_strides(cells.extents, field_.column_major != 0)
+                        : ViewIndices(std::span(field_.strides).first(cells.extents.size()));
+    return cells;
+  }
+
+  const selvage_field& field_;
+  std::string label_;
+  int position_;
+};
+
+}  // namespace
+
+selvage_box box_for_c(const Box& box) {
+  selvage_box result = {};
+  result.axes = box.axes();
+  std::ranges::copy(box.lo, result.lo);
+  std::ranges::copy(box.hi, result.hi);
+  return result;
+}
+
+Boundary boundary_of(const selvage_boundary& boundary) {
+  Boundary plain = unsigned_boundary_of(boundary);
+  if (boundary.negated == 0) return plain;
+  if (boundary.kind != SELVAGE_SYMMETRIC && boundary.kind != SELVAGE_REFLECT)
+    fail("a boundary is negated {}, but only symmetric and reflect can be", wall_text(plain.wall(0)));
+  return plain.negated();
+}
+
+Boundaries boundaries_of(const selvage_boundaries& boundaries, const Boundaries& others, int axes) {
+  thread_local std::vector<Boundary> list;  // kept, so that repeating an exchange allocates nothing
+  list.clear();
+  for (int a = 0; a < max_axes; ++a) {
+    const auto side = [&](const selvage_boundary& own) {
+      return is_given(own)              ? boundary_of(own)
+             : is_given(boundaries.all) ? boundary_of(boundaries.all)
+                                        : others[a];
+    };
+    if (a < axes) {
+      list.push_back(Boundary::sides(side(boundaries.low[a]), side(boundaries.high[a])));
+    } else if (is_given(boundaries.low[a]) || is_given(boundaries.high[a])) {
+      fail("there is a boundary for axis {}, but the grid has {}", counted(a), axes_text(axes));
+    }
+  }
+  return list;
+}
+
+Ranges ranges_of(const selvage_range* ranges, const Shape& shape) {
+  Ranges result;
+  for (int a = 0; a < shape.axes() && ranges != nullptr; ++a) {
+    const selvage_range& range = ranges[a];
+    const bool is_left_out = range.step == 0 && first_index() == 0;  // Fortran has a default of its own
+    result.push_back(
+        {range.start, range.end == SELVAGE_END ? shape[a] : range.end, is_left_out ? 1 : range.step});
+  }
+  return result;
+}
+
+bool is_logical(selvage_type type) {
+  return type == logical_types + 2 || type == logical_types + 4 || type == logical_types + 8;
+}
+
+void require_logical(const Boundary& boundary) {
+  for (int side = 0; side < 2; ++side) {
+    const Wall& wall = boundary.wall(side);
+    require_negatable("logical", wall, cell_type_of<bool>());
+    std::byte cell{};
+    if (wall.kind == Wall::Kind::constant) wall.value.write("logical", cell_type_of<bool>(), &cell);
+  }
+}
+
+SharedHalo first_halo_in(const selvage_field* fields, int count) {
+  for (int i = 0; i < count && fields != nullptr; ++i) {
+    if (const SharedHalo* halo = halo_in(fields[i])) return *halo;
+  }
+  return nullptr;
+}
+
+void refuse_without_halo(const selvage_field* fields, int count) {
+  throw StatusError(SELVAGE_ERROR_HANDLE, fields == nullptr ? "the fields are a null pointer"
+                                          : count < 0
+                                              ? fmt::format("the number of fields is {}", count)
+                                              : "the halo or grid has not been created, or was destroyed");
+}
+
+Field field_of(const selvage_field& field, std::string label, int position) {
+  return FieldArgument(field, std::move(label), position).read();
+}
+
+}  // namespace selvage::detail::bindings

@@ -1,0 +1,181 @@
+// This file is compiled with and without HDF5. Without it, no body is instantiated.
+#include "bindings/c/arguments.hpp"
+#include "bindings/c/field_checkpoint.hpp"
+#include "halo/field_reader.hpp"
+
+namespace selvage::detail::bindings {
+
+namespace {
+
+struct KeptCheckpoint {
+  FieldCheckpoint checkpoint;
+  std::string text;  ///< the last that the caller got
+};
+
+using Checkpoints = Handles<selvage_checkpoint, std::unique_ptr<KeptCheckpoint>>;
+
+Checkpoints& checkpoints() {
+  static auto* const table = new Checkpoints("checkpoint");
+  return *table;
+}
+
+/// Runs `body` on the table of checkpoints.
+template <class Body>
+selvage_status with_checkpoints(const char* call, const Body& body) {
+  return guarded(call, [&] {
+    if constexpr (SELVAGE_WITH_HDF5 != 0) {
+      body(checkpoints());
+    } else {
+      throw StatusError(
+          SELVAGE_ERROR_NOT_BUILT,
+          "this Selvage was built without HDF5, so it has no checkpoints; build it with -DSELVAGE_HDF5=ON");
+    }
+  });
+}
+
+/// Runs `body` on a checkpoint and the name of one of its entries.
+template <class Body>
+selvage_status with_entry(const char* call, selvage_checkpoint checkpoint, const char* name,
+                          const Body& body) {
+  return with_checkpoints(call, [&](auto& table) {
+    auto& kept = *table.at(checkpoint);
+    require_no_complaint();
+    body(kept, std::string(given("name", name)));
+  });
+}
+
+template <class T, class Kept>
+T value_in(Kept& kept, const std::string& name, const char* noun) {
+  try {
+    return kept.checkpoint.entries().template get<T>(name);
+  } catch (const Error&) {
+    if (kept.checkpoint.entries().contains(name)) fail("the value {} is not {}", in_quotes(name), noun);
+    throw;
+  }
+}
+
+/// The same cells with the axes in reverse order, so that those of a column-major array are row-major.
+[[maybe_unused]] Field transposed(const selvage_field& given, const Field& field, const std::string& name) {
+  const FieldReader reader(field);
+  const ViewIndices places = reader.order();
+  selvage_field mirror = given;
+  mirror.axes = places.axes();
+  std::ranges::reverse_copy(reader.cells().extents, mirror.extents);
+  std::ranges::reverse_copy(reader.cells().strides, mirror.strides);
+  for (int v = 0; v < places.axes(); ++v) {
+    if (places[v] < reader.halo().grid.axes()) mirror.grid_axes[places[v]] = places.axes() - 1 - v;
+  }
+  return field_of(mirror, name);
+}
+
+}  // namespace
+
+extern "C" {
+
+selvage_status selvage_checkpoint_create(MPI_Comm comm, selvage_checkpoint* checkpoint) {
+  clear(checkpoint);
+  return with_checkpoints(__func__, [&, call = __func__](auto& table) {
+    const auto context = context_of(call, comm);
+    read_together(call, *context, [&] { given("checkpoint", checkpoint); });
+    *checkpoint = table.add(std::make_unique<KeptCheckpoint>(KeptCheckpoint{FieldCheckpoint(context), {}}));
+  });
+}
+
+selvage_status selvage_checkpoint_destroy(selvage_checkpoint* checkpoint) {
+  return guarded(__func__, [&] { checkpoints().destroy(checkpoint); });
+}
+
+selvage_status selvage_checkpoint_add(selvage_checkpoint checkpoint, const char* name,
+                                      const selvage_field* field) {
+  return with_entry(__func__, checkpoint, name, [&, call = __func__](auto& kept, const std::string& key) {
+    const Field added = field_of(*given("field", field), key);
+    FieldReader(added).require_fit(call, 0, true);  // its errors have the caller's order of axes
+    kept.checkpoint.add(call, key, field->column_major != 0 ? transposed(*field, added, key) : added);
+  });
+}
+
+selvage_status selvage_checkpoint_require_integer(selvage_checkpoint checkpoint, const char* name,
+                                                  int64_t setting) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    kept.checkpoint.entries().require(key, setting);
+  });
+}
+
+selvage_status selvage_checkpoint_require_real(selvage_checkpoint checkpoint, const char* name,
+                                               double setting) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    kept.checkpoint.entries().require(key, setting);
+  });
+}
+
+selvage_status selvage_checkpoint_require_text(selvage_checkpoint checkpoint, const char* name,
+                                               const char* setting) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    kept.checkpoint.entries().require(key, std::string(given("setting", setting)));
+  });
+}
+
+selvage_status selvage_checkpoint_set_integer(selvage_checkpoint checkpoint, const char* name,
+                                              int64_t value) {
+  return with_entry(__func__, checkpoint, name,
+                    [&](auto& kept, const std::string& key) { kept.checkpoint.entries().set(key, value); });
+}
+
+selvage_status selvage_checkpoint_set_real(selvage_checkpoint checkpoint, const char* name, double value) {
+  return with_entry(__func__, checkpoint, name,
+                    [&](auto& kept, const std::string& key) { kept.checkpoint.entries().set(key, value); });
+}
+
+selvage_status selvage_checkpoint_set_text(selvage_checkpoint checkpoint, const char* name,
+                                           const char* value) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    kept.checkpoint.entries().set(key, std::string(given("value", value)));
+  });
+}
+
+selvage_status selvage_checkpoint_get_integer(selvage_checkpoint checkpoint, const char* name,
+                                              int64_t* value) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    *given("value", value) = value_in<std::int64_t>(kept, key, "an integer");
+  });
+}
+
+selvage_status selvage_checkpoint_get_real(selvage_checkpoint checkpoint, const char* name, double* value) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    *given("value", value) = value_in<double>(kept, key, "a real number");
+  });
+}
+
+selvage_status selvage_checkpoint_get_text(selvage_checkpoint checkpoint, const char* name,
+                                           const char** value) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    kept.text = value_in<std::string>(kept, key, "a text");
+    *given("value", value) = kept.text.c_str();
+  });
+}
+
+selvage_status selvage_checkpoint_contains(selvage_checkpoint checkpoint, const char* name, int* found) {
+  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
+    *given("found", found) = kept.checkpoint.entries().contains(key) ? 1 : 0;
+  });
+}
+
+selvage_status selvage_checkpoint_save(selvage_checkpoint checkpoint, const char* path) {
+  return with_checkpoints(__func__, [&, call = __func__](auto& table) {
+    auto& kept = *table.at(checkpoint);
+    read_together(call, kept.checkpoint.context(), [&] { given("path", path); });
+    kept.checkpoint.save(call, path);
+  });
+}
+
+selvage_status selvage_checkpoint_load(selvage_checkpoint checkpoint, const char* path) {
+  return with_checkpoints(__func__, [&, call = __func__](auto& table) {
+    auto& kept = *table.at(checkpoint);
+    read_together(call, kept.checkpoint.context(), [&] { given("path", path); });
+    kept.checkpoint.load(call, path);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace selvage::detail::bindings

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <selvage/exchange/field.hpp>
+#include <selvage/io/checkpoint.hpp>
+
+#include "comm/context/context.hpp"
+#include "kernels/device/memory.hpp"
+
+namespace selvage::detail::bindings {
+
+/// A Checkpoint of a caller's own fields. One that is packed is read and written where it lies; the others
+/// pass through a copy, which lasts for one call.
+class FieldCheckpoint {
+ public:
+  explicit FieldCheckpoint(std::shared_ptr<Context> context)
+      : context_(std::move(context)), checkpoint_(context_->user()) {}
+
+  [[nodiscard]] const Context& context() const { return *context_; }
+
+  /// For the settings and the values.
+  [[nodiscard]] Checkpoint& entries() { return checkpoint_; }
+
+  void add(const char* call, const std::string& name, const Field& field);
+
+  /// Collective.
+  void save(const char* call, const std::string& path);
+  void load(const char* call, const std::string& path);
+
+ private:
+  struct Copied {
+    const Field* field;
+    AnyArray array;
+    DeviceBuffer cells;
+  };
+
+  /// Collective. Gives the checkpoint an array for each field, and returns those that are not the field
+  /// itself.
+  [[nodiscard]] std::vector<Copied> bind_arrays(const char* call);
+
+  std::shared_ptr<Context> context_;
+  Checkpoint checkpoint_;
+  std::map<std::string, Field> fields_;
+};
+
+}  // namespace selvage::detail::bindings

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <selvage/geometry/indices.hpp>
+#include <string>
+#include <unordered_set>
+
+#include "comm/context/variables.hpp"
+
+namespace selvage::detail {
+
+class Transport;
+
+/// The way to one peer, and the number of messages that have gone each way.
+struct Link {
+  Transport* transport = nullptr;
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+};
+
+/// A collective call, in words that are the same on every rank that means the same.
+struct Call {
+  /// `seed` stands for whatever must agree that the words leave out.
+  [[nodiscard]] static std::shared_ptr<const Call> of(std::string name, std::string arguments,
+                                                      std::uint64_t seed = 0);
+
+  /// The same for words that count as their caller does. Ranks in Fortran still agree with those in C.
+  [[nodiscard]] static std::shared_ptr<const Call> with_indices(std::string name,
+                                                                const std::function<std::string()>& arguments,
+                                                                std::uint64_t seed = 0);
+
+  std::string name;
+  std::string arguments;
+  std::uint64_t digest = 0;
+};
+
+/// The collective calls that this rank has made on a communicator, numbered from 1. Ranks that make the same
+/// calls have the same ledger, so comparing two shows where they parted.
+class Ledger {
+ public:
+  static constexpr Index remembered = 128;
+
+  /// A stretch of a ledger, in a form that can be sent.
+  struct Excerpt {
+    static constexpr Index described = 4;
+
+    Index first = 1;
+    Index last = 0;
+    std::uint64_t chain = 0;
+    std::array<std::uint64_t, remembered> digests = {};       ///< by number, modulo their count
+    std::array<std::array<char, 600>, described> texts = {};  ///< likewise
+
+    /// As `Ledger::text_of`.
+    [[nodiscard]] std::string text_of(Index number) const;
+  };
+
+  /// Whether the ranks meet to check a call, or have done so when they made it before.
+  enum class Novelty : bool { repeated, first };
+
+  void enter(const std::shared_ptr<const Call>& call, Novelty novelty, const Variables& variables = {});
+
+  /// Whether the ranks have agreed on this call lately. If all make the same calls, all get the same answer.
+  [[nodiscard]] bool is_agreed(const Call& call) const { return agreed_.contains(call.digest); }
+  void set_agreed(const Call& call);
+
+  /// Puts ranks that have been told of their difference back in step. All give the same number.
+  void restart(Index calls);
+
+  [[nodiscard]] Index calls() const { return calls_; }
+  [[nodiscard]] Index restarts() const { return restarts_; }
+  [[nodiscard]] bool remembers(Index number) const { return number >= first() && number <= calls_; }
+
+  /// A digest of all calls so far, or up to one that is remembered.
+  [[nodiscard]] std::uint64_t chain() const { return entry(calls_).chain; }
+  [[nodiscard]] std::uint64_t chain(Index number) const { return entry(number).chain; }
+
+  /// What sets the messages of the latest call apart from those of all others.
+  [[nodiscard]] std::uint64_t salt() const {
+    return entry(calls_).digest + static_cast<std::uint64_t>(calls_);
+  }
+
+  /// The call's name and its arguments, on two lines; or nothing if it is not remembered.
+  [[nodiscard]] std::string text_of(Index number) const;
+
+  [[nodiscard]] Excerpt excerpt(Index last) const;
+
+  std::map<int, Link> links;
+
+  /// How often this rank has come to where all ranks compare their ledgers.
+  Index meetings = 0;
+  bool is_meeting = false;
+
+ private:
+  struct Entry {
+    std::shared_ptr<const Call> call;
+    std::uint64_t digest = 0;
+    std::uint64_t chain = 0;
+    Variables variables;
+    Novelty novelty = Novelty::first;
+  };
+
+  [[nodiscard]] Index first() const { return std::max(first_, calls_ - remembered + 1); }
+  [[nodiscard]] const Entry& entry(Index number) const { return entries_[number % remembered]; }
+
+  Index first_ = 1;
+  Index calls_ = 0;
+  Index restarts_ = 0;
+  std::array<Entry, remembered> entries_ = {};
+  std::unordered_set<std::uint64_t> agreed_;
+};
+
+/// The number of the first call that both excerpts have and that differs, or 0.
+[[nodiscard]] Index first_difference(const Ledger::Excerpt& a, const Ledger::Excerpt& b);
+
+/// One rank's call, as `text_of` gives it.
+struct Testimony {
+  int rank;
+  std::string text;
+
+  [[nodiscard]] std::string name() const { return text.substr(0, text.find('\n')); }
+  [[nodiscard]] std::string arguments() const;
+
+  /// "rotate (axis 0, ...)"
+  [[nodiscard]] std::string phrase() const;
+};
+
+/// The error for two ranks whose calls of one number differ. `detail` says how, if their words do not.
+[[nodiscard]] std::string difference_text(Testimony a, Testimony b, const std::string& detail = {});
+
+/// The error for two ranks whose remembered calls are the same, but whose latest are not, with their numbers.
+[[nodiscard]] std::string out_of_step_text(const Testimony& a, Index a_calls, const Testimony& b,
+                                           Index b_calls);
+
+}  // namespace selvage::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <chrono>
+#include <list>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "comm/context/ledger.hpp"
+
+namespace selvage::detail {
+
+/// Turns a deadlock between ranks that made different calls into an error.
+///
+/// A rank that has waited long sends a note from its ledger to the ranks that it waits for. Any rank that is
+/// waiting reads the notes that it gets. If its own ledger shows that the wait can never end, it spreads a
+/// *verdict*, after which every call on the communicator throws. Ranks that do not wait long send nothing.
+///
+/// Notes have a communicator of their own. It is freed only when every rank has left and all notes are read,
+/// since MPI could deliver an unread one on a later communicator.
+class Watch {
+ public:
+  /// Collective. It stays open, and is tended, until all ranks have left.
+  [[nodiscard]] static std::shared_ptr<Watch> open(MPI_Comm comm);
+
+  /// Reads the notes of every open watch, and frees those that all ranks have left.
+  static void tend_all();
+
+  /// Tends until no watch is open. This rank must have left them all.
+  static void wait_until_all_closed();
+
+  explicit Watch(MPI_Comm comm);
+
+  /// Reads this one's notes. It also drives MPI's progress.
+  void tend();
+
+  /// Tells `peer` that this rank is stuck on it, in an exchange or else in a collective; unless it has yet to
+  /// read the last such note.
+  void report_stuck(int peer, bool in_collective);
+
+  /// Whether `peer` has left a note unread for so long. It then is not waiting in any call of Selvage.
+  [[nodiscard]] bool is_silent(int peer, double seconds) const;
+
+  /// Asks `peer` for its calls up to `number`, which `calls_of` has once they come.
+  void ask(int peer, Index number);
+  [[nodiscard]] const Ledger::Excerpt* calls_of(int peer, Index number) const;
+
+  /// Tells the ranks that may come to wait for this one that its call has thrown, though theirs may not have.
+  /// If one gets stuck before this rank goes on, `text` becomes the verdict.
+  void warn(const std::string& text);
+
+  /// Takes back this rank's warning, if it has given one, because it is in another call.
+  void go_on() {
+    if (has_warned_) withdraw_warning();
+  }
+
+  /// Makes `text` the verdict, unless there is one, and passes it on.
+  void give_up(const std::string& text);
+
+  /// Empty while the communicator can be used.
+  [[nodiscard]] const std::string& verdict() const { return verdict_; }
+
+  /// Says that this rank will make no more calls, because it has done as `deed` says. It does not wait. If a
+  /// rank turns out to wait for this one, the job is ended.
+  void leave(const char* deed);
+
+  [[nodiscard]] bool is_closed() const { return comm_ == MPI_COMM_NULL; }
+
+  /// Whether all ranks have left, and none with a verdict or an exception.
+  [[nodiscard]] bool has_ended_well() const { return is_closed() && troubled_ == 0; }
+
+  Ledger ledger;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Note;
+
+  struct Letter {
+    int peer;
+    std::string bytes;
+    Clock::time_point posted = Clock::now();
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  struct Warning {
+    Index calls = 0;
+    Index meetings = 0;
+    std::array<char, 2000> text = {};
+  };
+
+  void spread(int tag, const std::string& bytes);
+  void withdraw_warning();
+  [[nodiscard]] bool applies(const Warning& warning) const;
+  void post(int peer, int tag, std::string bytes);
+  void post(int peer, Note note);
+  void read(int peer, const Note& note);
+  [[nodiscard]] bool waits_in_vain(int peer, const Note& note);
+  void judge(int peer, const Note& note);
+  void close_if_all_left();
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+  std::list<Letter> unread_;
+  std::map<int, Ledger::Excerpt> heard_;
+  std::map<int, Warning> warnings_;
+  bool has_warned_ = false;
+  std::string verdict_;
+  const char* deed_ = nullptr;
+  std::set<int> stuck_since_leaving_;
+  std::optional<MPI_Request> farewell_;
+  int troubled_ = 0;
+};
+
+/// Prints `text` as Selvage's, and ends all ranks.
+[[noreturn]] void abort_job(const std::string& text);
+
+}  // namespace selvage::detail

@@ -1,0 +1,60 @@
+#include "comm/transport/block_pool.hpp"
+
+#include <span>
+
+#include "base/thresholds.hpp"
+
+namespace selvage::detail {
+
+BlockPool::Block& BlockPool::vacancy() {
+  if (known_ < blocks_.size()) return blocks_[known_++];
+  Block* oldest = nullptr;
+  for (Block& block : blocks_) {
+    if (block.state == State::peers && (oldest == nullptr || block.last_used < oldest->last_used))
+      oldest = &block;
+  }
+  return *oldest;
+}
+
+int BlockPool::use(Block& block) {
+  block.state = State::in_use;
+  block.last_used = ++clock_;
+  return static_cast<int>(&block - blocks_.data());
+}
+
+int BlockPool::take(std::size_t bytes) {
+  Block* fitting = nullptr;
+  Block* too_small = nullptr;
+  for (Block& block : std::span(blocks_).first(known_)) {
+    if (block.state != State::spare) continue;
+    Block*& best = block.mapping.bytes() >= bytes ? fitting : too_small;
+    if (best == nullptr || block.last_used > best->last_used) best = &block;
+  }
+  if (fitting != nullptr) return use(*fitting);
+  if (too_small != nullptr) window_->free(too_small->mapping);
+  Block& block = too_small != nullptr ? *too_small : vacancy();
+  block = {window_->allocate(bytes)};
+  return block.mapping.data() != nullptr ? use(block) : -1;
+}
+
+int BlockPool::visit(std::uint64_t name) {
+  for (Block& block : std::span(blocks_).first(known_)) {
+    if (block.mapping.name() == name) return use(block);
+  }
+  Block& block = vacancy();
+  block.mapping = window_->map(name);
+  return use(block);
+}
+
+void BlockPool::keep(int block) {
+  int spares = 0;
+  for (const Block& other : std::span(blocks_).first(known_)) spares += other.state == State::spare ? 1 : 0;
+  if (spares < thresholds.spare_blocks) {
+    blocks_[block].state = State::spare;
+  } else {
+    window_->free(blocks_[block].mapping);
+    blocks_[block] = {};
+  }
+}
+
+}  // namespace selvage::detail

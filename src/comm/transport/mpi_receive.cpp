@@ -1,0 +1,28 @@
+#include "comm/transport/mpi_receive.hpp"
+
+#include "comm/transport/mpi_check.hpp"
+
+namespace selvage::detail {
+
+Receipt test_receive(MPI_Request& request, MPI_Status* status) {
+  int done = 0;
+#ifdef MPICH_VERSION
+  // MPICH gives the error to the handler of MPI_COMM_WORLD, whatever the request's communicator, and the
+  // usual handler ends the job.
+  MPI_Errhandler users = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &users);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  const int error = MPI_Test(&request, &done, status);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, users);
+  MPI_Errhandler_free(&users);
+#else
+  const int error = MPI_Test(&request, &done, status);
+#endif
+  if (error == MPI_SUCCESS) return done != 0 ? Receipt::received : Receipt::pending;
+  int kind = 0;
+  MPI_Error_class(error, &kind);
+  if (kind != MPI_ERR_TRUNCATE) check_mpi("MPI_Test", error);
+  return Receipt::too_long;
+}
+
+}  // namespace selvage::detail

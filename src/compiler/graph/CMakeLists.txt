@@ -1,0 +1,1 @@
+target_sources(selvage PRIVATE access.cpp graph.cpp printing.cpp recorder.cpp tables.cpp)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/lower/blueprint.hpp"
+
+namespace selvage::detail {
+
+/// The program before and after planning, the rules that fired, and each round with what `rank` sends in it.
+[[nodiscard]] std::string explanation(const Graph& written, const Blueprint& plan, int rank);
+
+}  // namespace selvage::detail

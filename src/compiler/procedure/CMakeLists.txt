@@ -1,0 +1,1 @@
+target_sources(selvage PRIVATE fetches.cpp regions.cpp)

@@ -1,5 +1,0 @@
-target_sources(selvage PRIVATE any_file.cpp attributes.cpp bands.cpp checkpoint.cpp checkpoint_format.cpp
-                               checkpoint_load.cpp checkpoint_save.cpp checksum.cpp contents.cpp dataset.cpp
-                               dimensions.cpp draft.cpp hdf5.cpp input.cpp names.cpp output.cpp packing.cpp
-                               reading.cpp seal.cpp slabs.cpp types.cpp writing.cpp)
-target_link_libraries(selvage PRIVATE hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB)

@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "exchange/collective.hpp"
+#include "io/checkpoint/checkpoint_format.hpp"
+#include "io/checkpoint/seal.hpp"
+#include "io/file/checksum.hpp"
+#include "io/file/output.hpp"
+#include "io/file/types.hpp"
+
+namespace selvage::detail::io {
+
+namespace {
+
+/// More than HDF5 needs beside the cells. It does not recover from a disk that fills while it closes a file.
+std::uint64_t manifest_room(const CheckpointContents& contents) {
+  constexpr std::uint64_t per_entry = 32 << 10;
+  return per_entry * (2 + contents.arrays.size() + contents.settings.size() + contents.values.size());
+}
+
+/// Makes the datasets, and returns where the cells of each start in the file.
+std::vector<std::uint64_t> lay_out_arrays(const Draft& draft, const CheckpointContents& contents) {
+  const Handle properties = ordered_properties(H5P_FILE_CREATE);
+  draft.reserve(manifest_room(contents));
+  Handle file = own(H5Fcreate(draft.path().c_str(), H5F_ACC_TRUNC, properties, draft_access()));
+  close_file(std::move(file));
+
+  std::uint64_t bytes = manifest_room(contents);
+  for (const auto& [name, x] : contents.arrays) bytes += x.grid().size() * x.type().size;
+  draft.reserve(bytes);
+  file = own(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, draft_access()));
+  std::vector<std::uint64_t> starts;
+  starts.reserve(contents.arrays.size());
+  for (const auto& [name, x] : contents.arrays) {
+    starts.push_back(
+        H5Dget_offset(create_dataset(file, checkpoint_dataset(name), stored_type(x.type()), x.shape())));
+  }
+  close_file(std::move(file));
+  return starts;
+}
+
+}  // namespace
+
+void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const std::string& path) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  const std::string label = in_quotes(path);
+  const auto on_first_rank = [&](const std::function<void()>& work) {
+    collectively(comm, [&] {
+      if (rank == 0) attempt("write " + label, work);
+    });
+  };
+  on_first_rank([&] {
+    if (!path.empty()) Draft::remove_leftovers(path);
+  });
+  Draft draft(comm, path, label, Draft::Existing::replace, {});
+  std::vector<std::uint64_t> starts(contents.arrays.size());
+  on_first_rank([&] { starts = lay_out_arrays(draft, contents); });
+  broadcast(comm, 0, starts.data(), starts.size() * sizeof(starts[0]));
+
+  Manifest manifest = {contents.settings, contents.values, {}};
+  std::vector<ByteRange> ranges;
+  for (const auto& [name, x] : contents.arrays) {
+    const std::uint64_t start = starts[manifest.checksums.size()];
+    if (x.grid().size() > 0) ranges.push_back({start, x.grid().size() * x.type().size});
+    ArrayCrc crc(x);
+    for_each_band(x, [&](const Band& band, const std::byte* cells) {
+      crc.add(band, cells);
+      draft.write(start + band.offset, {cells, band.bytes});
+    });
+    manifest.checksums[name] = std::int64_t{crc.total()};
+  }
+
+  // Rank 0 is about to set the file's length, which it must not do from a stale copy on a network disk.
+  draft.flush();
+  on_first_rank([&] {
+    draft.reserve(manifest_room(contents));
+    Handle file = own(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, draft_access()));
+    write_manifest(file, manifest);
+    close_file(std::move(file));
+    std::ranges::sort(ranges, {}, &ByteRange::start);
+    append_seal(draft, ranges);
+  });
+  draft.publish();
+}
+
+}  // namespace selvage::detail::io

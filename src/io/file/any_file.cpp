@@ -1,0 +1,284 @@
+#include <selvage/io/any_file.hpp>
+
+#include "exchange/collective.hpp"
+#include "io/file/attributes.hpp"
+#include "io/file/contents.hpp"
+#include "io/file/dimensions.hpp"
+#include "io/file/reading.hpp"
+#include "io/file/types.hpp"
+#include "io/file/writing.hpp"
+
+namespace selvage::detail {
+
+using namespace io;
+
+namespace {
+
+/// What all ranks must agree on when they pass an array.
+std::string array_text(const std::string& name, const AnyArray& x) {
+  return x ? fmt::format("{}, {} {}", in_quotes(name), shape_text(x.shape()), to_string(x.type()))
+           : "no array";
+}
+
+std::string attribute_text(const std::string& object, const std::string& name) {
+  return fmt::format("{} of {}", in_quotes(name), in_quotes(object));
+}
+
+std::string options_text(const ReadOptions& options) {
+  return fmt::format("{}{}", options.unpack ? ", unpacked" : "",
+                     options.step ? fmt::format(", step {}", *options.step) : "");
+}
+
+}  // namespace
+
+class AnyFile::State {
+ public:
+  State(MPI_Comm communicator, const std::string& path, Mode mode)
+      : comm(communicator), path_(path), label_(in_quotes(path)) {
+    constexpr const char* modes[] = {"read_only", "create", "update", "replace"};
+    run("File", fmt::format("{} in mode {}", label_, modes[mode]), [&] {
+      if (mode == read_only) {
+        collectively(comm, [&] { kept_ = open_input(path_); });
+      } else if (mode == update) {
+        std::ignore = output();
+      } else {
+        output_.emplace(comm, path_, label_, mode == create ? Output::Start::only_new : Output::Start::empty);
+      }
+    });
+  }
+
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    // HDF5 closes everything when MPI stops, and may since have given the number to another object.
+    if (kept_ && !mpi_is_running()) kept_->file.release();
+  }
+
+  /// Runs the `work` of a public call, once all ranks have given it the same `arguments`.
+  template <class Work>
+  std::invoke_result_t<Work> run(const char* call, const std::string& arguments, const Work& work) const {
+    if (!mpi_is_running()) fail("{}: MPI is not running; use {} while a Runtime lives", call, label_);
+    if (comm == MPI_COMM_NULL)
+      fail("{}: the communicator is MPI_COMM_NULL; give one that has this rank", call);
+    require_agreement(comm, call, arguments);
+    const QuietErrors quiet;
+    try {
+      return work();
+    } catch (const Error& error) {
+      fail("{}: {}", call, error.what());
+    }
+  }
+
+  /// Collective. What `look` finds in the file as it is now.
+  template <class Look>
+  auto find(const Look& look) const {
+    std::optional<std::invoke_result_t<Look, const Input&>> found;
+    collectively(comm, [&] {
+      attempt("read " + label_, [&] {
+        found.emplace(kept_ ? look(*kept_) : look(output_ ? output_->inspect() : open_input(path_, label_)));
+      });
+    });
+    return std::move(*found);
+  }
+
+  /// A public call that only looks.
+  template <class Look>
+  auto query(const char* call, const std::string& arguments, const Look& look) const {
+    return run(call, arguments, [&] { return find(look); });
+  }
+
+  /// A public call that reads an attribute, which must be one value if `single`.
+  template <class Read>
+  auto read_attribute(const std::string& object, const std::string& name, bool single,
+                      const Read& read) const {
+    return query("File::read_attribute", attribute_text(object, name), [&](const Input& input) {
+      const Attribute attribute(open_object(input, object), name, in_quotes(object) + " in " + label_);
+      const bool empty_text = attribute.is_text() && attribute.texts() == std::vector<std::string>{""};
+      if (single && attribute.count != 1 && !empty_text) {
+        fail("{} has {} values; read it as a std::vector", attribute.label, attribute.count);
+      }
+      return read(attribute);
+    });
+  }
+
+  /// A public call that gives an attribute `texts` or else `bytes` of numbers, through `set(object)`.
+  void write_attribute(const std::string& object, const std::string& name,
+                       const std::vector<std::string>& texts, std::size_t bytes,
+                       const std::function<void(hid_t)>& set) {
+    run("File::write_attribute", attribute_text(object, name), [&] {
+      output().examine([&](const Input& input) {
+        if (name.empty()) fail("the attribute's name is empty; give it one");
+        require_no_null(name);
+        for (const std::string& text : texts) require_no_null(text);
+        require_own_name(input, object);
+        std::ignore = open_object(input, object);
+      });
+      constexpr std::size_t bytes_beside_text = 64;
+      for (const std::string& text : texts) bytes += text.size() + bytes_beside_text;
+      // A heap grows by doubling.
+      output().edit(2 * static_cast<double>(bytes),
+                    [&](hid_t file) { set(find_object(file, full_name(object))); });
+    });
+  }
+
+  /// Collective. The draft, which is begun as a copy of the file if there is none.
+  Output& output() {
+    require_writable();
+    if (!output_) output_.emplace(comm, path_, label_, Output::Start::copy);
+    return *output_;
+  }
+
+  void commit() {
+    require_writable();
+    if (!output_) return;
+    output_->commit();
+    path_ = output_->target();
+    output_.reset();
+  }
+
+  void require_same_ranks(const AnyArray& x) const {
+    int relation = MPI_UNEQUAL;
+    MPI_Comm_compare(comm, x.grid().comm(), &relation);
+    if (relation != MPI_UNEQUAL) return;
+    fail("the array lies on other ranks than {} is open on; open it on the communicator of the array's grid",
+         label_);
+  }
+
+  MPI_Comm comm;
+
+ private:
+  void require_writable() const {
+    if (kept_) fail("{} is open read_only; open it with File::update to change it", label_);
+  }
+
+  std::string path_;
+  std::string label_;
+  std::optional<Input> kept_;  ///< a read_only file stays open, so it stays the same if it is replaced
+  std::optional<Output> output_;
+};
+
+AnyFile::AnyFile(MPI_Comm comm, const std::filesystem::path& path, Mode mode)
+    : state_(std::make_unique<State>(comm, path, mode)) {}
+
+AnyFile::AnyFile(AnyFile&&) noexcept = default;
+AnyFile& AnyFile::operator=(AnyFile&&) noexcept = default;
+AnyFile::~AnyFile() = default;
+
+AnyFile::State& AnyFile::state() const {
+  if (!state_) fail("File: this one was moved from; use the one it was moved to");
+  return *state_;
+}
+
+MPI_Comm AnyFile::comm() const { return state().comm; }
+
+std::vector<std::string> AnyFile::datasets() const {
+  return state().query("File::datasets", "", dataset_names);
+}
+
+bool AnyFile::contains(const std::string& name) const {
+  return state().query("File::contains", in_quotes(name),
+                       [&](const Input& input) { return find_object(input.file, full_name(name)).valid(); });
+}
+
+Shape AnyFile::shape(const std::string& name) const {
+  return state().query("File::shape", in_quotes(name),
+                       [&](const Input& input) { return Dataset(input, name).array_shape(); });
+}
+
+std::string AnyFile::cell_type(const std::string& name) const {
+  return state().query("File::cell_type", in_quotes(name),
+                       [&](const Input& input) { return type_text(Dataset(input, name).type); });
+}
+
+std::vector<std::string> AnyFile::dimensions(const std::string& name) const {
+  return state().query("File::dimensions", in_quotes(name),
+                       [&](const Input& input) { return Dimensions().names_of(Dataset(input, name)); });
+}
+
+Index AnyFile::steps(const std::string& name) const {
+  return state().query("File::steps", in_quotes(name), [&](const Input& input) -> Index {
+    if (!find_object(input.file, full_name(name)).valid()) return 0;
+    const Dataset series(input, name);
+    if (series.shape.empty()) fail("{} has no axes, so it is no time series; use read", series.label);
+    return series.shape[0];
+  });
+}
+
+std::vector<std::string> AnyFile::attributes(const std::string& object) const {
+  return state().query("File::attributes", in_quotes(object),
+                       [&](const Input& input) { return attribute_names(open_object(input, object)); });
+}
+
+void AnyFile::read(const std::string& name, const AnyArray& into, const ReadOptions& options) const {
+  state().run("read", array_text(name, into) + options_text(options), [&] {
+    state().require_same_ranks(into);
+    state().find([&](const Input& input) { return Reading({input, name}, into.type(), options); }).fill(into);
+  });
+}
+
+AnyArray AnyFile::read_new(const std::string& name, CellType type, Allocator allocator,
+                           const ReadOptions& options) const {
+  return state().run(
+      "read", fmt::format("{} as {}{}", in_quotes(name), to_string(type), options_text(options)), [&] {
+        const Reading reading =
+            state().find([&](const Input& input) { return Reading({input, name}, type, options); });
+        const Grid grid(comm(), reading.shape(), options.grid);
+        require_memory(in_quotes(name).c_str(), grid, type, 1);
+        AnyArray x;
+        collectively(comm(), [&] { x = AnyArray(grid, type, allocator); });
+        reading.fill(x);
+        return x;
+      });
+}
+
+void AnyFile::write(const std::string& name, const AnyArray& x) {
+  state().run("File::write", array_text(name, x), [&] {
+    state().require_same_ranks(x);
+    write_array(state().output(), name, x);
+  });
+}
+
+void AnyFile::append(const std::string& name, const AnyArray& x) {
+  state().run("File::append", array_text(name, x), [&] {
+    state().require_same_ranks(x);
+    append_array(state().output(), name, x);
+  });
+}
+
+void AnyFile::remove(const std::string& name) {
+  state().run("File::remove", in_quotes(name), [&] { remove_object(state().output(), name); });
+}
+
+void AnyFile::commit() {
+  state().run("File::commit", "", [&] { state().commit(); });
+}
+
+std::vector<std::string> AnyFile::read_texts(const std::string& object, const std::string& name,
+                                             Count count) const {
+  return state().read_attribute(object, name, count == Count::one,
+                                [](const Attribute& a) { return a.texts(); });
+}
+
+std::vector<std::byte> AnyFile::read_numbers(const std::string& object, const std::string& name, Count count,
+                                             CellType type) const {
+  return state().read_attribute(object, name, count == Count::one,
+                                [&](const Attribute& a) { return a.numbers(type); });
+}
+
+void AnyFile::write_texts(const std::string& object, const std::string& name, Count count,
+                          const std::vector<std::string>& texts) {
+  const Extents shape(count == Count::one ? 0 : 1, static_cast<Index>(texts.size()));
+  state().write_attribute(object, name, texts, 0,
+                          [&](hid_t owner) { set_text_attribute(owner, name, space_of(shape), texts); });
+}
+
+void AnyFile::write_numbers(const std::string& object, const std::string& name, Count count, CellType type,
+                            const std::vector<std::byte>& numbers) {
+  const Extents shape(count == Count::one ? 0 : 1, static_cast<Index>(numbers.size() / type.size));
+  state().write_attribute(object, name, {}, numbers.size(), [&](hid_t owner) {
+    set_attribute(owner, name, stored_type(type), space_of(shape), numbers.data());
+  });
+}
+
+}  // namespace selvage::detail

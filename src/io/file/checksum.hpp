@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "io/file/bands.hpp"
+
+namespace selvage::detail::io {
+
+/// The CRC-32 of `bytes`, after others whose CRC is `before`.
+[[nodiscard]] std::uint32_t crc_of(std::string_view bytes, std::uint32_t before = 0);
+
+/// The CRC-32 of an array, put together from its bands in any order and on any ranks.
+class ArrayCrc {
+ public:
+  explicit ArrayCrc(const AnyArray& x) : comm_(x.grid().comm()), bytes_(x.grid().size() * x.type().size) {}
+
+  void add(const Band& band, const std::byte* cells);
+
+  /// Collective, once every band has been added on some rank.
+  [[nodiscard]] std::uint32_t total() const;
+
+ private:
+  MPI_Comm comm_;
+  std::uint64_t bytes_;
+  std::uint32_t crc_ = 0;
+};
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,50 @@
+// Finding the objects of a file by name.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/file/input.hpp"
+
+namespace selvage::detail::io {
+
+/// A name in a file.
+struct Entry {
+  std::string name;
+  H5I_type_t kind = H5I_BADID;  ///< H5I_BADID if it leads nowhere
+  std::string link = {};        ///< where a soft or external link points
+};
+
+/// Where a soft or external link points, as "/name" or "file:/name". It is empty for any other name.
+[[nodiscard]] std::string link_text(hid_t place, const std::string& name);
+
+/// Every name, in alphabetical order. A group that has several names is entered once. It throws if a name is
+/// deeper than `deepest_name`.
+[[nodiscard]] std::vector<Entry> entries_of(const Input& input);
+
+[[nodiscard]] std::vector<std::string> dataset_names(const Input& input);
+
+/// Where the object of that name lies in its file, which is also what a reference to it holds.
+[[nodiscard]] hobj_ref_t address_of(hid_t place, const std::string& name = ".");
+
+/// The first name of each object in the file that holds `object`, without those deeper than `deepest_name`.
+[[nodiscard]] std::map<hobj_ref_t, std::string> names_by_address(hid_t object);
+
+/// The object of that name, or a handle that is not valid.
+[[nodiscard]] Handle find_object(hid_t place, const std::string& name);
+
+/// The object of that name. If there is none, the error lists the datasets that there are.
+[[nodiscard]] Handle open_object(const Input& input, const std::string& name);
+
+/// The same for an object that must be a dataset.
+[[nodiscard]] Handle open_dataset(const Input& input, const std::string& name);
+
+/// Throws unless an object of that name lies, or would be made, in this very file. Changing another file
+/// through a link would not wait for the commit.
+void require_own_name(const Input& input, const std::string& name);
+
+/// Makes the groups above `name` that are missing.
+void make_groups_above(hid_t file, const std::string& name);
+
+}  // namespace selvage::detail::io

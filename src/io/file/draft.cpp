@@ -1,0 +1,203 @@
+#include "io/file/draft.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <limits>
+#include <random>
+
+#include "comm/transport/allocate_in_steps.hpp"
+#include "exchange/collective.hpp"
+#include "geometry/text.hpp"
+#include "io/file/checksum.hpp"
+#include "io/file/descriptor.hpp"
+#include "io/file/names.hpp"
+
+namespace selvage::detail::io {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where `path` leads, also if a link points to a file that does not exist yet.
+fs::path follow_links(const std::string& path) {
+  constexpr int most_links = 40;
+  fs::path target = fs::absolute(path);
+  std::error_code unreadable;
+  for (int links = 0; links < most_links && fs::is_symlink(target, unreadable); ++links) {
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
+/// How the names of a target's drafts start. It has only a digest of the target's name, which may be as long
+/// as a name can be, or mean something to MPI-IO.
+std::string hidden_prefix(const fs::path& target) {
+  return fmt::format(".selvage-{:08x}", crc_of(target.filename().native()));
+}
+
+/// Returns 0 or an error number.
+int allocate(int file, off_t from, off_t bytes) {
+  const int error = allocate_in_steps(from, bytes, [&](off_t offset, off_t step) {
+    return ::fallocate(file, 0, offset, step) == 0 ? 0 : errno;
+  });
+  if (error != EOPNOTSUPP && error != ENOSYS) return error;
+  // posix_fallocate would write to every block here, which takes as long as the data will.
+  return ::ftruncate(file, from + bytes) == 0 ? 0 : errno;
+}
+
+}  // namespace
+
+Draft::Draft(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
+             const Announce& announce)
+    : comm_(comm), label_(std::move(label)), existing_(existing) {
+  MPI_Comm_rank(comm, &rank_);
+  collectively(comm, [&] {
+    if (rank_ != 0) return;
+    require_no_null(path);
+    if (path.empty()) fail("the path to write to is empty; give a file name");
+    target_ = follow_links(path);
+    require_writable_target();
+    path_ = fs::path(target_).parent_path() /
+            fmt::format("{}{:08x}.tmp", hidden_prefix(target_), std::random_device()());
+  });
+  target_ = broadcast_text(comm, 0, target_);
+  path_ = broadcast_text(comm, 0, path_);
+  if (announce) announce(path_);
+  collectively(comm, [&] {
+    if (rank_ == 0) create();
+  });
+  try {
+    collectively(comm, [&] {
+      if (Descriptor(path_, O_WRONLY) >= 0) return;
+      fail("rank {} cannot write beside {}: {}; choose a directory that all ranks share", rank_, label_,
+           std::strerror(errno));
+    });
+  } catch (const Error&) {
+    ::unlink(path_.c_str());
+    throw;
+  }
+}
+
+Draft::~Draft() {
+  if (!published_) ::unlink(path_.c_str());
+}
+
+void Draft::remove_leftovers(const std::string& path) {
+  const fs::path target = follow_links(path);
+  std::error_code ignored;
+  for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();
+       entry.increment(ignored)) {
+    // Open MPI's lock files start with the draft's name, and go too.
+    const fs::path& file = entry->path();
+    if (file.filename().native().starts_with(hidden_prefix(target))) ::unlink(file.c_str());
+  }
+}
+
+void Draft::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  if (!writer_) writer_.emplace(path_, O_WRONLY);
+  if (*writer_ < 0) refuse(errno);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        ::pwrite(*writer_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) refuse(errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+  // The disk works on these while the caller prepares the next.
+  ::sync_file_range(*writer_, static_cast<off_t>(offset), std::ssize(bytes), SYNC_FILE_RANGE_WRITE);
+}
+
+void Draft::refuse(int error) const {
+  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  fail("cannot write {}: {}; {}", label_, std::strerror(error),
+       full ? "make room, or choose another disk" : "choose a path that you can write to");
+}
+
+void Draft::require_writable_target() const {
+  struct stat status{};
+  if (::stat(target_.c_str(), &status) != 0) {
+    if (errno != ENOENT) refuse(errno);
+    if (fs::is_directory(fs::path(target_).parent_path())) return;
+    fail("cannot write {}: there is no directory {}; make it first", label_,
+         in_quotes(fs::path(target_).parent_path().string()));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    fail("cannot write {}: it is {}; give the path of a file", label_,
+         S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+  }
+  if (existing_ == Existing::refuse) fail("{} exists; remove it, or ask for it to be replaced", label_);
+  // A rename would ignore the file's own protection.
+  if (::access(target_.c_str(), W_OK) != 0) refuse(errno);
+}
+
+void Draft::create() const {
+  // What replaces a private file is private from the start.
+  const mode_t mode = ::access(target_.c_str(), F_OK) == 0 ? 0600 : 0666;
+  if (Descriptor(path_, O_WRONLY | O_CREAT | O_EXCL, mode) < 0) refuse(errno);
+}
+
+void Draft::copy_target() const {
+  std::error_code error;
+  fs::copy_file(target_, path_, fs::copy_options::overwrite_existing, error);
+  if (error) refuse(error.value());
+}
+
+void Draft::reserve(std::uint64_t bytes) const {
+  const Descriptor file(path_, O_WRONLY);
+  struct stat status{};
+  if (file < 0 || ::fstat(file, &status) != 0) refuse(errno);
+  // Asking for too much would fill the disk for a moment before it failed.
+  struct statvfs disk{};
+  if (::fstatvfs(file, &disk) == 0 && disk.f_blocks > 0 && bytes / disk.f_frsize > disk.f_bavail) {
+    fail("cannot write {}: it needs {} more, but its disk has {} free; make room, or choose another disk",
+         label_, bytes_text(static_cast<double>(bytes)),
+         bytes_text(static_cast<double>(disk.f_bavail) * static_cast<double>(disk.f_frsize)));
+  }
+  if (bytes > static_cast<std::uint64_t>(std::numeric_limits<off_t>::max() - status.st_size)) refuse(EFBIG);
+  if (const int error = allocate(file, status.st_size, static_cast<off_t>(bytes)); error != 0) refuse(error);
+}
+
+void Draft::take_targets_place() const {
+  require_writable_target();
+  if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
+    // Only root may give a file away, and some file systems have no permissions, so these may fail.
+    [[maybe_unused]] const bool owned = ::chown(path_.c_str(), old.st_uid, old.st_gid) == 0 ||
+                                        ::chown(path_.c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    ::chmod(path_.c_str(), old.st_mode & 0777);
+  }
+  // Unlike a rename, a link fails if a file has appeared there since the check.
+  if (existing_ == Existing::refuse && ::link(path_.c_str(), target_.c_str()) == 0) {
+    ::unlink(path_.c_str());
+  } else {
+    if (existing_ == Existing::refuse) require_writable_target();
+    if (::rename(path_.c_str(), target_.c_str()) != 0) refuse(errno);
+  }
+  const Descriptor directory(fs::path(target_).parent_path(), O_RDONLY | O_DIRECTORY);
+  if (directory >= 0) ::fsync(directory);
+}
+
+void Draft::flush() {
+  // Each node flushes its own cache.
+  collectively(comm_, [&] {
+    // Only a descriptor that was open when a write failed is sure to hear of it.
+    if (!writer_) writer_.emplace(path_, O_WRONLY);
+    if (*writer_ < 0 || (::fsync(*writer_) != 0 && errno != EINVAL)) refuse(errno);
+    writer_.reset();
+  });
+}
+
+void Draft::publish() {
+  flush();
+  collectively(comm_, [&] {
+    if (rank_ == 0) take_targets_place();
+  });
+  published_ = true;
+}
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,36 @@
+// From a dataset to an array.
+#pragma once
+
+#include <optional>
+#include <selvage/array/any_array.hpp>
+#include <selvage/io/any_file.hpp>
+
+#include "io/file/packing.hpp"
+#include "io/file/slabs.hpp"
+
+namespace selvage::detail::io {
+
+/// Collective. Fills `into` with the stored bytes of the cells from `origin` on.
+void read_bytes(const Dataset& dataset, const Extents& origin, const AnyArray& into,
+                const Progress& progress);
+
+/// A read of a dataset as cells of some type, which has been found to lose nothing.
+class Reading {
+ public:
+  Reading(Dataset dataset, CellType type, const ReadOptions& options);
+
+  /// The shape of the array that it gives.
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
+  /// Collective.
+  void fill(const AnyArray& into) const;
+
+ private:
+  Dataset dataset_;
+  Shape shape_;
+  Extents origin_;
+  Handle memory_type_;
+  std::optional<Packing> packing_;
+};
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,108 @@
+#include "io/file/slabs.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/arithmetic.hpp"
+#include "base/thresholds.hpp"
+#include "exchange/collective.hpp"
+
+namespace selvage::detail::io {
+
+namespace {
+
+/// For each axis, the distance between cuts, or 0 for none. Later axes are kept whole first.
+Extents cut_spacing(const Extents& count, Extents unit, Index most_cells) {
+  if (unit.empty() || product(unit) > most_cells) unit.assign(count.size(), 1);
+  Index cells = 1;
+  for (std::size_t a = 0; a < count.size(); ++a) cells *= std::min(unit[a], count[a]);
+  for (std::size_t a = count.size(); a-- > 0;) {
+    cells /= std::min(unit[a], count[a]);
+    const Index room = most_cells / cells;
+    if (room < count[a]) {
+      unit[a] *= room / unit[a];
+      break;
+    }
+    unit[a] = 0;
+    cells *= count[a];
+  }
+  return unit;
+}
+
+Handle with_selection(Handle space, const Region& region, const Extents& step) {
+  if (region.count.empty()) return space;
+  const auto unsigned_copy = [](const Extents& values) {
+    return std::vector<hsize_t>(values.begin(), values.end());
+  };
+  const std::vector<hsize_t> strides = unsigned_copy(step);
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, unsigned_copy(region.start).data(),
+                            step.empty() ? nullptr : strides.data(), unsigned_copy(region.count).data(),
+                            nullptr));
+  return space;
+}
+
+}  // namespace
+
+Region region_of(const Box& box, const Extents& origin) {
+  const std::size_t axes = std::max(origin.size(), box.lo.size());
+  Region region = {origin, Extents(axes, 1)};
+  region.start.resize(axes);
+  const std::size_t first = axes - box.lo.size();
+  for (int a = 0; a < box.axes(); ++a) {
+    region.start[first + a] += box.lo[a];
+    region.count[first + a] = box.extent(a);
+  }
+  return region;
+}
+
+std::vector<Region> cut_into_slabs(const Region& region, const Extents& chunk, Index most_cells) {
+  if (std::ranges::count(region.count, 0) > 0) return {};
+  const Extents spacing = cut_spacing(region.count, chunk, most_cells);
+  std::vector<Region> slabs = {region};
+  for (std::size_t a = 0; a < spacing.size(); ++a) {
+    if (spacing[a] == 0) continue;
+    const Index end = region.start[a] + region.count[a];
+    for (Region& slab : std::exchange(slabs, {})) {
+      for (; slab.start[a] < end; slab.start[a] += slab.count[a]) {
+        slab.count[a] = std::min(spacing[a] - slab.start[a] % spacing[a], end - slab.start[a]);
+        slabs.push_back(slab);
+      }
+    }
+  }
+  return slabs;
+}
+
+std::vector<Region> slabs_of(const Dataset& dataset, const Region& region, std::size_t cell_size) {
+  const auto size = static_cast<Index>(std::max(cell_size, dataset.cell_size()));
+  Index cells = thresholds.file_slab_bytes / size;
+  if (!dataset.chunk.empty()) {
+    const Index chunk_cells = product(dataset.chunk);
+    cells = std::min(std::clamp(cells, chunk_cells, thresholds.most_slab_chunks * chunk_cells),
+                     thresholds.most_file_slab_bytes / size);
+  }
+  return cut_into_slabs(region, dataset.chunk, std::max<Index>(cells, 1));
+}
+
+Handle select(hid_t dataset, const Region& region, const Extents& step) {
+  return with_selection(own(H5Dget_space(dataset)), region, step);
+}
+
+Handle select_in_memory(const Region& whole, const Region& slab) {
+  Region inside = slab;
+  for (std::size_t a = 0; a < inside.start.size(); ++a) inside.start[a] -= whole.start[a];
+  return with_selection(space_of(whole.count), inside, {});
+}
+
+void in_rounds(MPI_Comm comm, std::size_t count, const std::function<void(std::size_t)>& work,
+               const Progress& progress) {
+  std::uint64_t rounds = count;
+  MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_UINT64_T, MPI_MAX, comm);
+  for (std::size_t round = 0; round < rounds; ++round) {
+    collectively(comm, [&] {
+      if (round < count) work(round);
+    });
+    if (progress) progress(static_cast<double>(round + 1) / static_cast<double>(rounds));
+  }
+}
+
+}  // namespace selvage::detail::io

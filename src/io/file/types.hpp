@@ -1,0 +1,43 @@
+// Between the types that files store and the cell types of arrays.
+#pragma once
+
+#include <selvage/geometry/cell_type.hpp>
+#include <string>
+#include <vector>
+
+#include "io/file/hdf5.hpp"
+
+namespace selvage::detail::io {
+
+/// How cells of that type are stored: bool and complex as h5py does, and an opaque cell as its bytes.
+[[nodiscard]] Handle stored_type(CellType type);
+
+/// The cell type that a stored type is, byte order aside. An enum is its integer, and what is no number is
+/// opaque.
+[[nodiscard]] CellType cell_type_in(hid_t stored);
+
+/// Whether every value of the stored type is also one of `wanted`.
+[[nodiscard]] bool fits(hid_t stored, CellType wanted);
+
+/// The type through which HDF5 converts between `stored` and cells of `type`. For real numbers and complex
+/// cells it is that of the real part: see `finish_cells`.
+[[nodiscard]] Handle memory_type(hid_t stored, CellType type);
+
+/// Turns what was read through `memory_type` into `count` cells of `type`, in place.
+void finish_cells(hid_t stored, CellType type, std::byte* cells, std::size_t count);
+
+/// The types of a compound's members, or the one that an array, an enum or a sequence is made of.
+[[nodiscard]] std::vector<Handle> inner_types(hid_t stored);
+
+/// Whether any part of a value lies outside the value's own bytes.
+[[nodiscard]] bool has_variable_length(hid_t stored);
+
+/// Whether any part of a value points to an object of its file.
+[[nodiscard]] bool has_references(hid_t stored);
+
+[[nodiscard]] bool is_big_endian(hid_t stored);
+
+/// "float32", "string[8]", "compound {x: float32, n: int16}"
+[[nodiscard]] std::string type_text(hid_t stored);
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,120 @@
+#include "io/file/writing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "io/file/attributes.hpp"
+#include "io/file/contents.hpp"
+#include "io/file/dimensions.hpp"
+#include "io/file/types.hpp"
+
+namespace selvage::detail::io {
+
+namespace {
+
+/// The dataset of that name if there is one, once it is known to take the cells of `x`.
+std::optional<Dataset> existing_dataset(const Input& input, const std::string& name, const AnyArray& x) {
+  if (full_name(name) == "/") fail("{} names no dataset; give a name such as \"/T\"", in_quotes(name));
+  require_own_name(input, name);
+  if (!find_object(input.file, full_name(name)).valid()) return {};
+  Dataset dataset(input, name);
+  dataset.require_plain_cells();
+  if (dataset.layout == H5D_VIRTUAL || H5Pget_external_count(dataset.properties) > 0) {
+    fail("{} keeps its cells in other files; write to those, or remove it first", dataset.label);
+  }
+  if (cell_type_in(dataset.type) != x.type()) {
+    fail("{} holds {}, but the array holds {}; convert the array, or remove the dataset first", dataset.label,
+         type_text(dataset.type), to_string(x.type()));
+  }
+  return dataset;
+}
+
+void require_next_step(const Dataset& series, const Shape& step_shape) {
+  if (series.shape.empty() || Extents(series.shape.begin() + 1, series.shape.end()) != Extents(step_shape)) {
+    fail("{} has the shape {}, which is no series of steps of {}; append to another name", series.label,
+         shape_text(series.shape), shape_text(step_shape));
+  }
+  if (series.max_shape[0] == series.shape[0]) {
+    fail("{} cannot grow past {} steps; make a series with append from its first step on", series.label,
+         series.shape[0]);
+  }
+}
+
+}  // namespace
+
+void write_array(Output& output, const std::string& name, const AnyArray& x) {
+  bool exists = false;
+  output.examine([&](const Input& input) {
+    const std::optional<Dataset> dataset = existing_dataset(input, name, x);
+    exists = dataset.has_value();
+    if (exists && dataset->shape != Extents(x.shape())) {
+      fail("{} has the shape {}, but the array is {}; remove the dataset first", dataset->label,
+           shape_text(dataset->shape), shape_text(x.shape()));
+    }
+  });
+  const double bytes = exists ? 0 : static_cast<double>(x.grid().size()) * static_cast<double>(x.type().size);
+  output.edit(bytes, [&](hid_t file) {
+    if (!exists) create_dataset(file, name, stored_type(x.type()), x.shape());
+  });
+  output.fill(std::array{Output::Piece{name, x}});
+}
+
+void append_array(Output& output, const std::string& name, const AnyArray& x) {
+  const Box step = {Point::filled(x.axes(), 0), x.shape()};
+  Extents origin(x.axes() + 1);
+  double bytes = 0;
+  int exists = 0;
+  const auto find_next_step = [&](const Input& input) {
+    const std::optional<Dataset> series = existing_dataset(input, name, x);
+    if (!series) return;
+    require_next_step(*series, x.shape());
+    exists = 1;
+    origin[0] = series->shape[0];
+    bytes = room_for(*series, region_of(step, origin));
+  };
+  output.examine(find_next_step);
+  MPI_Bcast(&exists, 1, MPI_INT, 0, output.comm());
+  if (exists == 0) {
+    output.edit(0, [&](hid_t file) { create_series(file, name, stored_type(x.type()), x.shape()); });
+    output.examine(find_next_step);
+  }
+  output.edit(bytes, [&](hid_t file) {
+    std::vector<hsize_t> lengths = {static_cast<hsize_t>(origin[0] + 1)};
+    lengths.insert(lengths.end(), x.shape().begin(), x.shape().end());
+    check(H5Dset_extent(own(H5Dopen2(file, full_name(name).c_str(), H5P_DEFAULT)), lengths.data()));
+  });
+  MPI_Bcast(origin.data(), 1, MPI_INT64_T, 0, output.comm());
+  output.fill(std::array{Output::Piece{name, x, origin}});
+}
+
+void remove_object(Output& output, const std::string& name) {
+  const std::string removed = full_name(name);
+  std::vector<std::string> datasets;
+  output.examine([&](const Input& input) {
+    if (removed == "/")
+      fail("the root group of {} cannot be removed; open it with File::replace", input.label);
+    require_own_name(input, removed.substr(0, removed.rfind('/')));
+    if (H5Lexists(input.file, removed.c_str(), H5P_DEFAULT) <= 0) std::ignore = open_object(input, name);
+    const auto goes = [&](const std::string& other) { return (other + "/").starts_with(removed + "/"); };
+    Dimensions dimensions;
+    for (const Entry& entry : entries_of(input)) {
+      if (entry.kind != H5I_DATASET || !entry.link.empty()) continue;
+      const Dataset dataset(input, entry.name);
+      if (file_name_of(dataset.id) != file_name_of(input.file)) continue;
+      if (goes(entry.name)) {
+        datasets.push_back(entry.name);
+      } else if (std::ranges::any_of(dimensions.scales_of(dataset), goes)) {
+        fail("{} uses {} as a netCDF dimension; remove that dataset first", dataset.label,
+             in_quotes(removed));
+      }
+    }
+  });
+  output.edit(0, [&](hid_t file) {
+    Dimensions dimensions;
+    for (const std::string& dataset : datasets) dimensions.detach({find_object(file, dataset), dataset});
+    check(H5Ldelete(file, removed.c_str(), H5P_DEFAULT));
+  });
+}
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,17 @@
+// File's changes to datasets. Each is collective, and is checked before the draft is touched, so that a
+// refused one leaves it fit to commit.
+#pragma once
+
+#include <string>
+
+#include "io/file/output.hpp"
+
+namespace selvage::detail::io {
+
+void write_array(Output& output, const std::string& name, const AnyArray& x);
+
+void append_array(Output& output, const std::string& name, const AnyArray& x);
+
+void remove_object(Output& output, const std::string& name);
+
+}  // namespace selvage::detail::io

@@ -1,0 +1,74 @@
+#include "kernels/copy/copy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "base/cell_types.hpp"
+
+namespace selvage::detail {
+
+std::optional<Number> number_of(CellType type) {
+  const auto integer = [&](Number byte) {
+    return static_cast<Number>(static_cast<int>(byte) + std::countr_zero(type.size));
+  };
+  const std::size_t part = part_of(type).size;
+  switch (type.kind) {
+    case CellType::Kind::signed_integer: return integer(Number::i8);
+    case CellType::Kind::boolean:
+    case CellType::Kind::unsigned_integer: return integer(Number::u8);
+    case CellType::Kind::floating:
+    case CellType::Kind::complex:
+      if (part == sizeof(float)) return Number::f32;
+      if (part == sizeof(double)) return Number::f64;
+      break;
+    case CellType::Kind::opaque: break;
+  }
+  return std::nullopt;
+}
+
+Index Copy::rows() const {
+  Index count = 1;
+  for (int i = 0; i < depth; ++i) count *= loops[i].count;
+  return count;
+}
+
+Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType type, Action action,
+               bool negate) {
+  std::vector<Loop> loops;
+  for (Loop loop : axes) {
+    if (loop.count == 1) continue;
+    if (loop.to_stride < 0) {
+      to.offset += (loop.count - 1) * loop.to_stride;
+      from.offset += (loop.count - 1) * loop.from_stride;
+      loop = {loop.count, -loop.to_stride, -loop.from_stride};
+    }
+    loops.push_back(loop);
+  }
+  std::ranges::sort(loops, {},
+                    [](const Loop& loop) { return std::pair(loop.to_stride == 0, loop.to_stride); });
+
+  Copy copy;
+  copy.to = to;
+  copy.from = from;
+  copy.row_bytes = static_cast<Index>(type.size);
+  copy.action = action;
+  copy.negate = negate;
+  copy.number = number_of(type).value_or(Number::u8);
+  for (const Loop& loop : loops) {
+    Loop* inner = copy.depth > 0 ? &copy.loops[copy.depth - 1] : nullptr;
+    if (inner == nullptr && loop.to_stride == copy.row_bytes && loop.from_stride == copy.row_bytes) {
+      copy.row_bytes *= loop.count;
+    } else if (inner != nullptr && loop.to_stride == inner->count * inner->to_stride &&
+               loop.from_stride == inner->count * inner->from_stride) {
+      inner->count *= loop.count;
+    } else {
+      copy.loops[copy.depth++] = loop;
+    }
+  }
+  return copy;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,42 @@
+#include "kernels/copy/layout.hpp"
+
+#include "geometry/box_set.hpp"
+
+namespace selvage::detail {
+
+Layout Layout::dense(Address address, const Box& box, std::size_t cell_size) {
+  return {address, box, dense_strides(box, static_cast<Index>(cell_size))};
+}
+
+Layout Layout::repeated(Address address, int axes) {
+  return {address, no_offset(axes), Point::filled(axes, 0)};
+}
+
+Layout Layout::part(const Box& inner) const {
+  return {{address.slot, address.offset + offset_of(inner.lo)}, inner, strides};
+}
+
+Index Layout::offset_of(const Point& cell, int first) const {
+  Index offset = 0;
+  for (int a = first; a < cell.axes(); ++a) offset += (cell[a] - box.lo[a]) * strides[a];
+  return offset;
+}
+
+Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type, int first) {
+  Point target;
+  Point source;
+  std::vector<Loop> loops;
+  for (int a = 0; a < piece.runs.axes(); ++a) {
+    const Run& run = piece.runs[a];
+    target.push_back(run.to);
+    source.push_back(run.from);
+    if (a < first) continue;
+    loops.push_back({run.count, to.strides[a], run.from_step * from.strides[a]});
+    loops.push_back({run.repeats, run.period * to.strides[a], 0});
+  }
+  return make_copy({to.address.slot, to.address.offset + to.offset_of(target, first)},
+                   {from.address.slot, from.address.offset + from.offset_of(source, first)}, loops, type,
+                   Action::assign, piece.negate);
+}
+
+}  // namespace selvage::detail

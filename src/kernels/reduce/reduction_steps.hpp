@@ -1,0 +1,86 @@
+// The kernels of a reduction within one rank.
+#pragma once
+
+#include "kernels/device/queue.hpp"
+#include "kernels/reduce/totals.hpp"
+
+namespace selvage::detail::reducing {
+
+/// A dense shard as three axes, of which the middle one is reduced.
+struct Extents {
+  Index outer = 1;
+  Index along = 1;
+  Index inner = 1;
+
+  [[nodiscard]] SELVAGE_HOST_DEVICE Index results() const { return outer * inner; }
+};
+
+/// Where totals go.
+struct Outlet {
+  std::byte* first = nullptr;
+  bool is_final = false;  ///< they are cells of the result, and not partial results
+
+  template <class Total>
+  SELVAGE_HOST_DEVICE void put(Index place, Total& total) const {
+    if (is_final) {
+      reinterpret_cast<typename Total::Cell*>(first)[place] = total.result();
+    } else {
+      total.save(reinterpret_cast<typename Total::Partial*>(first)[place]);
+    }
+  }
+
+  /// Puts a sum of `T` that is exactly `high + low`. It returns false, and puts nothing, if the sum has to go
+  /// through an `ExactSum` instead.
+  template <class T>
+  [[nodiscard]] SELVAGE_HOST_DEVICE bool put_pair(Index place, double high, double low) const {
+    // Adding a low part of 0 would lose the sign of -0, and a float would be rounded twice.
+    const bool rounds_once = low == 0 || std::is_same_v<T, double>;
+    if (!is_final || !rounds_once) return false;
+    reinterpret_cast<T*>(first)[place] = static_cast<T>(low == 0 ? high : high + low);
+    return true;
+  }
+};
+
+/// Divides the reduced axis into shares, and gives all totals of the first share, then of the second, and so
+/// on.
+struct Sweep {
+  TotalKind kind;
+  Extents extents;
+  Index shares = 1;
+  const std::byte* source = nullptr;
+  Outlet outlet;
+};
+
+/// Gives the totals of `count` partial results and, unless `second` is null, as many others.
+struct Meeting {
+  TotalKind kind;
+  Index count = 0;
+  const std::byte* first = nullptr;
+  const std::byte* second = nullptr;
+  Outlet outlet;
+
+  template <class Total>
+  void hold(Index place) const {
+    using Partial = typename Total::Partial;
+    Total total;
+    total.merge(reinterpret_cast<const Partial*>(first)[place]);
+    if (second != nullptr) total.merge(reinterpret_cast<const Partial*>(second)[place]);
+    outlet.put(place, total);
+  }
+};
+
+/// The kernels for one kind of memory. The order in which they combine cells follows from the extents alone.
+struct Steps {
+  /// Enough to keep the threads busy where the results are few.
+  Index (*shares_for)(const TotalKind& kind, const Extents& extents);
+  void (*sweep)(const Queue& queue, const Sweep& sweep);
+
+  /// Merges all shares of partial results into the first.
+  void (*fold)(const Queue& queue, const TotalKind& kind, Index results, Index shares, std::byte* partials);
+  void (*meet)(const Queue& queue, const Meeting& meeting);
+};
+
+[[nodiscard]] Steps host_steps();
+[[nodiscard]] Steps device_steps();
+
+}  // namespace selvage::detail::reducing

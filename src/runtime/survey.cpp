@@ -1,0 +1,83 @@
+#include "runtime/survey.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+
+#include "base/quoting.hpp"
+#include "comm/transport/mpi_check.hpp"
+#include "exchange/collective.hpp"
+#include "kernels/device/memory.hpp"
+#include "kernels/device/queue.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// Seconds for an exchange within a rank, and within a node.
+constexpr double own_latency = 0.2e-6;
+constexpr double node_latency = 1.5e-6;
+
+/// The least time of a few all-reduces, for each of their rounds between nodes.
+double measured_latency(const Context& context) {
+  double least = 1;
+  for (int i = 0; i < 6; ++i) {
+    std::array<Index, 1> nothing = {};
+    const double start = MPI_Wtime();
+    all_reduce(context.comm(), nothing, MPI_MAX);
+    all_reduce(context.comm(), nothing, MPI_MAX);
+    least = std::min(least, (MPI_Wtime() - start) / 2);
+  }
+  return least / std::bit_width(static_cast<unsigned>(context.nodes() - 1));
+}
+
+}  // namespace
+
+Index cache_bytes() {
+  const char* given = std::getenv("SELVAGE_CACHE_BYTES");
+  if (given == nullptr || *given == '\0') {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    if (const Index found = sysconf(_SC_LEVEL2_CACHE_SIZE); found > 0) return found;
+#endif
+    return Machine().cache_bytes;
+  }
+  const std::string_view text = given;
+  Index bytes = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), bytes).ptr != text.data() + text.size() ||
+      bytes < 64 || bytes > Index{1} << 40) {
+    fail("SELVAGE_CACHE_BYTES is {}; set it to a whole number of bytes from 64 to 2^40", in_quotes(text));
+  }
+  return bytes;
+}
+
+double memory_of_rank(const Context& context) {
+  // The limits of the host are not those of a device, where only the absurd is refused before it is tried.
+  constexpr double beyond_any_device = 0x1p40;
+  return default_space() == Space::host ? context.memory().rank
+                                        : std::max(context.memory().node, beyond_any_device);
+}
+
+Machine survey_machine(const Context& context) {
+  const MPI_Comm comm = context.comm();
+  std::array<Index, 3> least = {};
+  collectively(comm, [&] { least = {cache_bytes(), Queue().host_threads(), 0}; });
+  const double latency = context.size() == 1    ? own_latency
+                         : context.nodes() == 1 ? node_latency
+                                                : measured_latency(context);
+  least[2] = -static_cast<Index>(latency * 1e9);
+  all_reduce(comm, least, MPI_MIN);
+  return {.cache_bytes = least[0],
+          .threads = static_cast<int>(least[1]),
+          .is_device = default_space() == Space::device || context.settings().stage_all,
+          .latency = static_cast<double>(-least[2]) * 1e-9,
+          .ranks = {context.rank()},
+          .combine = [comm](std::span<Index> sums, std::span<Index> maxima) {
+            all_reduce(comm, sums, MPI_SUM);
+            all_reduce(comm, maxima, MPI_MAX);
+          }};
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,19 @@
+# A functor must round as the interpreter's copy of it does.
+add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
+
+selvage_mpi_test(plans
+                 SOURCES blocking_test.cpp chain_test.cpp eager_test.cpp error_test.cpp far_reach_test.cpp
+                         footprint_test.cpp loop_test.cpp nodes_test.cpp plan_test.cpp reduction_test.cpp
+                         reshape_test.cpp rule_test.cpp sharing_test.cpp unused_results_test.cpp
+                         ../../support/allocations.cpp)
+selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp trials.cpp)
+foreach(name plans random-plans)
+  selvage_mpi_run(${name}.mpi RANKS 2 COMMAND $<TARGET_FILE:test-${name}> ENVIRONMENT SELVAGE_TRANSPORT=mpi)
+endforeach()
+# Three axes that are all cut take 8 ranks.
+selvage_mpi_run(random-plans.stencils RANKS 8 COMMAND $<TARGET_FILE:test-random-plans> --gtest_filter=RandomStencils.*)
+selvage_mpi_test(window-guard SOURCES guard_test.cpp)
+
+add_executable(test-plan-lifetime finalize_main.cpp)
+target_link_libraries(test-plan-lifetime PRIVATE selvage_test_support)
+selvage_mpi_run(lifetime.plan_outlives_mpi RANKS 1 3 COMMAND $<TARGET_FILE:test-plan-lifetime>)

@@ -1,1 +1,0 @@
-selvage_serial_test(planner pairing_test.cpp rounds_test.cpp simplify_test.cpp staging_test.cpp)
