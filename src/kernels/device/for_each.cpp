@@ -1,4 +1,4 @@
-#include "base/text.hpp"
+#include "geometry/text.hpp"
 
 namespace selvage::detail {
 
