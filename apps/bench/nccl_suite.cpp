@@ -22,14 +22,14 @@ class Loopback {
  public:
   explicit Loopback(std::size_t bytes) : bytes_(bytes) {
     buffer_.reserve(2 * bytes);
-    consignment_.sends = {{0, buffer_.data(), bytes}};
-    consignment_.receives = {{0, buffer_.data() + bytes, bytes}};
+    batch_.sends = {{0, buffer_.data(), bytes}};
+    batch_.receives = {{0, buffer_.data() + bytes, bytes}};
   }
 
   void run(detail::DeviceTransport& transport) {
-    transport.start(consignment_, nullptr);
-    transport.stream()->mark(consignment_);
-    while (!transport.is_done(consignment_)) {
+    transport.start(batch_, nullptr);
+    transport.stream()->mark(batch_);
+    while (!transport.is_done(batch_)) {
     }
   }
 
@@ -50,7 +50,7 @@ class Loopback {
  private:
   std::size_t bytes_;
   detail::MessageBuffer buffer_;
-  detail::Consignment consignment_;
+  detail::DeviceBatch batch_;
 };
 
 }  // namespace

@@ -60,8 +60,8 @@ void require_distinct_files(const Settings& settings, const command::Arguments& 
 }
 
 void require_writable_path(const std::string& path) {
-  using detail::io::Draft;
-  const Draft trial(MPI_COMM_WORLD, path, in_quotes(path), Draft::Existing::replace, {});
+  using detail::io::AtomicFile;
+  const AtomicFile trial(MPI_COMM_WORLD, path, in_quotes(path), AtomicFile::Existing::replace, {});
 }
 
 bool is_multiple(Index step, Index every) { return every > 0 && step % every == 0; }

@@ -51,7 +51,7 @@ Series::Series(std::string path, const Simulation& simulation, std::string model
       detail::fail("{} exists{}; add --overwrite to replace it", io::in_quotes(file),
                    resumed_at ? ", and is not this run's output" : "");
     }
-    io::Draft::remove_leftovers(path_);
+    io::AtomicFile::remove_leftovers(path_);
   });
   MPI_Bcast(&resumes, 1, MPI_INT, 0, MPI_COMM_WORLD);
   if (resumes == 1) {

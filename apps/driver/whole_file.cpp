@@ -5,7 +5,7 @@
 
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
-#include "io/file/draft.hpp"
+#include "io/file/atomic_file.hpp"
 #include "io/file/names.hpp"
 #include "printing.hpp"
 
@@ -46,12 +46,12 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
 }
 
 void write_whole(const std::string& path, const std::function<std::string()>& make) {
-  using detail::io::Draft;
+  using detail::io::AtomicFile;
   detail::collectively(MPI_COMM_WORLD, [&] {
     if (command::world_rank() != 0) return;
     const std::string bytes = make();
-    Draft::remove_leftovers(path);
-    Draft draft(MPI_COMM_SELF, path, detail::io::in_quotes(path), Draft::Existing::replace, {});
+    AtomicFile::remove_leftovers(path);
+    AtomicFile draft(MPI_COMM_SELF, path, detail::io::in_quotes(path), AtomicFile::Existing::replace, {});
     draft.write(0, std::as_bytes(std::span(bytes)));
     draft.publish();
   });

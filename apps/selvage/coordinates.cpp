@@ -17,7 +17,7 @@ namespace {
 using io::check;
 using io::Extents;
 using io::Handle;
-using io::Region;
+using io::Hyperslab;
 
 Extents shape_after(const std::vector<Pick>& picks) {
   Extents shape(picks.size());
@@ -26,12 +26,12 @@ Extents shape_after(const std::vector<Pick>& picks) {
 }
 
 /// The result, cut where its picks wrap around the end of the source.
-std::vector<Region> unwrapped_parts(const std::vector<Pick>& picks) {
-  std::vector<Region> parts = {{Extents(picks.size()), shape_after(picks)}};
+std::vector<Hyperslab> unwrapped_parts(const std::vector<Pick>& picks) {
+  std::vector<Hyperslab> parts = {{Extents(picks.size()), shape_after(picks)}};
   for (std::size_t a = 0; a < picks.size(); ++a) {
     const Index before_end = detail::ceil_div(picks[a].length - picks[a].start, picks[a].step);
     if (before_end >= picks[a].count) continue;
-    for (Region& part : std::exchange(parts, {})) {
+    for (Hyperslab& part : std::exchange(parts, {})) {
       part.count[a] = before_end;
       parts.push_back(part);
       part.start[a] = before_end;
@@ -45,9 +45,9 @@ std::vector<Region> unwrapped_parts(const std::vector<Pick>& picks) {
 void copy_cells(const io::Dataset& from, const std::vector<Pick>& picks, hid_t to) {
   Extents steps(picks.size());
   std::ranges::transform(picks, steps.begin(), &Pick::step);
-  for (const Region& part : unwrapped_parts(picks)) {
-    for (const Region& slab : io::slabs_of(from, part, from.cell_size())) {
-      Region origin = slab;
+  for (const Hyperslab& part : unwrapped_parts(picks)) {
+    for (const Hyperslab& slab : io::slabs_of(from, part, from.cell_size())) {
+      Hyperslab origin = slab;
       for (std::size_t a = 0; a < picks.size(); ++a) {
         origin.start[a] = (picks[a].start + slab.start[a] * picks[a].step) % picks[a].length;
       }

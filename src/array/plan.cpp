@@ -42,7 +42,8 @@ std::shared_ptr<const Call> begin_compiling(const Context& context, const Graph&
                   program_text(graph), options.optimize, options.reassociate, options.steps_per_exchange,
                   disabled.empty() ? " nothing" : disabled),
       digest_of(graph));
-  begin_call(context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
+  begin_call(
+      context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
   return call;
 }
 
@@ -133,7 +134,7 @@ void Plan::run_on(const void* instance, Index steps) const {
     detail::Variables variables(steps, plan.reads_step ? plan.steps : 0);
     for (const auto& [store, cell] : plan.parameters)
       variables.add(plan.written.stores[store].type, cell.get());
-    plan.context->watch().ledger.enter(plan.run_call, detail::Ledger::Novelty::repeated, variables);
+    plan.context->watchdog().ledger.enter(plan.run_call, detail::Ledger::Occurrence::repeated, variables);
     detail::Execution& execution = *plan.execution;
     detail::Queue& queue = execution.queue();
     queue.bind(instance);

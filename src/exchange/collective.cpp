@@ -27,7 +27,7 @@ void wait_in(Context* context, MPI_Request& request) {
     int done = 0;
     check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
     if (done != 0) return;
-    if (waiter.is_due()) waiter.inquire_into_collective();
+    if (waiter.is_stalled()) waiter.report_stall_in_collective();
   }
 }
 
@@ -78,11 +78,11 @@ std::optional<std::string> failure_of(MPI_Comm comm, const std::function<void()>
   }
 }
 
-/// Collective. The first line of their particulars in which ranks 0 and `other` differ, if there is one.
-std::string first_differing_line(MPI_Comm comm, int other, const Particulars& particulars) {
-  const bool testifies = particulars && (rank_in(comm) == 0 || rank_in(comm) == other);
+/// Collective. The first line of their details in which ranks 0 and `other` differ, if there is one.
+std::string first_differing_line(MPI_Comm comm, int other, const CallDetails& details) {
+  const bool has_details = details && (rank_in(comm) == 0 || rank_in(comm) == other);
   std::string mine;
-  for (const std::string& line : testifies ? particulars() : std::vector<std::string>()) mine += line + '\n';
+  for (const std::string& line : has_details ? details() : std::vector<std::string>()) mine += line + '\n';
   // Listings are padded into columns.
   mine.erase(std::unique(mine.begin(), mine.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
              mine.end());
@@ -97,44 +97,45 @@ std::string first_differing_line(MPI_Comm comm, int other, const Particulars& pa
 }
 
 /// Collective, for ranks whose ledgers differ. How, in the same words on all.
-std::string disagreement(MPI_Comm comm, const Ledger& ledger, const Particulars& particulars) {
+std::string disagreement(MPI_Comm comm, const Ledger& ledger, const CallDetails& details) {
   const Ledger::Excerpt mine = ledger.excerpt(ledger.calls());
   const Ledger::Excerpt first = value_of_rank(comm, 0, mine);
   const auto other = static_cast<int>(first_rank_where(comm, mine.chain != first.chain));
   const Ledger::Excerpt second = value_of_rank(comm, other, mine);
   const Index number = first_difference(first, second);
   const std::string text = ledger.text_of(number != 0 ? number : ledger.calls());
-  const Testimony a{0, broadcast_text(comm, 0, text)};
-  const Testimony b{other, broadcast_text(comm, other, text)};
+  const RankCall a{0, broadcast_text(comm, 0, text)};
+  const RankCall b{other, broadcast_text(comm, other, text)};
   if (number == 0) return out_of_step_text(a, first.last, b, second.last);
   const bool is_this_call = number == first.last && number == second.last && a.name() == b.name();
-  return difference_text(a, b, is_this_call ? first_differing_line(comm, other, particulars) : "");
+  return difference_text(a, b, is_this_call ? first_differing_line(comm, other, details) : "");
 }
 
 /// Collective. `call`, if there is one, begins here.
-void meet(MPI_Comm comm, const std::shared_ptr<const Call>& call, const std::optional<std::string>& failure,
-          const Particulars& particulars, const Variables& variables = {}) {
+void check_consistency(MPI_Comm comm, const std::shared_ptr<const Call>& call,
+                       const std::optional<std::string>& failure, const CallDetails& details,
+                       const Variables& variables = {}) {
   Context* const context = Context::find(comm);
   std::optional<Ledger> passing;
-  Ledger& ledger = context != nullptr ? context->watch().ledger : passing.emplace();
+  Ledger& ledger = context != nullptr ? context->watchdog().ledger : passing.emplace();
   if (context != nullptr) {
     context->require_open(call ? call->name.c_str() : "selvage");
     comm = context->comm();
   }
-  if (call) ledger.enter(call, Ledger::Novelty::first, variables);
+  if (call) ledger.enter(call, Ledger::Occurrence::first, variables);
   const auto chain = static_cast<Index>(ledger.chain() >> 1);
   std::array<Index, 4> least = {chain, -chain, failure ? rank_in(comm) : nobody, -ledger.calls()};
-  ++ledger.meetings;
-  ledger.is_meeting = true;
+  ++ledger.checks;
+  ledger.is_checking = true;
   all_reduce(comm, least, MPI_MIN);
   const bool in_step = least[0] == -least[1];
   std::string error;
   if (least[2] != nobody) {
     error = broadcast_text(comm, static_cast<int>(least[2]), failure.value_or(""));
   } else if (!in_step) {
-    error = disagreement(comm, ledger, particulars);
+    error = disagreement(comm, ledger, details);
   }
-  ledger.is_meeting = false;
+  ledger.is_checking = false;
   if (!in_step) ledger.restart(-least[3]);
   if (!in_step || least[2] != nobody) throw Error(error);
 }
@@ -159,23 +160,23 @@ std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm) {
 }
 
 void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared_ptr<const Call>()>& prepare,
-                const Particulars& particulars) {
+                const CallDetails& details) {
   std::shared_ptr<const Call> call;
   const std::optional<std::string> failure = failure_of(comm, [&] { call = prepare(); });
   if (failure) call = Call::of(name, fmt::format("what it could not use: {}", *failure));
-  meet(comm, call, failure, particulars);
+  check_consistency(comm, call, failure, details);
 }
 
 void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments) {
-  meet(comm, Call::of(call, arguments), {}, {});
+  check_consistency(comm, Call::of(call, arguments), {}, {});
 }
 
 void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
                          const Variables& variables) {
-  Ledger& ledger = context.watch().ledger;
+  Ledger& ledger = context.watchdog().ledger;
   if (context.size() == 1 || ledger.is_agreed(*call))
-    return ledger.enter(call, Ledger::Novelty::repeated, variables);
-  meet(context.comm(), call, {}, {}, variables);
+    return ledger.enter(call, Ledger::Occurrence::repeated, variables);
+  check_consistency(context.comm(), call, {}, {}, variables);
   ledger.set_agreed(*call);
 }
 
@@ -185,7 +186,7 @@ void refuse_call(Context& context, const char* name) {
 }
 
 void collectively(MPI_Comm comm, const std::function<void()>& work) {
-  meet(comm, nullptr, failure_of(comm, work), {});
+  check_consistency(comm, nullptr, failure_of(comm, work), {});
 }
 
 void wait_for(MPI_Request& request) { wait_in(nullptr, request); }

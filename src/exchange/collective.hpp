@@ -1,5 +1,5 @@
 // Where all ranks meet: how an error on one becomes an error on all, and how they learn that their calls
-// differ. Every public call that uses a collective of MPI begins with a meeting. All meetings look alike to
+// differ. Every public call that uses a collective of MPI begins with a meeting. All checks look alike to
 // MPI, so ranks in different calls still match, and find out.
 #pragma once
 
@@ -25,12 +25,12 @@ class Context;
 [[nodiscard]] std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm);
 
 /// A call's arguments at length, a line for each part. It is asked for only to say where two calls differ.
-using Particulars = std::function<std::vector<std::string>()>;
+using CallDetails = std::function<std::vector<std::string>()>;
 
 /// Collective. Enters a call in the ledger: the one that `prepare`, which must not communicate, returns.
 /// Throws on every rank if that throws on any, or if the ranks' calls differ.
 void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared_ptr<const Call>()>& prepare,
-                const Particulars& particulars = {});
+                const CallDetails& details = {});
 
 /// The same for a call whose `arguments` are known.
 void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments);

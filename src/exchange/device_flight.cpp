@@ -18,12 +18,12 @@ DeviceFlight::DeviceFlight(const Route& route, std::vector<std::byte*>& slots) :
   slots[route.staging_slot()] = staging_.data();
   uploaded_slots_.reserve(slots.size());
   uploaded_constants_.reserve(route.constants_.back());
-  const auto message_of = [&](const Route::Leg& leg) {
-    return Consignment::Message{leg.peer, staging_.data() + leg.staged,
-                                static_cast<std::size_t>(leg.bytes + Route::stamp_bytes)};
+  const auto message_of = [&](const Route::MessageLayout& layout) {
+    return DeviceBatch::Message{layout.peer, staging_.data() + layout.staged,
+                                static_cast<std::size_t>(layout.bytes + Route::stamp_bytes)};
   };
-  std::ranges::transform(route.sends_, std::back_inserter(consignment_.sends), message_of);
-  std::ranges::transform(route.receives_, std::back_inserter(consignment_.receives), message_of);
+  std::ranges::transform(route.sends_, std::back_inserter(batch_.sends), message_of);
+  std::ranges::transform(route.receives_, std::back_inserter(batch_.receives), message_of);
 }
 
 void DeviceFlight::upload(const Queue& queue, std::span<std::byte* const> slots,
@@ -41,7 +41,7 @@ void DeviceFlight::upload(const Queue& queue, std::span<std::byte* const> slots,
   }
 }
 
-void DeviceFlight::stage_out(const Queue& queue, std::span<const Parcel> sends) const {
+void DeviceFlight::stage_out(const Queue& queue, std::span<const HostMessage> sends) const {
   if (sends.empty()) return;
   const Index first = route_.sends_.front().staged;
   queue.download(pinned_.data() + first, staging_.data() + first,
@@ -56,7 +56,7 @@ void DeviceFlight::stage_out(const Queue& queue, std::span<const Parcel> sends) 
   }
 }
 
-void DeviceFlight::stage_in(const Queue& queue, std::span<const Parcel> receives) const {
+void DeviceFlight::stage_in(const Queue& queue, std::span<const HostMessage> receives) const {
   if (receives.empty()) return;
   for (std::size_t i = 0; i < receives.size(); ++i) {
     for (const Route::Segment& segment : route_.receives_[i].segments) {
@@ -78,11 +78,11 @@ DeviceTransport& DeviceFlight::transport() const {
 
 void DeviceFlight::write_stamps(const Queue& queue) {
   std::byte* word = pinned_.data() + route_.receives_.size() * Route::stamp_bytes;
-  for (const Route::Leg& leg : route_.sends_) {
+  for (const Route::MessageLayout& layout : route_.sends_) {
     const std::array<std::uint32_t, Route::stamp_bytes / sizeof(std::uint32_t)> stamp = {
-        refusing_ ? Route::refusal_stamp : leg.stamp};
+        refusing_ ? Route::refusal_stamp : layout.stamp};
     std::memcpy(word, stamp.data(), Route::stamp_bytes);
-    queue.upload(staging_.data() + leg.staged + leg.bytes, word, Route::stamp_bytes);
+    queue.upload(staging_.data() + layout.staged + layout.bytes, word, Route::stamp_bytes);
     word += Route::stamp_bytes;
   }
   has_stamps_ = !refusing_;
@@ -118,22 +118,22 @@ void DeviceFlight::send(const Queue& queue, bool refusing) {
   if (stream == nullptr) {
     pack(queue);
     queue.fence();
-    transport.start(consignment_, Flight::advance_some);
+    transport.start(batch_, Flight::advance_some);
   } else {
     stream->follow(stream_of(queue));
     on_stream<&DeviceFlight::pack>(*stream);
     if (route_.sources_change_) stream->lead(stream_of(queue));
-    transport.start(consignment_, Flight::advance_some);
+    transport.start(batch_, Flight::advance_some);
     on_stream<&DeviceFlight::unpack>(*stream);
-    stream->mark(consignment_);
+    stream->mark(batch_);
   }
   if (route_.has_bulk_ && !refusing) route_.local_[1].run(queue, slots());
 }
 
-bool DeviceFlight::has_landed(const Queue& queue, std::span<Parcel> receives) {
+bool DeviceFlight::has_arrived(const Queue& queue, std::span<HostMessage> receives) {
   DeviceTransport& transport = this->transport();
-  if (!transport.is_done(consignment_)) return false;
-  const bool fits = std::ranges::none_of(consignment_.receives, &Consignment::Message::is_misfit);
+  if (!transport.is_done(batch_)) return false;
+  const bool fits = std::ranges::none_of(batch_.receives, &DeviceBatch::Message::has_wrong_size);
   if (transport.stream() == nullptr && fits) unpack(queue);
   // The next flight may be on another instance, and overwrite the slots that these kernels read.
   if (transport.stream() == nullptr || route_.has_bulk_) queue.fence();
@@ -142,7 +142,7 @@ bool DeviceFlight::has_landed(const Queue& queue, std::span<Parcel> receives) {
     if (fits) {
       std::memcpy(&stamp, pinned_.data() + i * Route::stamp_bytes, sizeof(stamp));
     } else {
-      stamp = consignment_.receives[i].is_misfit ? misfit_stamp : route_.receives_[i].stamp;
+      stamp = batch_.receives[i].has_wrong_size ? wrong_size_stamp : route_.receives_[i].stamp;
     }
   }
   return true;

@@ -17,16 +17,16 @@ class DeviceFlight {
   /// Gives the device the flight's addresses and constants, unless it has the same already.
   void upload(const Queue& queue, std::span<std::byte* const> slots, std::span<const std::byte> constants);
 
-  /// Between the staging buffer and the parcels of the host's transports, through pinned memory.
-  void stage_out(const Queue& queue, std::span<const Parcel> sends) const;
-  void stage_in(const Queue& queue, std::span<const Parcel> receives) const;
+  /// Between the staging buffer and the messages of the host's transports, through pinned memory.
+  void stage_out(const Queue& queue, std::span<const HostMessage> sends) const;
+  void stage_in(const Queue& queue, std::span<const HostMessage> receives) const;
 
   /// Packs, sends and, if the transport has a stream, has it unpack too. With `refusing`, it touches no cell.
   void send(const Queue& queue, bool refusing);
 
-  /// Whether all is unpacked. The parcels then have their messages' stamps. If the transport finds a message
+  /// Whether all is unpacked. The messages then have their messages' stamps. If the transport finds a message
   /// of the wrong size, nothing is unpacked, and only that one's stamp is wrong.
-  [[nodiscard]] bool has_landed(const Queue& queue, std::span<Parcel> receives);
+  [[nodiscard]] bool has_arrived(const Queue& queue, std::span<HostMessage> receives);
 
  private:
   [[nodiscard]] DeviceTransport& transport() const;
@@ -44,7 +44,7 @@ class DeviceFlight {
   PinnedBuffer pinned_;  ///< laid out as the staging buffer is; on a direct route, just the stamps
   std::vector<std::byte*> uploaded_slots_;
   std::vector<std::byte> uploaded_constants_;
-  Consignment consignment_;
+  DeviceBatch batch_;
   bool refusing_ = false;
   bool has_stamps_ = false;
 };

@@ -13,7 +13,7 @@ namespace {
 
 /// The flights under way on all communicators, in the order of their next turns. It is never destroyed, since
 /// MPI_Finalize may come from a static's destructor.
-std::list<Flight*>& under_way() {
+std::list<Flight*>& in_flight() {
   static auto* const flights = new std::list<Flight*>;
   return *flights;
 }
@@ -23,26 +23,26 @@ constexpr double answer_seconds = 1;
 
 }  // namespace
 
-std::vector<Parcel> Flight::parcels_for(const std::vector<Route::Leg>& legs) {
-  std::vector<Parcel> parcels(legs.size());
-  for (std::size_t i = 0; i < legs.size(); ++i) {
-    parcels[i].peer = legs[i].peer;
-    parcels[i].bytes = legs[i].bytes + sizeof(Trailer);
+std::vector<HostMessage> Flight::messages_for(const std::vector<Route::MessageLayout>& layouts) {
+  std::vector<HostMessage> messages(layouts.size());
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    messages[i].peer = layouts[i].peer;
+    messages[i].bytes = layouts[i].bytes + sizeof(Trailer);
   }
-  return parcels;
+  return messages;
 }
 
 Flight::Flight(const Route& route)
     : slots_(route.receive_slot(route.receives_.size())),
       constants_(route.constants_.back()),
-      sends_(parcels_for(route.sends_)),
-      receives_(parcels_for(route.receives_)) {
+      sends_(messages_for(route.sends_)),
+      receives_(messages_for(route.receives_)) {
   slots_[route.constants_slot()] = constants_.data();
   awaited_.reserve(receives_.size());
   auto reply = receives_.begin();
-  for (Parcel& parcel : sends_) {
-    while (reply != receives_.end() && reply->peer < parcel.peer) ++reply;
-    if (reply != receives_.end() && reply->peer == parcel.peer) parcel.reply_bytes = reply->bytes;
+  for (HostMessage& message : sends_) {
+    while (reply != receives_.end() && reply->peer < message.peer) ++reply;
+    if (reply != receives_.end() && reply->peer == message.peer) message.reply_bytes = reply->bytes;
   }
   if (route.on_device_) device_.emplace(route, slots_);
 }
@@ -73,7 +73,7 @@ void Flight::Recycle::operator()(Flight* flight) const {
   route->idle_.emplace_back(flight);
 }
 
-double* Flight::timer(double Times::* phase) const {
+double* Flight::timer(double Times::*phase) const {
   Context& context = *route_->context_;
   return context.settings().report ? &(context.times.*phase) : nullptr;
 }
@@ -83,7 +83,7 @@ void Flight::run_copies(const Route::Copies& copies, void (*poll)()) {
   copies[0].run(queue_, slots_.data(), poll);
 }
 
-void Flight::post_parcels(bool refusing) {
+void Flight::post_on_host(bool refusing) {
   Route& route = *route_;
   Context& context = *route.context_;
   for (std::size_t i = 0; i < receives_.size(); ++i) {
@@ -98,7 +98,7 @@ void Flight::post_parcels(bool refusing) {
     if (!link.transport->reserve(sends_[i])) {
       const Stopwatch waiting(timer(&Times::wait));
       for (Waiter waiter(&context); !link.transport->reserve(sends_[i]); waiter.pause()) {
-        if (waiter.is_due()) waiter.inquire(std::array{sends_[i].peer}, call_);
+        if (waiter.is_stalled()) waiter.report_stall(std::array{sends_[i].peer}, call_);
       }
     }
     slots_[route.send_slot(i)] = sends_[i].data;
@@ -110,11 +110,11 @@ void Flight::post_parcels(bool refusing) {
     if (device_) device_->stage_out(queue_, sends_);
   }
   for (std::size_t i = 0; i < sends_.size(); ++i) {
-    const Route::Leg& leg = route.sends_[i];
-    const Trailer trailer{leg.orders, labels_};
-    std::memcpy(sends_[i].data + leg.bytes, &trailer, sizeof(trailer));
-    sends_[i].stamp = refusing ? Route::refusal_stamp : salted(leg.stamp, labels_);
-    leg.link->transport->send(sends_[i]);
+    const Route::MessageLayout& layout = route.sends_[i];
+    const Trailer trailer{layout.orders, labels_};
+    std::memcpy(sends_[i].data + layout.bytes, &trailer, sizeof(trailer));
+    sends_[i].stamp = refusing ? Route::refusal_stamp : salted(layout.stamp, labels_);
+    layout.link->transport->send(sends_[i]);
   }
 }
 
@@ -124,36 +124,36 @@ void Flight::post(bool refusing) {
   state_ = State::starting;
   sent_ = 0;
   error_.clear();
-  stranger_ = -1;
+  mismatched_peer_ = -1;
   poller_.reset();
-  call_ = context.watch().ledger.calls();
-  salt_ = context.watch().ledger.salt();
-  context.watch().go_on();
+  call_ = context.watchdog().ledger.calls();
+  salt_ = context.watchdog().ledger.salt();
+  context.watchdog().withdraw_any_warning();
   try {
     if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
     if (route.is_direct_) {
       const Stopwatch packing(timer(&Times::pack));
       device_->send(queue_, refusing);
     } else {
-      post_parcels(refusing);
+      post_on_host(refusing);
     }
   } catch (const std::exception& error) {
     give_up(error);
-    throw Error(context.watch().verdict());
+    throw Error(context.watchdog().fatal_error());
   }
   if (!refusing) context.traffic = context.traffic + route.traffic_;
 
   context.before_close = finish_all;
-  under_way().splice(under_way().end(), unqueued_);
+  in_flight().splice(in_flight().end(), unqueued_);
 }
 
 void Flight::go_first() {
-  if (under_way().size() > 1 && unqueued_.empty())
-    under_way().splice(under_way().begin(), under_way(), place_);
+  if (in_flight().size() > 1 && unqueued_.empty())
+    in_flight().splice(in_flight().begin(), in_flight(), place_);
 }
 
 void Flight::leave_queue() {
-  if (unqueued_.empty()) unqueued_.splice(unqueued_.end(), under_way(), place_);
+  if (unqueued_.empty()) unqueued_.splice(unqueued_.end(), in_flight(), place_);
 }
 
 void Flight::start() {
@@ -174,7 +174,7 @@ void Flight::refuse() {
 
 void Flight::give_up(const std::exception& error) const {
   Context& context = *route_->context_;
-  context.watch().give_up(fmt::format("{}: on rank {}, {}", route_->call_, context.rank(), error.what()));
+  context.watchdog().give_up(fmt::format("{}: on rank {}, {}", route_->call_, context.rank(), error.what()));
 }
 
 std::uint32_t Flight::salted(std::uint32_t stamp, const Labels& labels) const {
@@ -182,31 +182,31 @@ std::uint32_t Flight::salted(std::uint32_t stamp, const Labels& labels) const {
   return route_->is_direct_ ? stamp : Route::stamp_from(stamp + salt_ + labels.in_order);
 }
 
-void Flight::check_stamp(std::size_t leg) {
+void Flight::check_stamp(std::size_t index) {
   Route& route = *route_;
-  const Parcel& parcel = receives_[leg];
-  if (parcel.stamp == Route::refusal_stamp) {
+  const HostMessage& message = receives_[index];
+  if (message.stamp == Route::refusal_stamp) {
     error_ = fmt::format(
         "{}: rank {} could not use its arguments, such as a view of the wrong extents; its own error says "
         "which",
-        route.call_, parcel.peer);
+        route.call_, message.peer);
     return;
   }
   Trailer theirs;
-  if (parcel.stamp != misfit_stamp && !route.is_direct_)
-    std::memcpy(static_cast<void*>(&theirs), parcel.data + route.receives_[leg].bytes, sizeof(theirs));
-  if (parcel.stamp != salted(route.stamp_of(route.receives_[leg], theirs.orders), theirs.labels)) {
-    stranger_ = parcel.peer;
+  if (message.stamp != wrong_size_stamp && !route.is_direct_)
+    std::memcpy(static_cast<void*>(&theirs), message.data + route.receives_[index].bytes, sizeof(theirs));
+  if (message.stamp != salted(route.stamp_of(route.receives_[index], theirs.orders), theirs.labels)) {
+    mismatched_peer_ = message.peer;
     error_ = fmt::format("{}: ranks {} and {} are in different exchanges", route.call_,
-                         route.context_->rank(), parcel.peer);
+                         route.context_->rank(), message.peer);
   } else if (theirs.labels.in_any_order == labels_.in_any_order &&
              theirs.labels.in_order != labels_.in_order) {
     error_ = fmt::format(
         "{}: ranks {} and {} gave views with the same labels, but in different orders; list them alike on "
         "every rank",
-        route.call_, route.context_->rank(), parcel.peer);
+        route.call_, route.context_->rank(), message.peer);
   } else {
-    route.adapt(leg, theirs.orders);
+    route.adapt(index, theirs.orders);
   }
 }
 
@@ -216,25 +216,25 @@ void Flight::check_stamps() {
   }
 }
 
-std::string Flight::explain_stranger() const {
+std::string Flight::explain_mismatch() const {
   Context& context = *route_->context_;
   if (context.comm() == MPI_COMM_NULL) return error_;
-  Watch& watch = context.watch();
-  watch.ask(stranger_, call_);
+  Watchdog& watchdog = context.watchdog();
+  watchdog.ask(mismatched_peer_, call_);
   for (Waiter waiter(&context);
-       watch.calls_of(stranger_, call_) == nullptr && waiter.seconds() < answer_seconds;)
+       watchdog.calls_of(mismatched_peer_, call_) == nullptr && waiter.seconds() < answer_seconds;)
     waiter.pause();
-  const std::string mine = Testimony{context.rank(), watch.ledger.text_of(call_)}.phrase();
-  const Ledger::Excerpt* const theirs = watch.calls_of(stranger_, call_);
+  const std::string mine = RankCall{context.rank(), watchdog.ledger.text_of(call_)}.phrase();
+  const Ledger::Excerpt* const theirs = watchdog.calls_of(mismatched_peer_, call_);
   if (theirs == nullptr) {
     return fmt::format(
         "{}: rank {} called {}, but the message from rank {} is for another call, or of another size", error_,
-        context.rank(), mine, stranger_);
+        context.rank(), mine, mismatched_peer_);
   }
-  const Index number = first_difference(watch.ledger.excerpt(call_), *theirs);
+  const Index number = first_difference(watchdog.ledger.excerpt(call_), *theirs);
   if (number != 0)
-    return difference_text({context.rank(), watch.ledger.text_of(number)},
-                           {stranger_, theirs->text_of(number)});
+    return difference_text({context.rank(), watchdog.ledger.text_of(number)},
+                           {mismatched_peer_, theirs->text_of(number)});
   return fmt::format(
       "{}: both called {}, but the message is not the one expected; the axes of a view beyond the "
       "grid's must be as long on every rank",
@@ -250,7 +250,7 @@ void Flight::unpack() {
 }
 
 void Flight::advance_direct() {
-  if (state_ != State::travelling || !device_->has_landed(queue_, receives_)) return;
+  if (state_ != State::travelling || !device_->has_arrived(queue_, receives_)) return;
   check_stamps();
   state_ = State::idle;
 }
@@ -258,8 +258,8 @@ void Flight::advance_direct() {
 void Flight::advance() {
   const Route& route = *route_;
   if (route.is_direct_) return advance_direct();
-  std::erase_if(awaited_, [&](Parcel* parcel) {
-    return route.receives_[parcel - receives_.data()].link->transport->arrived(*parcel);
+  std::erase_if(awaited_, [&](HostMessage* message) {
+    return route.receives_[message - receives_.data()].link->transport->arrived(*message);
   });
 
   // Unpacking all messages at once, after the local copies, fixes the order in which overlapping copies land.
@@ -280,13 +280,13 @@ void Flight::advance() {
 }
 
 void Flight::advance_some() {
-  std::list<Flight*>& flights = under_way();
+  std::list<Flight*>& flights = in_flight();
   const Index count = std::ssize(flights);
   const Index turns = std::min(count, 1 + thresholds.flights_per_poll);
   for (Index turn = 0; turn < turns; ++turn) {
     Flight& flight = *flights.front();
     try {
-      if (flight.route_->context_->watch().verdict().empty()) flight.advance();
+      if (flight.route_->context_->watchdog().fatal_error().empty()) flight.advance();
     } catch (const std::exception& error) {
       flight.give_up(error);  // this may be another flight's wait, so it is left for this one's to throw
     }
@@ -304,30 +304,30 @@ bool Flight::test() {
   if (state_ == State::idle) return true;
   Context& context = *route_->context_;
   if (!poller_) poller_.emplace(&context);
-  poller_->glance();
-  if (poller_->is_due()) inquire(*poller_);
-  return !context.watch().verdict().empty();
+  poller_->poll();
+  if (poller_->is_stalled()) report_stall(*poller_);
+  return !context.watchdog().fatal_error().empty();
 }
 
-void Flight::inquire(Waiter& waiter) const {
+void Flight::report_stall(Waiter& waiter) const {
   const bool is_direct = route_->is_direct_;
   std::vector<int> peers;
   peers.reserve(awaited_.size());
-  for (const Parcel* parcel : awaited_) peers.push_back(parcel->peer);
+  for (const HostMessage* message : awaited_) peers.push_back(message->peer);
   for (std::size_t i = 0; i < receives_.size() && is_direct; ++i) peers.push_back(receives_[i].peer);
   for (std::size_t i = sent_; i < sends_.size() && awaited_.empty(); ++i) {
     if (std::ranges::count(peers, sends_[i].peer) == 0) peers.push_back(sends_[i].peer);
   }
   // A transport with a stream has a deadline of its own, and must be aborted before the job is.
   const auto& transport = route_->context_->device.transport;
-  waiter.inquire(peers, call_, !(is_direct && transport && transport->stream() != nullptr));
+  waiter.report_stall(peers, call_, !(is_direct && transport && transport->stream() != nullptr));
 }
 
 void Flight::wait() {
   Context& context = *route_->context_;
   try {
     for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
-      if (waiter.is_due()) inquire(waiter);
+      if (waiter.is_stalled()) report_stall(waiter);
       go_first();
     }
   } catch (const Error&) {
@@ -349,17 +349,17 @@ void Flight::finish() {
     context.times.wait -= context.times.unpack - unpacked_before;
   }
   if (error_.empty()) return;
-  const std::string text = stranger_ >= 0 ? explain_stranger() : error_;
-  route_->context_->watch().warn(text);
+  const std::string text = mismatched_peer_ >= 0 ? explain_mismatch() : error_;
+  route_->context_->watchdog().warn(text);
   throw Error(text);
 }
 
 void Flight::finish_all(Context& context) {
   std::vector<Flight*> own;
-  std::ranges::copy_if(under_way(), std::back_inserter(own),
+  std::ranges::copy_if(in_flight(), std::back_inserter(own),
                        [&](const Flight* flight) { return flight->route_->context_.get() == &context; });
   for (Flight* flight : own) {
-    if (!context.watch().verdict().empty()) return;
+    if (!context.watchdog().fatal_error().empty()) return;
     try {
       flight->wait();
     } catch (const Error&) {

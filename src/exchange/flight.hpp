@@ -74,42 +74,43 @@ class Flight {
     Labels labels;
   };
 
-  [[nodiscard]] static std::vector<Parcel> parcels_for(const std::vector<Route::Leg>& legs);
+  [[nodiscard]] static std::vector<HostMessage> messages_for(
+      const std::vector<Route::MessageLayout>& layouts);
   void post(bool refusing);
-  void post_parcels(bool refusing);
+  void post_on_host(bool refusing);
   /// Gives it the next turn, if it is under way.
   void go_first();
   void leave_queue();
   void advance();
   void advance_direct();
   void wait();
-  void inquire(Waiter& waiter) const;
+  void report_stall(Waiter& waiter) const;
   [[nodiscard]] std::uint32_t salted(std::uint32_t stamp, const Labels& labels) const;
-  void check_stamp(std::size_t leg);
+  void check_stamp(std::size_t index);
   void check_stamps();
-  [[nodiscard]] std::string explain_stranger() const;
+  [[nodiscard]] std::string explain_mismatch() const;
   void give_up(const std::exception& error) const;
   void unpack();
   void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
-  [[nodiscard]] double* timer(double Times::* phase) const;
+  [[nodiscard]] double* timer(double Times::*phase) const;
   static void finish_all(Context& context);
 
   std::shared_ptr<Route> route_;  ///< null while the route keeps it
   Queue queue_;
   std::vector<std::byte*> slots_;
   std::vector<std::byte> constants_;
-  std::vector<Parcel> sends_;
-  std::vector<Parcel> receives_;
+  std::vector<HostMessage> sends_;
+  std::vector<HostMessage> receives_;
   std::optional<DeviceFlight> device_;
   State state_ = State::idle;
   std::size_t sent_ = 0;
-  std::vector<Parcel*> awaited_;
+  std::vector<HostMessage*> awaited_;
   Index call_ = 0;  ///< its number in the ledger
   std::uint64_t salt_ = 0;
   Labels labels_;
   std::optional<Waiter> poller_;  ///< for `test`
   std::string error_;
-  int stranger_ = -1;  ///< a peer that sent the message of another exchange
+  int mismatched_peer_ = -1;  ///< a peer that sent the message of another exchange
 
   /// Its node of the queue of flights under way. It is kept here between runs, so that none allocates.
   std::list<Flight*> unqueued_ = {this};

@@ -48,8 +48,8 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
     has_bulk_ = has_bulk_ || transfer.whole;
   }
   staging_bytes_ = constants_.back();
-  sends_ = make_legs(true);
-  receives_ = make_legs(false);
+  sends_ = lay_out_messages(true);
+  receives_ = lay_out_messages(false);
   is_direct_ = is_direct_ && !(sends_.empty() && receives_.empty());
   stamps_ = staging_bytes_;
   if (is_direct_) staging_bytes_ += std::ssize(receives_) * stamp_bytes;
@@ -58,16 +58,16 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
 
   traffic_.exchanges = sends_.empty() && receives_.empty() ? 0 : 1;
   traffic_.messages = static_cast<std::int64_t>(sends_.size());
-  for (const Leg& leg : sends_) {
-    for (const Segment& segment : leg.segments) traffic_.bytes += segment.bytes;
+  for (const MessageLayout& layout : sends_) {
+    for (const Segment& segment : layout.segments) traffic_.bytes += segment.bytes;
   }
 }
 
 Route::~Route() = default;
 
-std::vector<Route::Leg> Route::make_legs(bool sending) {
+std::vector<Route::MessageLayout> Route::lay_out_messages(bool sending) {
   std::uint64_t orders = 0;
-  std::map<int, Leg> by_peer;
+  std::map<int, MessageLayout> by_peer;
   for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
     const Transfer& transfer = transfers_[t];
     if (t < 64 && transfer.column_major) orders |= std::uint64_t{1} << t;
@@ -76,48 +76,49 @@ std::vector<Route::Leg> Route::make_legs(bool sending) {
          sending == (action_ == Action::assign) ? schedule.sends : schedule.receives) {
       const Index bytes = transfer.bytes_of(message);
       if (bytes == 0) continue;
-      Leg& leg = by_peer[message.peer];
-      leg.segments.push_back({t, &message, leg.bytes, bytes});
-      leg.bytes += round_up(bytes, segment_alignment);
+      MessageLayout& layout = by_peer[message.peer];
+      layout.segments.push_back({t, &message, layout.bytes, bytes});
+      layout.bytes += round_up(bytes, segment_alignment);
     }
   }
-  std::vector<Leg> legs;
-  for (auto& [peer, leg] : by_peer) {
-    leg.peer = peer;
-    leg.link = &context_->link(peer);
-    leg.orders = orders;
-    leg.staged = staging_bytes_;
-    if (on_device_) staging_bytes_ += leg.bytes + stamp_bytes;
-    leg.stamp = stamp_of(leg, orders);
-    legs.push_back(std::move(leg));
+  std::vector<MessageLayout> layouts;
+  for (auto& [peer, layout] : by_peer) {
+    layout.peer = peer;
+    layout.link = &context_->link(peer);
+    layout.orders = orders;
+    layout.staged = staging_bytes_;
+    if (on_device_) staging_bytes_ += layout.bytes + stamp_bytes;
+    layout.stamp = stamp_of(layout, orders);
+    layouts.push_back(std::move(layout));
   }
-  return legs;
+  return layouts;
 }
 
-std::uint32_t Route::stamp_of(const Leg& leg, std::uint64_t orders) const {
+std::uint32_t Route::stamp_of(const MessageLayout& layout, std::uint64_t orders) const {
   std::uint64_t mixed = digest(Point{orders}, signature_);
-  for (const Segment& segment : leg.segments) mixed = digest(Point{segment.transfer, segment.bytes}, mixed);
+  for (const Segment& segment : layout.segments)
+    mixed = digest(Point{segment.transfer, segment.bytes}, mixed);
   return stamp_from(mixed);
 }
 
-Lowering Route::lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const {
+CopyBuilder Route::copy_builder(int transfer, std::array<std::vector<Copy>, 2>& copies) const {
   const Transfer& chosen = transfers_[transfer];
   const int slot = chosen.space == Space::device ? staging_slot() : constants_slot();
   return {chosen, action_, {slot, constants_[transfer]}, list_for(chosen, copies)};
 }
 
 void Route::add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const {
-  const std::vector<Leg>& legs = sending ? sends_ : receives_;
-  for (std::size_t i = 0; i < legs.size(); ++i) {
-    for (const Segment& segment : legs[i].segments) {
+  const std::vector<MessageLayout>& layouts = sending ? sends_ : receives_;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    for (const Segment& segment : layouts[i].segments) {
       const Address buffer = transfers_[segment.transfer].space == Space::device
-                                 ? Address{staging_slot(), legs[i].staged + segment.offset}
+                                 ? Address{staging_slot(), layouts[i].staged + segment.offset}
                                  : Address{sending ? send_slot(i) : receive_slot(i), segment.offset};
-      const bool column_major = (legs[i].orders >> segment.transfer % 64 & 1) != 0;
+      const bool column_major = (layouts[i].orders >> segment.transfer % 64 & 1) != 0;
       if (sending == (action_ == Action::assign)) {
-        lowering(segment.transfer, copies).source_side(*segment.message, buffer, column_major);
+        copy_builder(segment.transfer, copies).source_side(*segment.message, buffer, column_major);
       } else {
-        lowering(segment.transfer, copies).target_side(*segment.message, buffer, column_major);
+        copy_builder(segment.transfer, copies).target_side(*segment.message, buffer, column_major);
       }
     }
   }
@@ -128,7 +129,7 @@ void Route::prepare_start() {
   std::array<std::vector<Copy>, 2> locals;
   add_message_copies(true, packs);
   for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
-    if (product(transfers_[t].extra) > 0) lowering(t, locals).local();
+    if (product(transfers_[t].extra) > 0) copy_builder(t, locals).local();
   }
   // On a device, a few ghosts are not worth a launch of their own.
   if (!has_bulk_ && action_ == Action::assign) {
@@ -151,10 +152,10 @@ void Route::prepare_unpack() {
   unpack_ = prepared("selvage::unpack", copies, {.stream = true});
 }
 
-void Route::adapt(std::size_t leg, std::uint64_t orders) {
-  if (orders == receives_[leg].orders) return;
-  receives_[leg].orders = orders;
-  receives_[leg].stamp = stamp_of(receives_[leg], orders);
+void Route::adapt(std::size_t index, std::uint64_t orders) {
+  if (orders == receives_[index].orders) return;
+  receives_[index].orders = orders;
+  receives_[index].stamp = stamp_of(receives_[index], orders);
   prepare_unpack();
 }
 

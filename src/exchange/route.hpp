@@ -25,7 +25,7 @@ class Route {
   };
 
   /// A message holds its segments and then a flight's trailer; or on a direct route, its stamp.
-  struct Leg {
+  struct MessageLayout {
     int peer = 0;
     Link* link = nullptr;
     std::vector<Segment> segments = {};
@@ -42,7 +42,7 @@ class Route {
   using Copies = std::array<CopyList, 2>;
 
   /// The stamp of a message from a rank that could not use its arguments.
-  static constexpr std::uint32_t refusal_stamp = misfit_stamp + 1;
+  static constexpr std::uint32_t refusal_stamp = wrong_size_stamp + 1;
 
   static constexpr Index stamp_bytes = 16;
 
@@ -79,18 +79,18 @@ class Route {
   // The slots after the caller's.
   [[nodiscard]] int constants_slot() const { return caller_slots_; }
   [[nodiscard]] int staging_slot() const { return caller_slots_ + 1; }
-  [[nodiscard]] int send_slot(std::size_t leg) const { return caller_slots_ + 2 + static_cast<int>(leg); }
-  [[nodiscard]] int receive_slot(std::size_t leg) const { return send_slot(sends_.size() + leg); }
+  [[nodiscard]] int send_slot(std::size_t index) const { return caller_slots_ + 2 + static_cast<int>(index); }
+  [[nodiscard]] int receive_slot(std::size_t index) const { return send_slot(sends_.size() + index); }
 
-  [[nodiscard]] std::vector<Leg> make_legs(bool sending);
-  [[nodiscard]] std::uint32_t stamp_of(const Leg& leg, std::uint64_t orders) const;
-  [[nodiscard]] Lowering lowering(int transfer, std::array<std::vector<Copy>, 2>& copies) const;
+  [[nodiscard]] std::vector<MessageLayout> lay_out_messages(bool sending);
+  [[nodiscard]] std::uint32_t stamp_of(const MessageLayout& layout, std::uint64_t orders) const;
+  [[nodiscard]] CopyBuilder copy_builder(int transfer, std::array<std::vector<Copy>, 2>& copies) const;
   void add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const;
   void prepare_start();
   void prepare_unpack();
 
   /// Makes `unpack_` fit a message packed in those orders.
-  void adapt(std::size_t leg, std::uint64_t orders);
+  void adapt(std::size_t index, std::uint64_t orders);
 
   const char* call_;
   std::shared_ptr<Context> context_;
@@ -105,8 +105,8 @@ class Route {
   std::vector<Index> constants_;  ///< where each transfer's start, and last where they end
   Index staging_bytes_ = 0;       ///< the constants come first
   Index stamps_ = 0;              ///< where a direct route gathers the stamps that it receives
-  std::vector<Leg> sends_;
-  std::vector<Leg> receives_;
+  std::vector<MessageLayout> sends_;
+  std::vector<MessageLayout> receives_;
   Copies pack_;
   Copies local_;
   Copies unpack_;

@@ -27,13 +27,13 @@ constexpr std::chrono::seconds grace(2);
 bool meet(bool failing) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
-  // The exception of a failing rank says more than its watch could.
+  // The exception of a failing rank says more than its watchdog could.
   if (!failing) detail::Context::leave_all();
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(meeting_place, &request);
   for (;; std::this_thread::yield()) {
     detail::Flight::advance_some();
-    if (!failing) detail::Watch::tend_all();
+    if (!failing) detail::Watchdog::poll_all();
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return true;

@@ -35,7 +35,7 @@ Index Transfer::constant_bytes() const {
   return set_bytes() * (constant_sets.empty() ? 1 : 1 + *std::ranges::max_element(constant_sets));
 }
 
-std::vector<Placement> Lowering::place(const Message& message, Address buffer, bool column_major) const {
+std::vector<Placement> CopyBuilder::place(const Message& message, Address buffer, bool column_major) const {
   const int axes = transfer_.source.origin.axes();
   const int all_axes = axes + transfer_.extra.axes();
   std::vector<Placement> placements;
@@ -54,7 +54,7 @@ std::vector<Placement> Lowering::place(const Message& message, Address buffer, b
   return placements;
 }
 
-void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+void CopyBuilder::add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
   // Backwards, the layers all land on the same cells, so they must not run at once.
   const Index layers = action_ == Action::assign ? 1 : layers_of(runs);
   const bool on_device = transfer_.space == Space::device;
@@ -72,7 +72,8 @@ void Lowering::add(const Placement& to, const Placement& from, const PerAxis<Run
   add_layers(to, from, runs, negate);
 }
 
-void Lowering::add_layers(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+void CopyBuilder::add_layers(const Placement& to, const Placement& from, const PerAxis<Run>& runs,
+                             bool negate) {
   for (int a = 0; a < runs.axes(); ++a) {
     PerAxis<Run> layers = runs;
     Run& run = layers[a];
@@ -87,7 +88,8 @@ void Lowering::add_layers(const Placement& to, const Placement& from, const PerA
   add_copy(to, from, runs, negate);
 }
 
-void Lowering::add_copy(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
+void CopyBuilder::add_copy(const Placement& to, const Placement& from, const PerAxis<Run>& runs,
+                           bool negate) {
   const bool backwards = action_ != Action::assign;
   Address target = to.address;
   Address source = from.address;
@@ -111,7 +113,7 @@ void Lowering::add_copy(const Placement& to, const Placement& from, const PerAxi
   copy.ordered = backwards;
 }
 
-void Lowering::local() {
+void CopyBuilder::local() {
   // On a device, one kernel then reads the source once for all of its targets.
   const bool fans_out = transfer_.space == Space::device && transfer_.whole && transfer_.targets.size() > 1;
   const std::vector<Piece>& pieces = transfer_.schedule->local;
@@ -129,7 +131,7 @@ void Lowering::local() {
   }
 }
 
-void Lowering::source_side(const Message& message, Address buffer, bool column_major) {
+void CopyBuilder::source_side(const Message& message, Address buffer, bool column_major) {
   const std::vector<Placement> placements = place(message, buffer, column_major);
   for (std::size_t r = 0; r < placements.size(); ++r) {
     PerAxis<Run> runs;
@@ -140,7 +142,7 @@ void Lowering::source_side(const Message& message, Address buffer, bool column_m
   }
 }
 
-void Lowering::target_side(const Message& message, Address buffer, bool column_major) {
+void CopyBuilder::target_side(const Message& message, Address buffer, bool column_major) {
   if (action_ != Action::assign) {
     const auto size = static_cast<Index>(transfer_.type.size);
     const Loop cells[] = {{transfer_.bytes_of(message) / size, size, 0}};

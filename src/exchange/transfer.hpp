@@ -55,10 +55,10 @@ struct Transfer {
 
 /// Makes a transfer's copies. With an action other than `assign` they run backwards, and combine each target
 /// with the source cell that it is filled from.
-class Lowering {
+class CopyBuilder {
  public:
   /// The transfer's constants lie at `constants`. Running backwards, the first is the action's identity.
-  Lowering(const Transfer& transfer, Action action, Address constants, std::vector<Copy>& copies)
+  CopyBuilder(const Transfer& transfer, Action action, Address constants, std::vector<Copy>& copies)
       : transfer_(transfer), action_(action), constants_(constants), copies_(copies) {}
 
   void local();

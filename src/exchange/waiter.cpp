@@ -39,8 +39,9 @@ double Waiter::timeout() const {
 }
 
 double Waiter::interval() const {
-  const double patience = context_ != nullptr ? context_->settings().patience : Settings{}.patience;
-  return timeout() > 0 ? std::min(patience, timeout() / 2) : patience;
+  const double stall_seconds =
+      context_ != nullptr ? context_->settings().stall_seconds : Settings{}.stall_seconds;
+  return timeout() > 0 ? std::min(stall_seconds, timeout() / 2) : stall_seconds;
 }
 
 void Waiter::pause() {
@@ -49,14 +50,15 @@ void Waiter::pause() {
   } else if (keep_time() < time_away || waited_ > short_wait) {
     // MPI may itself yield in a test that fails. To yield again at once would cost a turn of all ranks.
     read_notes();
-    if (context_ != nullptr && !context_->watch().verdict().empty()) throw Error(context_->watch().verdict());
+    if (context_ != nullptr && !context_->watchdog().fatal_error().empty())
+      throw Error(context_->watchdog().fatal_error());
     sched_yield();
     keep_time();
   }
   Flight::advance_some();
 }
 
-void Waiter::glance() {
+void Waiter::poll() {
   keep_time();
   read_notes();
 }
@@ -64,7 +66,7 @@ void Waiter::glance() {
 double Waiter::keep_time() {
   const double now =
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-  const double before = std::exchange(last_glance_, now);
+  const double before = std::exchange(last_poll_, now);
   if (before != 0) waited_ += std::min(now - before, longest_gap);
   return now - before;
 }
@@ -72,43 +74,43 @@ double Waiter::keep_time() {
 void Waiter::read_notes() {
   // This also moves the caller's own messages, by which the peer may be held up.
   if (waited_ > short_wait) {
-    Watch::tend_all();
+    Watchdog::poll_all();
   } else if (context_ != nullptr) {
-    context_->watch().tend();
+    context_->watchdog().poll();
   }
 }
 
-void Waiter::inquire(std::span<const int> peers, Index call, bool may_time_out) {
+void Waiter::report_stall(std::span<const int> peers, Index call, bool may_time_out) {
   if (may_time_out) enforce_timeout(peers, call, false);
-  for (const int peer : peers) context_->watch().report_stuck(peer, false);
+  for (const int peer : peers) context_->watchdog().report_stuck(peer, false);
   due_ = waited_ + interval();
 }
 
-void Waiter::inquire_into_collective() {
+void Waiter::report_stall_in_collective() {
   due_ = waited_ + interval();
   if (context_ == nullptr) return enforce_timeout({}, 0, true);
   // If any rank has not come, then one that has is just before one that has not.
   const std::array next = {(context_->rank() + 1) % context_->size()};
-  enforce_timeout(next, context_->watch().ledger.calls(), true);
-  context_->watch().report_stuck(next[0], true);
+  enforce_timeout(next, context_->watchdog().ledger.calls(), true);
+  context_->watchdog().report_stuck(next[0], true);
 }
 
 void Waiter::enforce_timeout(std::span<const int> peers, Index call, bool in_collective) {
   if (timeout() == 0 || waited_ < timeout()) return;
   std::vector<int> named;
   std::ranges::copy_if(peers, std::back_inserter(named),
-                       [&](int peer) { return context_->watch().is_silent(peer, interval() / 2); });
+                       [&](int peer) { return context_->watchdog().is_silent(peer, interval() / 2); });
   if (named.empty() && !peers.empty() && waited_ < timeout() + timeout_grace) return;
   if (named.empty() && !in_collective) named.assign(peers.begin(), peers.end());
   int rank = 0;
   MPI_Comm_rank(context_ != nullptr ? context_->comm() : MPI_COMM_WORLD, &rank);
-  abort_job(fmt::format("rank {} has waited for {} in {}, for more than the {} s of SELVAGE_TIMEOUT", rank,
-                        named.empty()
-                            ? "the other ranks"
-                            : fmt::format("rank{} {}", named.size() > 1 ? "s" : "", fmt::join(named, ", ")),
-                        context_ != nullptr ? Testimony{rank, context_->watch().ledger.text_of(call)}.phrase()
-                                            : "a collective call",
-                        timeout()));
+  abort_job(fmt::format(
+      "rank {} has waited for {} in {}, for more than the {} s of SELVAGE_TIMEOUT", rank,
+      named.empty() ? "the other ranks"
+                    : fmt::format("rank{} {}", named.size() > 1 ? "s" : "", fmt::join(named, ", ")),
+      context_ != nullptr ? RankCall{rank, context_->watchdog().ledger.text_of(call)}.phrase()
+                          : "a collective call",
+      timeout()));
 }
 
 }  // namespace selvage::detail

@@ -13,23 +13,23 @@ class Waiter {
   /// With no context it does not spin, and the loop must call MPI itself.
   explicit Waiter(Context* context);
 
-  /// Call it each time that what is waited for has not come. Throws the watch's verdict.
+  /// Call it each time that what is waited for has not come. Throws the watchdog's fatal_error.
   void pause();
 
   /// The part of `pause` that suits a caller who has other work: it reads notes and keeps the time.
-  void glance();
+  void poll();
 
   [[nodiscard]] double seconds() const { return waited_; }
 
   /// Whether it is time for one of the two inquiries.
-  [[nodiscard]] bool is_due() const { return waited_ >= due_; }
+  [[nodiscard]] bool is_stalled() const { return waited_ >= due_; }
 
   /// Tells `peers` that this rank is stuck on them, in the call of that number. Ends the job if
   /// SELVAGE_TIMEOUT has passed and `may_time_out`.
-  void inquire(std::span<const int> peers, Index call, bool may_time_out = true);
+  void report_stall(std::span<const int> peers, Index call, bool may_time_out = true);
 
   /// The same for a wait on all ranks.
-  void inquire_into_collective();
+  void report_stall_in_collective();
 
  private:
   /// Returns the seconds since it was last called.
@@ -41,7 +41,7 @@ class Waiter {
 
   Context* context_;
   int spins_left_;
-  double last_glance_ = 0;
+  double last_poll_ = 0;
   double waited_ = 0;
   double due_;
 };

@@ -161,7 +161,7 @@ Pending start_fields(const Request& request, Fields fields) {
   if (agreed == nullptr) {
     agreed = &halo.agreed.add(kinds, agree(request, fields, layout, context));
   } else {
-    context.watch().ledger.enter(agreed->call, Ledger::Novelty::repeated);
+    context.watchdog().ledger.enter(agreed->call, Ledger::Occurrence::repeated);
   }
 
   Flight::Handle flight;
@@ -171,7 +171,7 @@ Pending start_fields(const Request& request, Fields fields) {
     flight = bound_flight(request, fields, *route);
   } catch (const Error& error) {
     Flight::of(agreed->routes.latest())->refuse();
-    context.watch().warn(error.what());
+    context.watchdog().warn(error.what());
     throw;
   }
   flight->start();

@@ -61,20 +61,21 @@ Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed) {
 
 AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
   return shifted(extent, amount,
-                 {Side{boundary.wall(0).kind, boundary.wall(0).negated},
-                  Side{boundary.wall(1).kind, boundary.wall(1).negated}});
+                 {Wall{boundary.wall(0).kind, boundary.wall(0).negated},
+                  Wall{boundary.wall(1).kind, boundary.wall(1).negated}});
 }
 
-AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Side, 2>& sides) {
+AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Wall, 2>& walls) {
   AxisMap map;
   map.extent_ = extent;
-  map.sides_ = sides;
-  map.stride_.start = reduced_amount(extent, amount, sides[amount > 0 ? 1 : 0].kind);
+  map.walls_ = walls;
+  map.stride_.start = reduced_amount(extent, amount, walls[amount > 0 ? 1 : 0].kind);
   return map;
 }
 
 Run AxisMap::outside(Index index, int side) const {
-  const auto [kind, negated] = (*sides_)[side];
+  const Kind kind = (*walls_)[side].kind;
+  const bool negated = (*walls_)[side].negated;
   const Index n = extent_;
   if (kind == Kind::constant || kind == Kind::open)
     return {.count = endless, .from_step = 0, .constant = side};
@@ -104,7 +105,7 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
         {.to = stride_.start + first * stride_.step, .from = first, .count = count, .to_step = stride_.step}};
   }
   if (hi <= lo) return {};
-  if (!sides_) {
+  if (!walls_) {
     const Index step = stride_.step == 0 ? 0 : source_step();
     return {{.to = lo, .from = stride_.start + lo * step, .count = hi - lo, .from_step = step}};
   }
@@ -115,7 +116,7 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
     const int side = index < 0 ? 0 : 1;
     Run run = inside ? Run{.from = index, .count = extent_ - index} : outside(index, side);
     const Index room = std::min(hi - to, index < 0 ? -index : endless);
-    const Kind kind = (*sides_)[side].kind;
+    const Kind kind = (*walls_)[side].kind;
     const Index length = kind == Kind::reflect ? extent_ - 1 : extent_;
     const Index period = period_of(kind, extent_);
     if (!inside && run.count == length && room >= period + length) {
@@ -133,7 +134,7 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
     run.to = to;
     run.count = std::min(run.count, room);
     to += run.count;
-    if (run.constant < 0 || (*sides_)[run.constant].kind != Kind::open) result.push_back(run);
+    if (run.constant < 0 || (*walls_)[run.constant].kind != Kind::open) result.push_back(run);
   }
   return result;
 }

@@ -35,11 +35,6 @@ struct Run {
 /// Which source index each target index reads, along one axis.
 class AxisMap {
  public:
-  struct Side {
-    Wall::Kind kind;
-    bool negated;
-  };
-
   /// Target i reads the slice's index i. With no argument, it reads index i. A step of 0 repeats one index.
   explicit AxisMap(const Stride& slice = {}) : stride_(slice) {}
 
@@ -49,7 +44,7 @@ class AxisMap {
   /// Target i reads `i + amount` of `extent` cells, with `boundary` past their ends. Any amount will do for
   /// targets from 0 to `extent`.
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
-  [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Side, 2>& sides);
+  [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Wall, 2>& walls);
 
   /// What `shifted` reduces an amount to: at most three times the extent, and with the same effect.
   [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed);
@@ -71,7 +66,7 @@ class AxisMap {
   Stride stride_;
   bool into_ = false;
   Index extent_ = 0;
-  std::optional<std::array<Side, 2>> sides_;
+  std::optional<std::array<Wall, 2>> walls_;
 };
 
 }  // namespace selvage::detail

@@ -31,8 +31,8 @@ void expect_ring_delivers(MPI_Comm comm, const std::vector<std::size_t>& sizes) 
   const int previous = (context.rank() + context.size() - 1) % context.size();
   Link& out = context.link(next);
   Link& in = context.link(previous);
-  std::vector<Parcel> sends(sizes.size());
-  std::vector<Parcel> receives(sizes.size());
+  std::vector<HostMessage> sends(sizes.size());
+  std::vector<HostMessage> receives(sizes.size());
   for (std::size_t m = 0; m < sizes.size(); ++m) {
     sends[m].peer = next;
     receives[m].peer = previous;
@@ -56,9 +56,9 @@ void expect_ring_delivers(MPI_Comm comm, const std::vector<std::size_t>& sizes) 
     EXPECT_EQ(wrong, 0U) << "message " << m << " of " << sizes[m] << " bytes";
     in.transport->close_receive(receives[m]);
   }
-  for (Parcel& parcel : sends) {
-    until([&] { return out.transport->sent(parcel); });
-    out.transport->close_send(parcel);
+  for (HostMessage& message : sends) {
+    until([&] { return out.transport->sent(message); });
+    out.transport->close_send(message);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <thread>
 
-#include "comm/context/watch.hpp"
+#include "comm/context/watchdog.hpp"
 #include "failures/ring.hpp"
 #include "geometry/text.hpp"
 
@@ -23,7 +23,7 @@ class Disagreement : public testing::Test {
 /// Runs `body(comm, is_odd)` on a communicator that it may spoil. The last rank is the odd one.
 template <class Body>
 void with_an_odd_rank(const Body& body) {
-  with_settings([](detail::Settings& settings) { settings.patience = 0.01; },
+  with_settings([](detail::Settings& settings) { settings.stall_seconds = 0.01; },
                 [&](MPI_Comm comm) { body(comm, rank_in(comm) == size_of(comm) - 1); });
 }
 
@@ -221,10 +221,10 @@ TEST_F(Disagreement, IsNotLookedForWithMessagesWhenValuesChangeAlike) {
     shift(x, 0, 1, Boundary::constant(value), result);
   };
   step(1);
-  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
-  const Index meetings = ledger.meetings;
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watchdog().ledger;
+  const Index checks = ledger.checks;
   step(2);
-  EXPECT_EQ(ledger.meetings, meetings);
+  EXPECT_EQ(ledger.checks, checks);
   EXPECT_EQ(gather(result).back(), 2);
 }
 
@@ -257,12 +257,12 @@ TEST_F(Disagreement, IsNotLookedForWithMessagesOnceACallIsAgreed) {
     plan.run();
   };
   step();
-  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
-  const Index meetings = ledger.meetings;
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watchdog().ledger;
+  const Index checks = ledger.checks;
   const Index peers = std::min(size_of() - 1, 2);
   const Traffic before = traffic(MPI_COMM_WORLD);
   step();
-  EXPECT_EQ(ledger.meetings, meetings);
+  EXPECT_EQ(ledger.checks, checks);
   EXPECT_EQ((traffic(MPI_COMM_WORLD) - before).messages, peers + 1 + peers);
 }
 
@@ -273,10 +273,10 @@ TEST_F(Disagreement, IsLookedForOnceInEachOfManyCalls) {
     for (Index amount = 0; amount < 60; ++amount) rotate(x, 0, amount, result);
   };
   step();
-  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watch().ledger;
-  const Index meetings = ledger.meetings;
+  const detail::Ledger& ledger = detail::Context::find(MPI_COMM_WORLD)->watchdog().ledger;
+  const Index checks = ledger.checks;
   step();
-  EXPECT_EQ(ledger.meetings, meetings);
+  EXPECT_EQ(ledger.checks, checks);
 }
 
 TEST_F(Disagreement, OfAViewInARepeatedCallReachesTheRanksThatGoOn) {
@@ -292,7 +292,7 @@ TEST_F(Disagreement, OfAViewInARepeatedCallReachesTheRanksThatGoOn) {
 }
 
 TEST_F(Disagreement, ThatAllRanksRecoverFromLeavesASlowRankUnblamed) {
-  const auto patient = [](detail::Settings& settings) { settings.patience = 0.25; };
+  const auto patient = [](detail::Settings& settings) { settings.stall_seconds = 0.25; };
   with_settings(patient, [](MPI_Comm comm) {
     const bool odd = rank_in(comm) == 0;
     const Ring ring(Grid(comm, {size_of(comm)}), {1, 1});
@@ -321,15 +321,15 @@ TEST_F(Disagreement, IsNotInStartingAnExchangeThatOthersRunWhole) {
 }
 
 TEST_F(Disagreement, IsNotInAWaitThatEndedBeforeThePeerLeft) {
-  detail::Watch watch(MPI_COMM_WORLD);
+  detail::Watchdog watchdog(MPI_COMM_WORLD);
   if (rank_in() != 0) {
-    watch.ledger.enter(detail::Call::of("a call that then fails", ""), detail::Ledger::Novelty::first);
-    watch.report_stuck(0, false);
+    watchdog.ledger.enter(detail::Call::of("a call that then fails", ""), detail::Ledger::Occurrence::first);
+    watchdog.report_stuck(0, false);
   }
   MPI_Barrier(MPI_COMM_WORLD);
-  watch.leave("freed the communicator");
-  for (; !watch.is_closed(); sched_yield()) watch.tend();
-  EXPECT_TRUE(watch.has_ended_well());
+  watchdog.leave("freed the communicator");
+  for (; !watchdog.is_closed(); sched_yield()) watchdog.poll();
+  EXPECT_TRUE(watchdog.has_ended_well());
 }
 
 TEST_F(Disagreement, IsNotInCountingFromOneAsFortranDoes) {

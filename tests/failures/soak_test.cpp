@@ -76,7 +76,7 @@ TEST(Soak, RandomDelaysGiveNoWrongCellAndNoGrowth) {
     SCOPED_TRACE(name);
     const auto impatient = [&](detail::Settings& settings) {
       change(settings);
-      settings.patience = 0.004;
+      settings.stall_seconds = 0.004;
     };
     with_settings(impatient, [&](MPI_Comm comm) { soak(comm, name, soak_exchanges()); });
   }

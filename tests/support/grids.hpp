@@ -44,7 +44,7 @@ inline const std::vector<Path>& paths() {
   static const std::vector<Path> all = {
       {"usual", [](Settings&) {}},
       {"messages in pieces", [](Settings& settings) { settings.piece_bytes = 61; }},
-      {"notes at every wait", [](Settings& settings) { settings.patience = 0; }},
+      {"notes at every wait", [](Settings& settings) { settings.stall_seconds = 0; }},
       {"two ranks a node", [](Settings& settings) { settings.ranks_per_node = 2; }},
       {"little shared memory", [](Settings& settings) { settings.shared_bytes = 12288; }},
       {"device kernels and staging", [](Settings& settings) { settings.stage_all = true; }},

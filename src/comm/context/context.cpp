@@ -30,7 +30,7 @@ void close_all() {
   Context::leave_all();
   for (const auto& context : open_contexts()) context->close();
   open_contexts().clear();
-  Watch::wait_until_all_closed();
+  Watchdog::wait_until_all_closed();
 }
 
 int close_with_communicator(MPI_Comm /*comm*/, int /*key*/, void* context, void* /*extra*/) {
@@ -138,7 +138,7 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
            why_not.empty() ? "on another node" : why_not);
     }
   }
-  watch_ = Watch::open(comm_);
+  watchdog_ = Watchdog::open(comm_);
 }
 
 Context::~Context() = default;
@@ -163,7 +163,7 @@ void Context::survey(MPI_Comm node) {
 
 void Context::close_device() {
   // A rank that is failing must not wait for the others.
-  const bool abruptly = std::uncaught_exceptions() > 0 || !watch_->verdict().empty();
+  const bool abruptly = std::uncaught_exceptions() > 0 || !watchdog_->fatal_error().empty();
   if (before_close != nullptr && !(abruptly && device.transport)) before_close(*this);
   if (!device.transport) return;
   device.transport->close(abruptly);
@@ -181,27 +181,28 @@ void Context::close_all_devices() {
 void Context::leave_all() {
   for (const auto& context : open_contexts()) {
     if (context->before_close != nullptr) context->before_close(*context);
-    context->watch_->leave("come to its end");
+    context->watchdog_->leave("come to its end");
   }
 }
 
 void Context::close() {
   // Closing NCCL and printing the report wait for all ranks, so must know first that all will come.
-  const bool meets = settings_.report || (device.transport && device.transport->stream() != nullptr);
+  const bool needs_all_ranks =
+      settings_.report || (device.transport && device.transport->stream() != nullptr);
   if (std::uncaught_exceptions() > 0) close_device();
   if (before_close != nullptr) before_close(*this);
-  watch_->leave("freed the communicator");
+  watchdog_->leave("freed the communicator");
   const auto is_flushed = [&] { return !shared_ || shared_->is_flushed(); };
-  while (!watch_->is_closed() && watch_->verdict().empty() && std::uncaught_exceptions() == 0 &&
-         (meets || !is_flushed())) {
-    Watch::tend_all();
+  while (!watchdog_->is_closed() && watchdog_->fatal_error().empty() && std::uncaught_exceptions() == 0 &&
+         (needs_all_ranks || !is_flushed())) {
+    Watchdog::poll_all();
     sched_yield();
   }
   close_device();
 
-  const bool is_sound = watch_->verdict().empty() && is_flushed();
-  if (settings_.report && watch_->has_ended_well()) {
-    const auto& links = watch_->ledger.links;
+  const bool is_sound = watchdog_->fatal_error().empty() && is_flushed();
+  if (settings_.report && watchdog_->has_ended_well()) {
+    const auto& links = watchdog_->ledger.links;
     const auto shared_links =
         std::ranges::count_if(links, [&](const auto& link) { return shares_memory_with(link.first); });
     print_report(comm_, user_,
@@ -220,7 +221,7 @@ void Context::close() {
 
 void Context::refuse_closed(const char* call) const {
   if (comm_ != MPI_COMM_NULL)
-    fail("{}: the communicator cannot be used after this error: {}", call, watch_->verdict());
+    fail("{}: the communicator cannot be used after this error: {}", call, watchdog_->fatal_error());
   fail("{}: the grid's communicator has been freed, or MPI finalized; keep both until the grid's last use",
        call);
 }
@@ -228,7 +229,7 @@ void Context::refuse_closed(const char* call) const {
 bool Context::shares_memory_with(int peer) const { return shared_ && shared_->reaches(peer); }
 
 Link& Context::link(int peer) {
-  Link& found = watch_->ledger.links[peer];
+  Link& found = watchdog_->ledger.links[peer];
   if (found.transport == nullptr) {
     found.transport = shares_memory_with(peer) ? static_cast<Transport*>(shared_.get()) : mpi_.get();
   }

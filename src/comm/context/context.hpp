@@ -7,7 +7,7 @@
 #include "comm/context/memory_limits.hpp"
 #include "comm/context/report.hpp"
 #include "comm/context/settings.hpp"
-#include "comm/context/watch.hpp"
+#include "comm/context/watchdog.hpp"
 #include "comm/transport/transport.hpp"
 #include "geometry/node_map.hpp"
 
@@ -48,13 +48,13 @@ class Context {
   ~Context();
 
   void require_open(const char* call) const {
-    if (comm_ == MPI_COMM_NULL || !watch_->verdict().empty()) refuse_closed(call);
+    if (comm_ == MPI_COMM_NULL || !watchdog_->fatal_error().empty()) refuse_closed(call);
   }
 
   /// Completes the pending exchanges, prints the report, and frees all that belongs to MPI.
   void close();
 
-  /// Completes the pending exchanges of every context, and tells its watch that this rank is at its end.
+  /// Completes the pending exchanges of every context, and tells its watchdog that this rank is at its end.
   static void leave_all();
 
   /// Completes the pending exchanges of every context that has had cells on a device, and closes its device
@@ -67,7 +67,7 @@ class Context {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
-  [[nodiscard]] Watch& watch() const { return *watch_; }
+  [[nodiscard]] Watchdog& watchdog() const { return *watchdog_; }
 
   /// Those of the node, and of the rank, that can have most. The same on every rank.
   [[nodiscard]] const MemoryLimits& memory() const { return memory_; }
@@ -110,7 +110,7 @@ class Context {
   bool oversubscribed_ = false;
   std::unique_ptr<MpiTransport> mpi_;
   std::unique_ptr<SharedTransport> shared_;
-  std::shared_ptr<Watch> watch_;
+  std::shared_ptr<Watchdog> watchdog_;
 };
 
 /// Has `action` called at the start of MPI_Finalize, before those that were given earlier.

@@ -19,7 +19,7 @@ std::uint64_t digest_of_text(std::string_view text, std::uint64_t seed) {
   return digest(std::array{std::ssize(text)}, seed);
 }
 
-bool is_repeat(const Testimony& testimony) { return testimony.text.ends_with(repeat_mark); }
+bool is_repeat(const RankCall& call) { return call.text.ends_with(repeat_mark); }
 
 }  // namespace
 
@@ -44,14 +44,15 @@ void Ledger::set_agreed(const Call& call) {
   agreed_.insert(call.digest);
 }
 
-void Ledger::enter(const std::shared_ptr<const Call>& call, Novelty novelty, const Variables& variables) {
+void Ledger::enter(const std::shared_ptr<const Call>& call, Occurrence occurrence,
+                   const Variables& variables) {
   const std::uint64_t before = chain();
   Entry& entry = entries_[++calls_ % remembered];
   if (entry.call != call) entry.call = call;
-  entry.digest = digest(std::array{static_cast<Index>(novelty)}, variables.digest(call->digest));
+  entry.digest = digest(std::array{static_cast<Index>(occurrence)}, variables.digest(call->digest));
   entry.chain = digest(std::array{static_cast<Index>(entry.digest)}, before);
   entry.variables = variables;
-  entry.novelty = novelty;
+  entry.occurrence = occurrence;
 }
 
 void Ledger::restart(Index calls) {
@@ -65,7 +66,7 @@ std::string Ledger::text_of(Index number) const {
   if (!remembers(number)) return {};
   const Entry& found = entry(number);
   return fmt::format("{}\n{}{}", found.call->name, found.variables.text_with(found.call->arguments),
-                     found.novelty == Novelty::repeated ? repeat_mark : "");
+                     found.occurrence == Occurrence::repeated ? repeat_mark : "");
 }
 
 Ledger::Excerpt Ledger::excerpt(Index last) const {
@@ -94,17 +95,17 @@ Index first_difference(const Ledger::Excerpt& a, const Ledger::Excerpt& b) {
   return 0;
 }
 
-std::string Testimony::arguments() const {
+std::string RankCall::arguments() const {
   const std::size_t start = std::min(name().size() + 1, text.size());
   return text.substr(start, text.size() - start - (is_repeat(*this) ? repeat_mark.size() : 0));
 }
 
-std::string Testimony::phrase() const {
+std::string RankCall::phrase() const {
   if (text.empty()) return "another call";
   return arguments().empty() ? name() : fmt::format("{} ({})", name(), arguments());
 }
 
-std::string difference_text(Testimony a, Testimony b, const std::string& detail) {
+std::string difference_text(RankCall a, RankCall b, const std::string& detail) {
   if (a.rank > b.rank) std::swap(a, b);
   const std::string heading =
       fmt::format("{}: ranks {} and {} disagree", (a.text.empty() ? b : a).name(), a.rank, b.rank);
@@ -121,7 +122,7 @@ std::string difference_text(Testimony a, Testimony b, const std::string& detail)
                      ledger_advice);
 }
 
-std::string out_of_step_text(const Testimony& a, Index a_calls, const Testimony& b, Index b_calls) {
+std::string out_of_step_text(const RankCall& a, Index a_calls, const RankCall& b, Index b_calls) {
   return fmt::format(
       "ranks {} and {} are out of step: rank {} has made {} calls, the last being {}, and rank {} has made "
       "{}, the last being {}; {}",

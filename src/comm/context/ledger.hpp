@@ -60,9 +60,9 @@ class Ledger {
   };
 
   /// Whether the ranks meet to check a call, or have done so when they made it before.
-  enum class Novelty : bool { repeated, first };
+  enum class Occurrence : bool { repeated, first };
 
-  void enter(const std::shared_ptr<const Call>& call, Novelty novelty, const Variables& variables = {});
+  void enter(const std::shared_ptr<const Call>& call, Occurrence occurrence, const Variables& variables = {});
 
   /// Whether the ranks have agreed on this call lately. If all make the same calls, all get the same answer.
   [[nodiscard]] bool is_agreed(const Call& call) const { return agreed_.contains(call.digest); }
@@ -92,8 +92,8 @@ class Ledger {
   std::map<int, Link> links;
 
   /// How often this rank has come to where all ranks compare their ledgers.
-  Index meetings = 0;
-  bool is_meeting = false;
+  Index checks = 0;
+  bool is_checking = false;
 
  private:
   struct Entry {
@@ -101,7 +101,7 @@ class Ledger {
     std::uint64_t digest = 0;
     std::uint64_t chain = 0;
     Variables variables;
-    Novelty novelty = Novelty::first;
+    Occurrence occurrence = Occurrence::first;
   };
 
   [[nodiscard]] Index first() const { return std::max(first_, calls_ - remembered + 1); }
@@ -118,7 +118,7 @@ class Ledger {
 [[nodiscard]] Index first_difference(const Ledger::Excerpt& a, const Ledger::Excerpt& b);
 
 /// One rank's call, as `text_of` gives it.
-struct Testimony {
+struct RankCall {
   int rank;
   std::string text;
 
@@ -130,10 +130,10 @@ struct Testimony {
 };
 
 /// The error for two ranks whose calls of one number differ. `detail` says how, if their words do not.
-[[nodiscard]] std::string difference_text(Testimony a, Testimony b, const std::string& detail = {});
+[[nodiscard]] std::string difference_text(RankCall a, RankCall b, const std::string& detail = {});
 
 /// The error for two ranks whose remembered calls are the same, but whose latest are not, with their numbers.
-[[nodiscard]] std::string out_of_step_text(const Testimony& a, Index a_calls, const Testimony& b,
+[[nodiscard]] std::string out_of_step_text(const RankCall& a, Index a_calls, const RankCall& b,
                                            Index b_calls);
 
 }  // namespace selvage::detail

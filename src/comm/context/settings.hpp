@@ -24,7 +24,7 @@ struct Settings {
   bool stage_all = false;
 
   /// The seconds after which a waiting rank tells its peers what it has called.
-  double patience = 1;
+  double stall_seconds = 1;
 
   /// MPI's counts are ints, so longer messages are sent in pieces.
   std::size_t piece_bytes = std::size_t{1} << 30;

@@ -24,27 +24,26 @@ class AwareMpi final : public DeviceTransport {
 
   [[nodiscard]] const char* name() const override { return "GPU-aware MPI"; }
 
-  void start(Consignment& consignment, void (* /*idle*/)()) override {
-    const auto post = [&](const char* call, const auto& function, const Consignment::Message& message,
-                          Consignment::Message* received) {
+  void start(DeviceBatch& batch, void (* /*idle*/)()) override {
+    const auto post = [&](const char* call, const auto& function, const DeviceBatch::Message& message,
+                          DeviceBatch::Message* received) {
       for (std::size_t at = 0; at < message.bytes; at += piece_bytes_) {
         const auto bytes = static_cast<int>(std::min(piece_bytes_, message.bytes - at));
-        consignment.pieces.push_back({MPI_REQUEST_NULL, bytes, received});
+        batch.pieces.push_back({MPI_REQUEST_NULL, bytes, received});
         check_mpi(call, function(message.data + at, bytes, MPI_BYTE, message.peer, 0, comm_,
-                                 &consignment.pieces.back().request));
+                                 &batch.pieces.back().request));
       }
     };
-    for (Consignment::Message& message : consignment.receives) {
-      message.is_misfit = false;
+    for (DeviceBatch::Message& message : batch.receives) {
+      message.has_wrong_size = false;
       post("MPI_Irecv", MPI_Irecv, message, &message);
     }
-    for (const Consignment::Message& message : consignment.sends)
-      post("MPI_Isend", MPI_Isend, message, nullptr);
+    for (const DeviceBatch::Message& message : batch.sends) post("MPI_Isend", MPI_Isend, message, nullptr);
   }
 
-  bool is_done(Consignment& consignment) override {
-    while (!consignment.pieces.empty() && has_ended(consignment.pieces.back())) consignment.pieces.pop_back();
-    return consignment.pieces.empty();
+  bool is_done(DeviceBatch& batch) override {
+    while (!batch.pieces.empty() && has_ended(batch.pieces.back())) batch.pieces.pop_back();
+    return batch.pieces.empty();
   }
 
   void close(bool abruptly) override {
@@ -52,19 +51,19 @@ class AwareMpi final : public DeviceTransport {
   }
 
  private:
-  static bool has_ended(Consignment::Piece& piece) {
+  static bool has_ended(DeviceBatch::Piece& piece) {
     if (piece.received == nullptr) {
       int done = 0;
       check_mpi("MPI_Test", MPI_Test(&piece.request, &done, MPI_STATUS_IGNORE));
       return done != 0;
     }
     MPI_Status status;
-    const Receipt receipt = test_receive(piece.request, &status);
-    if (receipt == Receipt::pending) return false;
+    const ReceiveState state = test_receive(piece.request, &status);
+    if (state == ReceiveState::pending) return false;
     // A message that is too short leaves the stamp of the one before it in place.
     int bytes = -1;
-    if (receipt == Receipt::received) MPI_Get_count(&status, MPI_BYTE, &bytes);
-    if (bytes != piece.bytes) piece.received->is_misfit = true;
+    if (state == ReceiveState::received) MPI_Get_count(&status, MPI_BYTE, &bytes);
+    if (bytes != piece.bytes) piece.received->has_wrong_size = true;
     return true;
   }
 

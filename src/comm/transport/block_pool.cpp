@@ -6,7 +6,7 @@
 
 namespace selvage::detail {
 
-BlockPool::Block& BlockPool::vacancy() {
+BlockPool::Block& BlockPool::free_entry() {
   if (known_ < blocks_.size()) return blocks_[known_++];
   Block* oldest = nullptr;
   for (Block& block : blocks_) {
@@ -32,7 +32,7 @@ int BlockPool::take(std::size_t bytes) {
   }
   if (fitting != nullptr) return use(*fitting);
   if (too_small != nullptr) window_->free(too_small->mapping);
-  Block& block = too_small != nullptr ? *too_small : vacancy();
+  Block& block = too_small != nullptr ? *too_small : free_entry();
   block = {window_->allocate(bytes)};
   return block.mapping.data() != nullptr ? use(block) : -1;
 }
@@ -41,7 +41,7 @@ int BlockPool::visit(std::uint64_t name) {
   for (Block& block : std::span(blocks_).first(known_)) {
     if (block.mapping.name() == name) return use(block);
   }
-  Block& block = vacancy();
+  Block& block = free_entry();
   block.mapping = window_->map(name);
   return use(block);
 }

@@ -29,7 +29,7 @@ class BlockPool {
   [[nodiscard]] std::size_t bytes(int block) const { return blocks_[block].mapping.bytes(); }
 
  private:
-  /// The peer's blocks stay mapped, since they tend to come again.
+  /// The peer's blocks stay mapped, since they poll to come again.
   enum class State { peers, spare, in_use };
 
   struct Block {
@@ -39,7 +39,7 @@ class BlockPool {
   };
 
   /// The entry that is missed least: an empty one, or else a peer's block that has not been seen for longest.
-  [[nodiscard]] Block& vacancy();
+  [[nodiscard]] Block& free_entry();
   [[nodiscard]] int use(Block& block);
 
   SharedWindow* window_;

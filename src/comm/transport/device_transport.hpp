@@ -11,12 +11,12 @@
 namespace selvage::detail {
 
 /// One exchange of messages that lie in device memory, with at most one each way for a peer.
-struct Consignment {
+struct DeviceBatch {
   struct Message {
     int peer;
     std::byte* data;
     std::size_t bytes;
-    bool is_misfit = false;  ///< what was received was of another size; not every transport can tell
+    bool has_wrong_size = false;  ///< what was received was of another size; not every transport can tell
   };
 
   struct Piece {
@@ -51,11 +51,11 @@ class DeviceStream {
   /// Has the host call `work(argument)` in its turn. Kernels of a back end with no streams are ordered so.
   virtual void call(void (*work)(void*), void* argument) = 0;
 
-  /// The consignment is done when all that the stream holds now is.
-  virtual void mark(Consignment& consignment) = 0;
+  /// The batch is done when all that the stream holds now is.
+  virtual void mark(DeviceBatch& batch) = 0;
 };
 
-/// Moves messages between devices. All ranks start their consignments in the same order; if it has a stream,
+/// Moves messages between devices. All ranks start their batches in the same order; if it has a stream,
 /// also in the same order among those of other communicators.
 class DeviceTransport {
  public:
@@ -70,10 +70,10 @@ class DeviceTransport {
   [[nodiscard]] virtual DeviceStream* stream() { return nullptr; }
 
   /// Calls `idle` whenever it has to wait.
-  virtual void start(Consignment& consignment, void (*idle)()) = 0;
+  virtual void start(DeviceBatch& batch, void (*idle)()) = 0;
 
   /// Throws if it has failed, and is then of no further use.
-  [[nodiscard]] virtual bool is_done(Consignment& consignment) = 0;
+  [[nodiscard]] virtual bool is_done(DeviceBatch& batch) = 0;
 
   /// Waits for nothing but its own work, and for peers that close too. With `abruptly`, not even for those.
   virtual void close(bool abruptly) = 0;

@@ -4,7 +4,7 @@
 
 namespace selvage::detail {
 
-Receipt test_receive(MPI_Request& request, MPI_Status* status) {
+ReceiveState test_receive(MPI_Request& request, MPI_Status* status) {
   int done = 0;
 #ifdef MPICH_VERSION
   // MPICH gives the error to the handler of MPI_COMM_WORLD, whatever the request's communicator, and the
@@ -18,11 +18,11 @@ Receipt test_receive(MPI_Request& request, MPI_Status* status) {
 #else
   const int error = MPI_Test(&request, &done, status);
 #endif
-  if (error == MPI_SUCCESS) return done != 0 ? Receipt::received : Receipt::pending;
+  if (error == MPI_SUCCESS) return done != 0 ? ReceiveState::received : ReceiveState::pending;
   int kind = 0;
   MPI_Error_class(error, &kind);
   if (kind != MPI_ERR_TRUNCATE) check_mpi("MPI_Test", error);
-  return Receipt::too_long;
+  return ReceiveState::too_long;
 }
 
 }  // namespace selvage::detail

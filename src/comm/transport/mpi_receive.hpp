@@ -4,9 +4,9 @@
 
 namespace selvage::detail {
 
-enum class Receipt { pending, received, too_long };
+enum class ReceiveState { pending, received, too_long };
 
 /// MPI_Test of a receive whose communicator returns its errors. Throws on any but a message that is too long.
-[[nodiscard]] Receipt test_receive(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+[[nodiscard]] ReceiveState test_receive(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
 
 }  // namespace selvage::detail

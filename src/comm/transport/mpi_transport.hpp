@@ -11,19 +11,19 @@ class MpiTransport final : public Transport {
   /// `comm` is private to Selvage and returns its errors. Longer messages go as pieces of `piece_bytes`.
   MpiTransport(MPI_Comm comm, std::size_t piece_bytes) : comm_(comm), piece_bytes_(piece_bytes) {}
 
-  bool reserve(Parcel& parcel) override;
-  void send(Parcel& parcel) override;
-  bool sent(Parcel& parcel) override;
-  void close_send(Parcel& parcel) override { buffers_.give_back(parcel.buffer); }
-  void expect(Parcel& parcel) override;
-  bool arrived(Parcel& parcel) override;
-  void close_receive(Parcel& parcel) override { buffers_.give_back(parcel.buffer); }
+  bool reserve(HostMessage& message) override;
+  void send(HostMessage& message) override;
+  bool sent(HostMessage& message) override;
+  void close_send(HostMessage& message) override { buffers_.give_back(message.buffer); }
+  void expect(HostMessage& message) override;
+  bool arrived(HostMessage& message) override;
+  void close_receive(HostMessage& message) override { buffers_.give_back(message.buffer); }
 
  private:
-  void take_buffer(Parcel& parcel);
+  void take_buffer(HostMessage& message);
 
   template <class Post>
-  void post_pieces(Parcel& parcel, const Post& post);
+  void post_pieces(HostMessage& message, const Post& post);
 
   MPI_Comm comm_;
   std::size_t piece_bytes_;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int lanes = 7;
 
-// What Parcel::lane holds in place of a lane.
+// What HostMessage::lane holds in place of a lane.
 constexpr int undecided = -1;
 constexpr int diverted = -2;
 constexpr int left_behind = -3;
@@ -23,12 +23,12 @@ constexpr int left_behind = -3;
 /// This bounds the memory of a sender whose receiver has stalled.
 constexpr std::size_t most_in_background = 16;
 
-/// Whether a parcel has been held up for far longer than it takes to read one of its size.
-bool is_overdue(Parcel& parcel) {
+/// Whether a message has been held up for far longer than it takes to read one of its size.
+bool is_overdue(HostMessage& message) {
   const double now =
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-  if (parcel.held_up_since == 0) parcel.held_up_since = now;
-  return now - parcel.held_up_since > 0.05 + static_cast<double>(parcel.bytes) / 1e8;
+  if (message.held_up_since == 0) message.held_up_since = now;
+  return now - message.held_up_since > 0.05 + static_cast<double>(message.bytes) / 1e8;
 }
 
 using Flag = std::atomic<std::uint64_t>;
@@ -66,21 +66,21 @@ struct SharedTransport::Channel {
   BlockPool blocks;
   std::array<Lane, lanes> sending = {};
 
-  /// The queue of the parcels that are expected, but not yet known to be in a lane or diverted.
-  Parcel* first_undecided = nullptr;
-  Parcel* last_undecided = nullptr;
+  /// The queue of the messages that are expected, but not yet known to be in a lane or diverted.
+  HostMessage* first_undecided = nullptr;
+  HostMessage* last_undecided = nullptr;
 
-  /// Whether a lane has the parcel's message. If so, the parcel gets it.
-  [[nodiscard]] bool find_in_lanes(Parcel& parcel) {
+  /// Whether a lane has the message's message. If so, the message gets it.
+  [[nodiscard]] bool find_in_lanes(HostMessage& message) {
     for (int lane = 0; lane < lanes; ++lane) {
       const Mailbox::Notice& notice = in->notices[lane];
       const std::uint64_t ready = notice.ready.load(std::memory_order_acquire);
-      if (ready >> stamp_bits != parcel.number) continue;
-      parcel.lane = lane;
-      parcel.buffer = blocks.visit(notice.block / 2);
-      parcel.data = blocks.data(parcel.buffer);
-      parcel.stamp =
-          blocks.bytes(parcel.buffer) < parcel.bytes ? misfit_stamp : ready & ((1U << stamp_bits) - 1);
+      if (ready >> stamp_bits != message.number) continue;
+      message.lane = lane;
+      message.buffer = blocks.visit(notice.block / 2);
+      message.data = blocks.data(message.buffer);
+      message.stamp =
+          blocks.bytes(message.buffer) < message.bytes ? wrong_size_stamp : ready & ((1U << stamp_bits) - 1);
       return true;
     }
     return false;
@@ -137,10 +137,10 @@ bool SharedTransport::reaches(int peer) const {
   return std::binary_search(ranks_.begin(), ranks_.end(), peer);
 }
 
-SharedTransport::Channel& SharedTransport::open_channel(Parcel& parcel) {
+SharedTransport::Channel& SharedTransport::open_channel(HostMessage& message) {
   const auto other =
-      static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), parcel.peer) - ranks_.begin());
-  parcel.channel = other;
+      static_cast<std::size_t>(std::lower_bound(ranks_.begin(), ranks_.end(), message.peer) - ranks_.begin());
+  message.channel = other;
   std::unique_ptr<Channel>& entry = channels_[other];
   if (!entry) {
     auto* mailboxes = reinterpret_cast<Mailbox*>(window_->directory());
@@ -150,102 +150,103 @@ SharedTransport::Channel& SharedTransport::open_channel(Parcel& parcel) {
   return *entry;
 }
 
-bool SharedTransport::reserve(Parcel& parcel) {
-  Channel& to = open_channel(parcel);
-  parcel.lane = to.choose_lane(parcel.bytes);
-  if (parcel.lane == undecided) {
-    if (!is_overdue(parcel)) return false;
-    parcel.lane = diverted;
+bool SharedTransport::reserve(HostMessage& message) {
+  Channel& to = open_channel(message);
+  message.lane = to.choose_lane(message.bytes);
+  if (message.lane == undecided) {
+    if (!is_overdue(message)) return false;
+    message.lane = diverted;
   }
-  parcel.held_up_since = 0;
+  message.held_up_since = 0;
   if (!background_.empty()) std::ignore = is_flushed();
-  const bool traded = parcel.reply_bytes <= 2 * parcel.bytes && parcel.bytes <= 2 * parcel.reply_bytes;
-  const int block =
-      parcel.lane == diverted ? -1 : to.blocks.take(std::max(parcel.bytes, traded ? parcel.reply_bytes : 0));
+  const bool traded = message.reply_bytes <= 2 * message.bytes && message.bytes <= 2 * message.reply_bytes;
+  const int block = message.lane == diverted
+                        ? -1
+                        : to.blocks.take(std::max(message.bytes, traded ? message.reply_bytes : 0));
   if (block < 0) {
-    parcel.lane = diverted;
-    return fallback_.reserve(parcel);
+    message.lane = diverted;
+    return fallback_.reserve(message);
   }
-  to.sending[parcel.lane] = {parcel.number, true, traded ? -1 : block};
-  parcel.buffer = block;
-  parcel.data = to.blocks.data(block);
+  to.sending[message.lane] = {message.number, true, traded ? -1 : block};
+  message.buffer = block;
+  message.data = to.blocks.data(block);
   return true;
 }
 
-void SharedTransport::send(Parcel& parcel) {
-  Channel& to = channel(parcel);
-  if (parcel.lane == diverted) {
-    fallback_.send(parcel);
-    to.out->last_diverted.store(parcel.number, std::memory_order_release);
+void SharedTransport::send(HostMessage& message) {
+  Channel& to = channel(message);
+  if (message.lane == diverted) {
+    fallback_.send(message);
+    to.out->last_diverted.store(message.number, std::memory_order_release);
     return;
   }
-  const bool traded = to.sending[parcel.lane].lent < 0;
-  Mailbox::Notice& notice = to.out->notices[parcel.lane];
-  notice.block = 2 * to.blocks.name(parcel.buffer) + (traded ? 1 : 0);
-  notice.ready.store(parcel.number << stamp_bits | parcel.stamp, std::memory_order_release);
-  if (traded) to.blocks.leave(parcel.buffer);
+  const bool traded = to.sending[message.lane].lent < 0;
+  Mailbox::Notice& notice = to.out->notices[message.lane];
+  notice.block = 2 * to.blocks.name(message.buffer) + (traded ? 1 : 0);
+  notice.ready.store(message.number << stamp_bits | message.stamp, std::memory_order_release);
+  if (traded) to.blocks.leave(message.buffer);
 }
 
-bool SharedTransport::sent(Parcel& parcel) {
-  if (parcel.lane != diverted || fallback_.sent(parcel)) return true;
-  if (!is_overdue(parcel) || (!is_flushed() && background_.size() == most_in_background)) return false;
-  background_.push_back(parcel);
-  parcel.lane = left_behind;
+bool SharedTransport::sent(HostMessage& message) {
+  if (message.lane != diverted || fallback_.sent(message)) return true;
+  if (!is_overdue(message) || (!is_flushed() && background_.size() == most_in_background)) return false;
+  background_.push_back(message);
+  message.lane = left_behind;
   return true;
 }
 
 bool SharedTransport::is_flushed() {
-  std::erase_if(background_, [&](Parcel& parcel) {
-    if (!fallback_.sent(parcel)) return false;
-    fallback_.close_send(parcel);
+  std::erase_if(background_, [&](HostMessage& message) {
+    if (!fallback_.sent(message)) return false;
+    fallback_.close_send(message);
     return true;
   });
   return background_.empty();
 }
 
-void SharedTransport::close_send(Parcel& parcel) {
-  parcel.held_up_since = 0;
-  if (parcel.lane == diverted) {
-    fallback_.close_send(parcel);
-  } else if (parcel.lane != left_behind) {
-    channel(parcel).sending[parcel.lane].open = false;
+void SharedTransport::close_send(HostMessage& message) {
+  message.held_up_since = 0;
+  if (message.lane == diverted) {
+    fallback_.close_send(message);
+  } else if (message.lane != left_behind) {
+    channel(message).sending[message.lane].open = false;
   }
 }
 
-void SharedTransport::expect(Parcel& parcel) {
-  Channel& from = open_channel(parcel);
-  parcel.lane = undecided;
-  parcel.next = nullptr;
-  (from.first_undecided != nullptr ? from.last_undecided->next : from.first_undecided) = &parcel;
-  from.last_undecided = &parcel;
+void SharedTransport::expect(HostMessage& message) {
+  Channel& from = open_channel(message);
+  message.lane = undecided;
+  message.next = nullptr;
+  (from.first_undecided != nullptr ? from.last_undecided->next : from.first_undecided) = &message;
+  from.last_undecided = &message;
 }
 
 void SharedTransport::locate_messages(Channel& from) {
   // Messages are sent in order. So if one or a later one was diverted, and no lane has it, it was too.
   const std::uint64_t last_diverted = from.in->last_diverted.load(std::memory_order_acquire);
   for (; from.first_undecided != nullptr; from.first_undecided = from.first_undecided->next) {
-    Parcel& parcel = *from.first_undecided;
-    if (from.find_in_lanes(parcel)) continue;
-    if (last_diverted < parcel.number) return;
-    parcel.lane = diverted;
-    fallback_.expect(parcel);
+    HostMessage& message = *from.first_undecided;
+    if (from.find_in_lanes(message)) continue;
+    if (last_diverted < message.number) return;
+    message.lane = diverted;
+    fallback_.expect(message);
   }
 }
 
-bool SharedTransport::arrived(Parcel& parcel) {
-  if (parcel.lane == undecided) locate_messages(channel(parcel));
-  return parcel.lane == diverted ? fallback_.arrived(parcel) : parcel.lane != undecided;
+bool SharedTransport::arrived(HostMessage& message) {
+  if (message.lane == undecided) locate_messages(channel(message));
+  return message.lane == diverted ? fallback_.arrived(message) : message.lane != undecided;
 }
 
-void SharedTransport::close_receive(Parcel& parcel) {
-  if (parcel.lane == diverted) return fallback_.close_receive(parcel);
-  Channel& from = channel(parcel);
-  if (from.in->notices[parcel.lane].block % 2 == 1) {
-    from.blocks.keep(parcel.buffer);
+void SharedTransport::close_receive(HostMessage& message) {
+  if (message.lane == diverted) return fallback_.close_receive(message);
+  Channel& from = channel(message);
+  if (from.in->notices[message.lane].block % 2 == 1) {
+    from.blocks.keep(message.buffer);
   } else {
-    from.blocks.leave(parcel.buffer);
+    from.blocks.leave(message.buffer);
   }
-  from.in->consumed[parcel.lane].store(parcel.number, std::memory_order_release);
+  from.in->consumed[message.lane].store(message.number, std::memory_order_release);
 }
 
 }  // namespace selvage::detail

@@ -30,20 +30,20 @@ class SharedTransport final : public Transport {
   /// Whether no message is left in the background.
   [[nodiscard]] bool is_flushed();
 
-  bool reserve(Parcel& parcel) override;
-  void send(Parcel& parcel) override;
-  bool sent(Parcel& parcel) override;
-  void close_send(Parcel& parcel) override;
-  void expect(Parcel& parcel) override;
-  bool arrived(Parcel& parcel) override;
-  void close_receive(Parcel& parcel) override;
+  bool reserve(HostMessage& message) override;
+  void send(HostMessage& message) override;
+  bool sent(HostMessage& message) override;
+  void close_send(HostMessage& message) override;
+  void expect(HostMessage& message) override;
+  bool arrived(HostMessage& message) override;
+  void close_receive(HostMessage& message) override;
 
  private:
   struct Channel;
 
-  /// The channel with the parcel's peer. The parcel remembers it, so that later calls need not search.
-  Channel& open_channel(Parcel& parcel);
-  Channel& channel(const Parcel& parcel) { return *channels_[parcel.channel]; }
+  /// The channel with the message's peer. The message remembers it, so that later calls need not search.
+  Channel& open_channel(HostMessage& message);
+  Channel& channel(const HostMessage& message) { return *channels_[message.channel]; }
 
   /// Finds the way of each expected message that has been sent. It goes through them in order, whichever is
   /// asked for, since MPI searches all the messages that came before the one that it is to receive.
@@ -54,7 +54,7 @@ class SharedTransport final : public Transport {
   int me_;                  ///< an index into `ranks_`
   Transport& fallback_;
   std::vector<std::unique_ptr<Channel>> channels_;
-  std::vector<Parcel> background_;
+  std::vector<HostMessage> background_;
 };
 
 }  // namespace selvage::detail

@@ -12,7 +12,7 @@ namespace selvage::detail {
 inline constexpr int stamp_bits = 20;
 
 /// The stamp that a message gets on arrival if it is not of the size expected.
-inline constexpr std::uint32_t misfit_stamp = 0;
+inline constexpr std::uint32_t wrong_size_stamp = 0;
 
 /// The highest tag that every MPI has. Messages use those below it, so a probe for it only drives MPI's
 /// progress.
@@ -22,7 +22,7 @@ inline constexpr int unused_tag = 32767;
 inline constexpr std::size_t cache_line = 64;
 
 /// One message, at either end of it.
-struct Parcel {
+struct HostMessage {
   int peer = 0;
   std::size_t bytes = 0;
   std::size_t reply_bytes = 0;  ///< for a sender, of the peer's message in the same exchange
@@ -35,11 +35,11 @@ struct Parcel {
   int lane = -1;
   int buffer = -1;
   double held_up_since = 0;
-  Parcel* next = nullptr;
+  HostMessage* next = nullptr;
   std::vector<MPI_Request> requests;
 };
 
-/// Moves bytes between two ranks. No call waits. Any number of parcels may be in flight, and end in any
+/// Moves bytes between two ranks. No call waits. Any number of messages may be in flight, and end in any
 /// order.
 ///
 /// The sender calls `reserve`, writes the data, and calls `send`, `sent` and `close_send`. The receiver calls
@@ -52,20 +52,20 @@ class Transport {
   virtual ~Transport() = default;
 
   /// Sets `data`. False while the peer is too far behind.
-  [[nodiscard]] virtual bool reserve(Parcel& parcel) = 0;
-  virtual void send(Parcel& parcel) = 0;
+  [[nodiscard]] virtual bool reserve(HostMessage& message) = 0;
+  virtual void send(HostMessage& message) = 0;
 
   /// Whether the message needs no more attention from this rank.
-  [[nodiscard]] virtual bool sent(Parcel& parcel) = 0;
-  virtual void close_send(Parcel& parcel) = 0;
+  [[nodiscard]] virtual bool sent(HostMessage& message) = 0;
+  virtual void close_send(HostMessage& message) = 0;
 
-  /// The parcels of one peer are expected in the order of their numbers, and stay where they are until
+  /// The messages of one peer are expected in the order of their numbers, and stay where they are until
   /// closed.
-  virtual void expect(Parcel& parcel) = 0;
+  virtual void expect(HostMessage& message) = 0;
 
   /// Sets `data` and `stamp`.
-  [[nodiscard]] virtual bool arrived(Parcel& parcel) = 0;
-  virtual void close_receive(Parcel& parcel) = 0;
+  [[nodiscard]] virtual bool arrived(HostMessage& message) = 0;
+  virtual void close_receive(HostMessage& message) = 0;
 };
 
 }  // namespace selvage::detail

@@ -162,8 +162,7 @@ AxisMap past_sides(const Tables& tables, Index extent, Index amount, int low, in
   if (low == no_side && high == no_side) return AxisMap({amount, 1, extent});
   const Side& below = tables.side(low == no_side ? high : low);
   const Side& above = tables.side(high == no_side ? low : high);
-  return AxisMap::shifted(
-      extent, amount, {AxisMap::Side{below.kind, below.negated}, AxisMap::Side{above.kind, above.negated}});
+  return AxisMap::shifted(extent, amount, {Wall{below.kind, below.negated}, Wall{above.kind, above.negated}});
 }
 
 AxisMap map_of(const Tables& tables, const Access& access, int axis, Index extent) {

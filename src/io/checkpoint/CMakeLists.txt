@@ -1,2 +1,2 @@
 target_sources(selvage PRIVATE checkpoint.cpp checkpoint_format.cpp checkpoint_load.cpp checkpoint_save.cpp
-                               seal.cpp)
+                               footer.cpp)

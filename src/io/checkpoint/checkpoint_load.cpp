@@ -2,7 +2,7 @@
 
 #include "exchange/collective.hpp"
 #include "io/checkpoint/checkpoint_format.hpp"
-#include "io/checkpoint/seal.hpp"
+#include "io/checkpoint/footer.hpp"
 #include "io/file/checksum.hpp"
 #include "io/file/reading.hpp"
 #include "io/file/types.hpp"
@@ -96,10 +96,11 @@ std::int64_t crc_of_dataset(const Dataset& dataset, const AnyArray& x, const std
 std::map<std::string, Datum> load_checkpoint(MPI_Comm comm, const CheckpointContents& contents,
                                              const std::string& path) {
   const std::string label = in_quotes(path);
-  Seal seal = Seal::absent;
+  FooterState footer = FooterState::absent;
   collectively(comm, [&] {
-    seal = seal_of(path);
-    if (seal == Seal::broken) refuse_damage(label, "its structure and settings do not match their checksum");
+    footer = check_footer(path);
+    if (footer == FooterState::broken)
+      refuse_damage(label, "its structure and settings do not match their checksum");
   });
   Input input;
   Manifest manifest;
@@ -107,7 +108,7 @@ std::map<std::string, Datum> load_checkpoint(MPI_Comm comm, const CheckpointCont
   look_into(comm, label, [&] {
     input = open_input(path);
     require_known_version(input);
-    if (seal == Seal::absent) {
+    if (footer == FooterState::absent) {
       fail("{} is truncated, or was changed by another program: the checksum at its end is missing", label);
     }
     manifest = read_manifest(input);

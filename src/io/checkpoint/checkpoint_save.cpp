@@ -2,7 +2,7 @@
 
 #include "exchange/collective.hpp"
 #include "io/checkpoint/checkpoint_format.hpp"
-#include "io/checkpoint/seal.hpp"
+#include "io/checkpoint/footer.hpp"
 #include "io/file/checksum.hpp"
 #include "io/file/output.hpp"
 #include "io/file/types.hpp"
@@ -18,16 +18,16 @@ std::uint64_t manifest_room(const CheckpointContents& contents) {
 }
 
 /// Makes the datasets, and returns where the cells of each start in the file.
-std::vector<std::uint64_t> lay_out_arrays(const Draft& draft, const CheckpointContents& contents) {
+std::vector<std::uint64_t> lay_out_arrays(const AtomicFile& temporary, const CheckpointContents& contents) {
   const Handle properties = ordered_properties(H5P_FILE_CREATE);
-  draft.reserve(manifest_room(contents));
-  Handle file = own(H5Fcreate(draft.path().c_str(), H5F_ACC_TRUNC, properties, draft_access()));
+  temporary.reserve(manifest_room(contents));
+  Handle file = own(H5Fcreate(temporary.path().c_str(), H5F_ACC_TRUNC, properties, temporary_access()));
   close_file(std::move(file));
 
   std::uint64_t bytes = manifest_room(contents);
   for (const auto& [name, x] : contents.arrays) bytes += x.grid().size() * x.type().size;
-  draft.reserve(bytes);
-  file = own(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, draft_access()));
+  temporary.reserve(bytes);
+  file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
   std::vector<std::uint64_t> starts;
   starts.reserve(contents.arrays.size());
   for (const auto& [name, x] : contents.arrays) {
@@ -50,11 +50,11 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
     });
   };
   on_first_rank([&] {
-    if (!path.empty()) Draft::remove_leftovers(path);
+    if (!path.empty()) AtomicFile::remove_leftovers(path);
   });
-  Draft draft(comm, path, label, Draft::Existing::replace, {});
+  AtomicFile temporary(comm, path, label, AtomicFile::Existing::replace, {});
   std::vector<std::uint64_t> starts(contents.arrays.size());
-  on_first_rank([&] { starts = lay_out_arrays(draft, contents); });
+  on_first_rank([&] { starts = lay_out_arrays(temporary, contents); });
   broadcast(comm, 0, starts.data(), starts.size() * sizeof(starts[0]));
 
   Manifest manifest = {contents.settings, contents.values, {}};
@@ -65,22 +65,22 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
     ArrayCrc crc(x);
     for_each_band(x, [&](const Band& band, const std::byte* cells) {
       crc.add(band, cells);
-      draft.write(start + band.offset, {cells, band.bytes});
+      temporary.write(start + band.offset, {cells, band.bytes});
     });
     manifest.checksums[name] = std::int64_t{crc.total()};
   }
 
   // Rank 0 is about to set the file's length, which it must not do from a stale copy on a network disk.
-  draft.flush();
+  temporary.flush();
   on_first_rank([&] {
-    draft.reserve(manifest_room(contents));
-    Handle file = own(H5Fopen(draft.path().c_str(), H5F_ACC_RDWR, draft_access()));
+    temporary.reserve(manifest_room(contents));
+    Handle file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
     write_manifest(file, manifest);
     close_file(std::move(file));
     std::ranges::sort(ranges, {}, &ByteRange::start);
-    append_seal(draft, ranges);
+    append_footer(temporary, ranges);
   });
-  draft.publish();
+  temporary.publish();
 }
 
 }  // namespace selvage::detail::io

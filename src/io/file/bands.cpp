@@ -159,7 +159,7 @@ Bands::Bands(MPI_Comm comm, const Shape& shape, std::size_t cell_size) {
   MPI_Comm_size(comm, &ranks_);
   const auto most_cells = std::max<Index>(thresholds.band_bytes / static_cast<Index>(cell_size), 1);
   std::uint64_t offset = 0;
-  for (Region& region : cut_into_slabs(region_of(box_of(shape), {}), {}, most_cells)) {
+  for (Hyperslab& region : cut_into_slabs(hyperslab_of(box_of(shape), {}), {}, most_cells)) {
     const std::size_t bytes = product(region.count) * cell_size;
     bands_.push_back({std::move(region), offset, bytes});
     offset += bytes;

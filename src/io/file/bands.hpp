@@ -16,7 +16,7 @@ namespace selvage::detail::io {
 
 /// Cells that follow each other in the whole array.
 struct Band {
-  Region region;
+  Hyperslab region;
   std::uint64_t offset = 0;  ///< the bytes of the array before it
   std::size_t bytes = 0;
 };

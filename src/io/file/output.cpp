@@ -30,7 +30,7 @@ bool has_fixed_places(const Dataset& dataset) {
 }
 
 /// The transfer is independent: the collective writes of Open MPI 4.1 can corrupt a file.
-void write_slab(const Dataset& dataset, CellType type, const Region& shard, const Region& slab,
+void write_slab(const Dataset& dataset, CellType type, const Hyperslab& shard, const Hyperslab& slab,
                 const std::byte* cells) {
   attempt("write " + dataset.label, [&] {
     check(H5Dwrite(dataset.id, memory_type(dataset.type, type), select_in_memory(shard, slab),
@@ -46,7 +46,7 @@ Progress progress_of_part(const Progress& whole, std::size_t part, std::size_t p
 
 }  // namespace
 
-Handle draft_access() {
+Handle temporary_access() {
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
   take_no_locks(access);
@@ -55,7 +55,7 @@ Handle draft_access() {
 
 void close_file(Handle file) { check(H5Fclose(file.release())); }
 
-double room_for(const Dataset& dataset, const Region& region) {
+double room_for(const Dataset& dataset, const Hyperslab& region) {
   constexpr double index_bytes_per_chunk = 512;
   auto cells = 1.0;
   auto chunks = 1.0;
@@ -71,24 +71,25 @@ double room_for(const Dataset& dataset, const Region& region) {
 }
 
 Output::Output(MPI_Comm comm, const std::string& path, const std::string& label, Start start,
-               const Draft::Announce& announce)
+               const AtomicFile::Announce& announce)
     : comm_(comm),
       label_(label),
-      draft_(comm, path, label, start == Start::only_new ? Draft::Existing::refuse : Draft::Existing::replace,
-             announce) {
+      temporary_(comm, path, label,
+                 start == Start::only_new ? AtomicFile::Existing::refuse : AtomicFile::Existing::replace,
+                 announce) {
   MPI_Comm_rank(comm, &rank_);
   MPI_Comm_size(comm, &ranks_);
   collectively(comm, [&] {
     if (rank_ != 0) return;
     if (start == Start::copy) {
       const Input locked_against_writers = open_input(target(), label_);
-      draft_.copy_target();
+      temporary_.copy_target();
       return;
     }
-    draft_.reserve(static_cast<std::uint64_t>(structure_bytes));
+    temporary_.reserve(static_cast<std::uint64_t>(structure_bytes));
     attempt("write " + label_, [&] {
       const Handle properties = ordered_properties(H5P_FILE_CREATE);
-      close_file(own(H5Fcreate(draft_.path().c_str(), H5F_ACC_TRUNC, properties, draft_access())));
+      close_file(own(H5Fcreate(temporary_.path().c_str(), H5F_ACC_TRUNC, properties, temporary_access())));
     });
   });
 }
@@ -109,7 +110,7 @@ void Output::guarded(const std::function<void()>& change) {
 
 Input Output::inspect() const {
   require_intact();
-  return open_input(draft_.path(), label_, draft_access());
+  return open_input(temporary_.path(), label_, temporary_access());
 }
 
 void Output::examine(const std::function<void(const Input&)>& look) const {
@@ -121,9 +122,9 @@ void Output::examine(const std::function<void(const Input&)>& look) const {
 void Output::edit_here(double bytes, const std::function<void(hid_t)>& change) const {
   constexpr double more_than_any_disk = 0x1p63;
   // On closing, HDF5 cuts off what it has not used.
-  draft_.reserve(static_cast<std::uint64_t>(std::min(bytes + structure_bytes, more_than_any_disk)));
+  temporary_.reserve(static_cast<std::uint64_t>(std::min(bytes + structure_bytes, more_than_any_disk)));
   attempt("write " + label_, [&] {
-    Handle file = own(H5Fopen(draft_.path().c_str(), H5F_ACC_RDWR, draft_access()));
+    Handle file = own(H5Fopen(temporary_.path().c_str(), H5F_ACC_RDWR, temporary_access()));
     change(file);
     close_file(std::move(file));
   });
@@ -142,14 +143,14 @@ Dataset Output::dataset_for(hid_t file, const Piece& piece) const {
   return {own(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), fmt::format("{} in {}", in_quotes(name), label_)};
 }
 
-Region Output::own_region(const Piece& piece) const {
+Hyperslab Output::own_hyperslab(const Piece& piece) const {
   // Every rank holds the cell of an array with no axes, and one writes it.
   if (piece.array.axes() == 0 && rank_ != 0) return {{0}, {0}};
-  return region_of(piece.array.grid().owned(), piece.origin);
+  return hyperslab_of(piece.array.grid().owned(), piece.origin);
 }
 
 Handle Output::open_together(std::span<const Piece> pieces) const {
-  if (!suits_mpi_io(draft_.path())) return {};
+  if (!suits_mpi_io(temporary_.path())) return {};
   int suitable = 1;
   examine([&](const Input& input) {
     const auto fixed = [&](const Piece& piece) { return has_fixed_places(dataset_for(input.file, piece)); };
@@ -159,9 +160,9 @@ Handle Output::open_together(std::span<const Piece> pieces) const {
   if (suitable == 0) return {};
 
   // One rank needs no MPI-IO, which takes longer to load than most files take to write.
-  const Handle access = draft_access();
+  const Handle access = temporary_access();
   if (ranks_ > 1) check(H5Pset_fapl_mpio(access, comm_, MPI_INFO_NULL));
-  Handle file(H5Fopen(draft_.path().c_str(), H5F_ACC_RDWR, access));
+  Handle file(H5Fopen(temporary_.path().c_str(), H5F_ACC_RDWR, access));
   int opened = file.valid() ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &opened, 1, MPI_INT, MPI_SUM, comm_);
   if (opened == 0 || opened == ranks_) return file;
@@ -175,8 +176,8 @@ void Output::fill_together(Handle file, std::span<const Piece> pieces, const Pro
     const AnyArray& x = pieces[p].array;
     std::optional<Dataset> dataset;
     collectively(comm_, [&] { dataset = dataset_for(file, pieces[p]); });
-    const Region shard = own_region(pieces[p]);
-    const std::vector<Region> slabs = slabs_of(*dataset, shard, x.type().size);
+    const Hyperslab shard = own_hyperslab(pieces[p]);
+    const std::vector<Hyperslab> slabs = slabs_of(*dataset, shard, x.type().size);
     x.read_on_host([&](const std::byte* cells) {
       const auto write = [&](std::size_t s) { write_slab(*dataset, x.type(), shard, slabs[s], cells); };
       in_rounds(comm_, slabs.size(), write, progress_of_part(progress, p, pieces.size()));
@@ -190,7 +191,7 @@ void Output::fill_together(Handle file, std::span<const Piece> pieces, const Pro
 
 void Output::fill_in_turns(std::span<const Piece> pieces, const Progress& progress) const {
   const auto write_shard = [&](const Piece& piece) {
-    const Region shard = own_region(piece);
+    const Hyperslab shard = own_hyperslab(piece);
     if (std::ranges::count(shard.count, 0) > 0) return;
     const double bytes = [&] {
       const Dataset dataset = dataset_for(inspect().file, piece);
@@ -199,7 +200,7 @@ void Output::fill_in_turns(std::span<const Piece> pieces, const Progress& progre
     edit_here(bytes, [&](hid_t file) {
       const Dataset dataset = dataset_for(file, piece);
       piece.array.read_on_host([&](const std::byte* cells) {
-        for (const Region& slab : slabs_of(dataset, shard, piece.array.type().size)) {
+        for (const Hyperslab& slab : slabs_of(dataset, shard, piece.array.type().size)) {
           write_slab(dataset, piece.array.type(), shard, slab, cells);
         }
       });
@@ -225,7 +226,7 @@ void Output::fill(std::span<const Piece> pieces, const Progress& progress) {
 }
 
 void Output::commit() {
-  guarded([&] { draft_.publish(); });
+  guarded([&] { temporary_.publish(); });
 }
 
 }  // namespace selvage::detail::io

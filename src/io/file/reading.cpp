@@ -11,8 +11,8 @@ namespace {
 
 void read_shard(const Dataset& dataset, hid_t memory, const Extents& origin, const Grid& grid,
                 std::byte* cells, const Progress& progress) {
-  const Region shard = region_of(grid.owned(), origin);
-  const std::vector<Region> slabs = slabs_of(dataset, shard, H5Tget_size(memory));
+  const Hyperslab shard = hyperslab_of(grid.owned(), origin);
+  const std::vector<Hyperslab> slabs = slabs_of(dataset, shard, H5Tget_size(memory));
   const auto read_slab = [&](std::size_t s) {
     attempt(fmt::format("read {}, which may be damaged", dataset.label), [&] {
       check(H5Dread(dataset.id, memory, select_in_memory(shard, slabs[s]), select(dataset.id, slabs[s]),

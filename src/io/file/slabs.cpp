@@ -29,7 +29,7 @@ Extents cut_spacing(const Extents& count, Extents unit, Index most_cells) {
   return unit;
 }
 
-Handle with_selection(Handle space, const Region& region, const Extents& step) {
+Handle with_selection(Handle space, const Hyperslab& region, const Extents& step) {
   if (region.count.empty()) return space;
   const auto unsigned_copy = [](const Extents& values) {
     return std::vector<hsize_t>(values.begin(), values.end());
@@ -43,9 +43,9 @@ Handle with_selection(Handle space, const Region& region, const Extents& step) {
 
 }  // namespace
 
-Region region_of(const Box& box, const Extents& origin) {
+Hyperslab hyperslab_of(const Box& box, const Extents& origin) {
   const std::size_t axes = std::max(origin.size(), box.lo.size());
-  Region region = {origin, Extents(axes, 1)};
+  Hyperslab region = {origin, Extents(axes, 1)};
   region.start.resize(axes);
   const std::size_t first = axes - box.lo.size();
   for (int a = 0; a < box.axes(); ++a) {
@@ -55,14 +55,14 @@ Region region_of(const Box& box, const Extents& origin) {
   return region;
 }
 
-std::vector<Region> cut_into_slabs(const Region& region, const Extents& chunk, Index most_cells) {
+std::vector<Hyperslab> cut_into_slabs(const Hyperslab& region, const Extents& chunk, Index most_cells) {
   if (std::ranges::count(region.count, 0) > 0) return {};
   const Extents spacing = cut_spacing(region.count, chunk, most_cells);
-  std::vector<Region> slabs = {region};
+  std::vector<Hyperslab> slabs = {region};
   for (std::size_t a = 0; a < spacing.size(); ++a) {
     if (spacing[a] == 0) continue;
     const Index end = region.start[a] + region.count[a];
-    for (Region& slab : std::exchange(slabs, {})) {
+    for (Hyperslab& slab : std::exchange(slabs, {})) {
       for (; slab.start[a] < end; slab.start[a] += slab.count[a]) {
         slab.count[a] = std::min(spacing[a] - slab.start[a] % spacing[a], end - slab.start[a]);
         slabs.push_back(slab);
@@ -72,7 +72,7 @@ std::vector<Region> cut_into_slabs(const Region& region, const Extents& chunk, I
   return slabs;
 }
 
-std::vector<Region> slabs_of(const Dataset& dataset, const Region& region, std::size_t cell_size) {
+std::vector<Hyperslab> slabs_of(const Dataset& dataset, const Hyperslab& region, std::size_t cell_size) {
   const auto size = static_cast<Index>(std::max(cell_size, dataset.cell_size()));
   Index cells = thresholds.file_slab_bytes / size;
   if (!dataset.chunk.empty()) {
@@ -83,12 +83,12 @@ std::vector<Region> slabs_of(const Dataset& dataset, const Region& region, std::
   return cut_into_slabs(region, dataset.chunk, std::max<Index>(cells, 1));
 }
 
-Handle select(hid_t dataset, const Region& region, const Extents& step) {
+Handle select(hid_t dataset, const Hyperslab& region, const Extents& step) {
   return with_selection(own(H5Dget_space(dataset)), region, step);
 }
 
-Handle select_in_memory(const Region& whole, const Region& slab) {
-  Region inside = slab;
+Handle select_in_memory(const Hyperslab& whole, const Hyperslab& slab) {
+  Hyperslab inside = slab;
   for (std::size_t a = 0; a < inside.start.size(); ++a) inside.start[a] -= whole.start[a];
   return with_selection(space_of(whole.count), inside, {});
 }

@@ -12,28 +12,28 @@
 namespace selvage::detail::io {
 
 /// A box of a dataset's cells.
-struct Region {
+struct Hyperslab {
   Extents start;
   Extents count;
 };
 
 /// Where `box` lies in a dataset if the array's first cell is at `origin`. The dataset may have more axes
 /// than the array, before the array's own. An empty origin is the dataset's first cell.
-[[nodiscard]] Region region_of(const Box& box, const Extents& origin);
+[[nodiscard]] Hyperslab hyperslab_of(const Box& box, const Extents& origin);
 
 /// Cuts `region` into pieces of at most `most_cells`, between chunks if one fits. An empty `chunk` is a cell.
-[[nodiscard]] std::vector<Region> cut_into_slabs(const Region& region, const Extents& chunk,
-                                                 Index most_cells);
+[[nodiscard]] std::vector<Hyperslab> cut_into_slabs(const Hyperslab& region, const Extents& chunk,
+                                                    Index most_cells);
 
 /// The pieces in which to move a region of `dataset`: small enough to show progress, and at most 1 GiB.
-[[nodiscard]] std::vector<Region> slabs_of(const Dataset& dataset, const Region& region,
-                                           std::size_t cell_size);
+[[nodiscard]] std::vector<Hyperslab> slabs_of(const Dataset& dataset, const Hyperslab& region,
+                                              std::size_t cell_size);
 
 /// The dataspace of `dataset` with `region` selected; with a `step`, its cells lie that far apart.
-[[nodiscard]] Handle select(hid_t dataset, const Region& region, const Extents& step = {});
+[[nodiscard]] Handle select(hid_t dataset, const Hyperslab& region, const Extents& step = {});
 
 /// The dataspace of a dense copy of `whole` with the cells of `slab` selected.
-[[nodiscard]] Handle select_in_memory(const Region& whole, const Region& slab);
+[[nodiscard]] Handle select_in_memory(const Hyperslab& whole, const Hyperslab& slab);
 
 /// Told, on every rank, which part of some work is done, from 0 to 1. It may be empty.
 using Progress = std::function<void(double done)>;

@@ -71,7 +71,7 @@ void append_array(Output& output, const std::string& name, const AnyArray& x) {
     require_next_step(*series, x.shape());
     exists = 1;
     origin[0] = series->shape[0];
-    bytes = room_for(*series, region_of(step, origin));
+    bytes = room_for(*series, hyperslab_of(step, origin));
   };
   output.examine(find_next_step);
   MPI_Bcast(&exists, 1, MPI_INT, 0, output.comm());

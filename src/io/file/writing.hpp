@@ -1,4 +1,4 @@
-// File's changes to datasets. Each is collective, and is checked before the draft is touched, so that a
+// File's changes to datasets. Each is collective, and is checked before the temporary is touched, so that a
 // refused one leaves it fit to commit.
 #pragma once
 

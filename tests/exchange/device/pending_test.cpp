@@ -11,27 +11,27 @@
 namespace selvage::test {
 namespace {
 
-using detail::Parcel;
+using detail::HostMessage;
 
 /// Passes every call on to another transport.
 class CountedTransport final : public detail::Transport {
  public:
   explicit CountedTransport(Transport& inner) : inner_(inner) {}
 
-  bool reserve(Parcel& parcel) override { return inner_.reserve(parcel); }
-  void send(Parcel& parcel) override { inner_.send(parcel); }
-  bool sent(Parcel& parcel) override { return inner_.sent(parcel); }
-  void close_send(Parcel& parcel) override { inner_.close_send(parcel); }
-  void close_receive(Parcel& parcel) override { inner_.close_receive(parcel); }
+  bool reserve(HostMessage& message) override { return inner_.reserve(message); }
+  void send(HostMessage& message) override { inner_.send(message); }
+  bool sent(HostMessage& message) override { return inner_.sent(message); }
+  void close_send(HostMessage& message) override { inner_.close_send(message); }
+  void close_receive(HostMessage& message) override { inner_.close_receive(message); }
 
-  void expect(Parcel& parcel) override {
-    expected.push_back(parcel.number);
-    inner_.expect(parcel);
+  void expect(HostMessage& message) override {
+    expected.push_back(message.number);
+    inner_.expect(message);
   }
 
-  bool arrived(Parcel& parcel) override {
+  bool arrived(HostMessage& message) override {
     ++polls;
-    return inner_.arrived(parcel);
+    return inner_.arrived(message);
   }
 
   Index polls = 0;
@@ -158,21 +158,21 @@ TEST(ManyPending, DivertedMessagesAreReceivedInOrderWhicheverIsAskedFor) {
     std::string why_not;
     const auto shared = detail::SharedTransport::open(comm, comm, 0, fallback, why_not);
     ASSERT_NE(shared, nullptr) << why_not;
-    std::vector<Parcel> parcels(100);
+    std::vector<HostMessage> messages(100);
     std::vector<std::uint64_t> numbers;
-    for (Parcel& parcel : parcels) {
-      parcel.peer = 1 - rank_in(comm);
-      parcel.bytes = 8;
-      parcel.number = parcel.stamp = numbers.emplace_back(numbers.size() + 1);
+    for (HostMessage& message : messages) {
+      message.peer = 1 - rank_in(comm);
+      message.bytes = 8;
+      message.number = message.stamp = numbers.emplace_back(numbers.size() + 1);
       if (rank_in(comm) == 1) {
-        shared->expect(parcel);
-      } else if (shared->reserve(parcel)) {
-        shared->send(parcel);
+        shared->expect(message);
+      } else if (shared->reserve(message)) {
+        shared->send(message);
       }
     }
-    for (const Index i : finishing_order(std::ssize(parcels), 1)) {
-      while (!(rank_in(comm) == 1 ? shared->arrived(parcels[i]) : shared->sent(parcels[i]))) sched_yield();
-      EXPECT_EQ(parcels[i].stamp, numbers[i]);
+    for (const Index i : finishing_order(std::ssize(messages), 1)) {
+      while (!(rank_in(comm) == 1 ? shared->arrived(messages[i]) : shared->sent(messages[i]))) sched_yield();
+      EXPECT_EQ(messages[i].stamp, numbers[i]);
     }
     while (!shared->is_flushed()) sched_yield();
     if (rank_in(comm) == 0) numbers.clear();

@@ -14,7 +14,7 @@ TEST(Slabs, CoverARegionOnceWithinTheLimitAndShareNoChunkThatFits) {
   std::mt19937 random(14);
   const auto up_to = [&](Index most) { return static_cast<Index>(random() % (most + 1)); };
   for (int trial = 0; trial < 2000; ++trial) {
-    Region region;
+    Hyperslab region;
     Extents chunk;
     for (Index axes = up_to(4); axes > 0; --axes) {
       region.start.push_back(up_to(5));
@@ -23,8 +23,8 @@ TEST(Slabs, CoverARegionOnceWithinTheLimitAndShareNoChunkThatFits) {
     }
     const Index limit = 1 + up_to(80);
     std::map<Extents, int> visits;
-    std::map<Extents, const Region*> slab_of_chunk;
-    for (const Region& slab : cut_into_slabs(region, trial % 4 == 0 ? Extents() : chunk, limit)) {
+    std::map<Extents, const Hyperslab*> slab_of_chunk;
+    for (const Hyperslab& slab : cut_into_slabs(region, trial % 4 == 0 ? Extents() : chunk, limit)) {
       ASSERT_LE(product(slab.count), limit);
       for_each_point(slab.count, [&](const Point& inside) {
         Extents cell = inside;
@@ -54,7 +54,7 @@ TEST(Slabs, OfAHugeShardAreAtMostAGibibyteWhateverTheChunks) {
     const Dataset bytes(own(H5Dcreate_anon(file, H5T_NATIVE_INT8, space_of(shape), properties, H5P_DEFAULT)),
                         "");
     Index cells = 0;
-    for (const Region& slab : slabs_of(bytes, {{0, 0}, shape}, sizeof(double))) {
+    for (const Hyperslab& slab : slabs_of(bytes, {{0, 0}, shape}, sizeof(double))) {
       EXPECT_LE(product(slab.count) * sizeof(double), std::size_t{1} << 30);
       cells += product(slab.count);
     }

@@ -54,16 +54,16 @@ void CudaStream::call(void (*work)(void*), void* argument) {
   check_cuda("cudaLaunchHostFunc", cudaLaunchHostFunc(stream_, work, argument));
 }
 
-void CudaStream::mark(Consignment& consignment) {
-  consignment.event = take_event();
-  check_cuda("cudaEventRecord", cudaEventRecord(events_[consignment.event], stream_));
+void CudaStream::mark(DeviceBatch& batch) {
+  batch.event = take_event();
+  check_cuda("cudaEventRecord", cudaEventRecord(events_[batch.event], stream_));
 }
 
-bool CudaStream::has_passed(Consignment& consignment) {
-  const cudaError_t status = cudaEventQuery(events_[consignment.event]);
+bool CudaStream::has_passed(DeviceBatch& batch) {
+  const cudaError_t status = cudaEventQuery(events_[batch.event]);
   if (status == cudaErrorNotReady) return false;
   check_cuda("cudaEventQuery", status);
-  spare_.push_back(std::exchange(consignment.event, -1));
+  spare_.push_back(std::exchange(batch.event, -1));
   return true;
 }
 

@@ -25,10 +25,10 @@ class CudaStream final : public DeviceStream {
   void follow(void* other) override { order(static_cast<cudaStream_t>(other), stream_); }
   void lead(void* other) override { order(stream_, static_cast<cudaStream_t>(other)); }
   void call(void (*work)(void*), void* argument) override;
-  void mark(Consignment& consignment) override;
+  void mark(DeviceBatch& batch) override;
 
-  /// Whether the stream has come to the consignment's mark. Once it has, the mark is gone.
-  [[nodiscard]] bool has_passed(Consignment& consignment);
+  /// Whether the stream has come to the batch's mark. Once it has, the mark is gone.
+  [[nodiscard]] bool has_passed(DeviceBatch& batch);
 
   /// False after an error too.
   [[nodiscard]] bool is_busy() const { return cudaStreamQuery(stream_) == cudaErrorNotReady; }

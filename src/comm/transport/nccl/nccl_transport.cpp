@@ -40,9 +40,9 @@ class NcclTransport final : public DeviceTransport {
   [[nodiscard]] const char* name() const override { return "NCCL"; }
   [[nodiscard]] DeviceStream* stream() override { return stream_.get(); }
 
-  void start(Consignment& consignment, void (*idle)()) override {
+  void start(DeviceBatch& batch, void (*idle)()) override {
     require_alive();
-    consignment.started = NcclClock::now();
+    batch.started = NcclClock::now();
     ++unfinished_;
     ncclResult_t status = ncclGroupStart();
     if (status != ncclSuccess) give_up("ncclGroupStart", status);
@@ -50,25 +50,24 @@ class NcclTransport final : public DeviceTransport {
     const auto note = [&](ncclResult_t result) {
       if (status == ncclSuccess && result != ncclInProgress) status = result;
     };
-    for (const Consignment::Message& message : consignment.receives)
+    for (const DeviceBatch::Message& message : batch.receives)
       note(ncclRecv(message.data, message.bytes, ncclInt8, message.peer, comm_, stream_->get()));
-    for (const Consignment::Message& message : consignment.sends)
+    for (const DeviceBatch::Message& message : batch.sends)
       note(ncclSend(message.data, message.bytes, ncclInt8, message.peer, comm_, stream_->get()));
     const ncclResult_t ended = ncclGroupEnd();
     settle("a group of sends and receives", status != ncclSuccess ? status : ended, idle);
   }
 
-  bool is_done(Consignment& consignment) override {
+  bool is_done(DeviceBatch& batch) override {
     require_alive();
-    if (stream_->has_passed(consignment)) {
+    if (stream_->has_passed(batch)) {
       --unfinished_;
       return true;
     }
     static_cast<void>(is_settled("an exchange"));
-    if (is_late(consignment.started)) {
+    if (is_late(batch.started)) {
       std::string peers;
-      for (const Consignment::Message& message : consignment.receives)
-        peers += fmt::format(" {}", message.peer);
+      for (const DeviceBatch::Message& message : batch.receives) peers += fmt::format(" {}", message.peer);
       give_up(fmt::format("an exchange has not ended after {} s; it expects messages from the ranks{}",
                           timeout_, peers.empty() ? " (none)" : peers));
     }
@@ -78,7 +77,8 @@ class NcclTransport final : public DeviceTransport {
   void close(bool abruptly) override {
     if (abruptly || comm_ == nullptr || unfinished_ > 0) return abort();
     try {
-      wait("an exchange", [&] { return is_settled("an exchange"); }, nullptr);
+      wait(
+          "an exchange", [&] { return is_settled("an exchange"); }, nullptr);
       settle("ncclCommFinalize", ncclCommFinalize(comm_), nullptr);
       ncclCommDestroy(std::exchange(comm_, nullptr));
     } catch (const Error& error) {
@@ -156,14 +156,16 @@ class NcclTransport final : public DeviceTransport {
 
   /// Until a call that is in progress has ended, neither the communicator nor its stream may be used.
   void settle(const char* what, ncclResult_t status, void (*idle)()) {
-    if (status == ncclInProgress) return wait(what, [&] { return is_settled(what); }, idle);
+    if (status == ncclInProgress)
+      return wait(
+          what, [&] { return is_settled(what); }, idle);
     if (status != ncclSuccess) give_up(what, status);
   }
 
   MPI_Comm mpi_;
   double timeout_;
   std::shared_ptr<CudaStream> stream_ = CudaStream::of_process();
-  int unfinished_ = 0;  ///< consignments
+  int unfinished_ = 0;  ///< batches
   ncclComm_t comm_ = nullptr;
   std::string failure_ = "NCCL has been closed";
 };
@@ -192,7 +194,7 @@ bool succeeds_everywhere(MPI_Comm comm, std::string& why_not, const Work& work) 
 
 /// Collective. Makes the rank's device the current one, if no other rank of its node has it.
 bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
-  struct Seat {
+  struct RankDevice {
     std::array<char, 32> bus;
     int rank;
   };
@@ -203,7 +205,7 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
   int node_ranks = 0;
   MPI_Comm_rank(node, &place);
   MPI_Comm_size(node, &node_ranks);
-  Seat mine = {{}, rank};
+  RankDevice mine = {{}, rank};
   const bool has_device = succeeds_everywhere(job.comm, why_not, [&] {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
@@ -214,12 +216,12 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
     check_cuda("cudaDeviceGetPCIBusId",
                cudaDeviceGetPCIBusId(mine.bus.data(), static_cast<int>(mine.bus.size()) - 1, device));
   });
-  std::vector<Seat> seats(node_ranks);
-  check_mpi("MPI_Allgather",
-            MPI_Allgather(&mine, sizeof(Seat), MPI_BYTE, seats.data(), sizeof(Seat), MPI_BYTE, node));
+  std::vector<RankDevice> devices(node_ranks);
+  check_mpi("MPI_Allgather", MPI_Allgather(&mine, sizeof(RankDevice), MPI_BYTE, devices.data(),
+                                           sizeof(RankDevice), MPI_BYTE, node));
   MPI_Comm_free(&node);
   return has_device && succeeds_everywhere(job.comm, why_not, [&] {
-           const int first = std::ranges::find(seats, mine.bus, &Seat::bus)->rank;
+           const int first = std::ranges::find(devices, mine.bus, &RankDevice::bus)->rank;
            if (first != rank)
              fail("the GPU {} is also that of rank {}, but NCCL needs one for each rank", mine.bus.data(),
                   first);

@@ -16,25 +16,26 @@ namespace selvage::detail {
 ///
 /// A rank that has waited long sends a note from its ledger to the ranks that it waits for. Any rank that is
 /// waiting reads the notes that it gets. If its own ledger shows that the wait can never end, it spreads a
-/// *verdict*, after which every call on the communicator throws. Ranks that do not wait long send nothing.
+/// *fatal_error*, after which every call on the communicator throws. Ranks that do not wait long send
+/// nothing.
 ///
 /// Notes have a communicator of their own. It is freed only when every rank has left and all notes are read,
 /// since MPI could deliver an unread one on a later communicator.
-class Watch {
+class Watchdog {
  public:
   /// Collective. It stays open, and is tended, until all ranks have left.
-  [[nodiscard]] static std::shared_ptr<Watch> open(MPI_Comm comm);
+  [[nodiscard]] static std::shared_ptr<Watchdog> open(MPI_Comm comm);
 
-  /// Reads the notes of every open watch, and frees those that all ranks have left.
-  static void tend_all();
+  /// Reads the notes of every open watchdog, and frees those that all ranks have left.
+  static void poll_all();
 
-  /// Tends until no watch is open. This rank must have left them all.
+  /// Tends until no watchdog is open. This rank must have left them all.
   static void wait_until_all_closed();
 
-  explicit Watch(MPI_Comm comm);
+  explicit Watchdog(MPI_Comm comm);
 
   /// Reads this one's notes. It also drives MPI's progress.
-  void tend();
+  void poll();
 
   /// Tells `peer` that this rank is stuck on it, in an exchange or else in a collective; unless it has yet to
   /// read the last such note.
@@ -48,28 +49,28 @@ class Watch {
   [[nodiscard]] const Ledger::Excerpt* calls_of(int peer, Index number) const;
 
   /// Tells the ranks that may come to wait for this one that its call has thrown, though theirs may not have.
-  /// If one gets stuck before this rank goes on, `text` becomes the verdict.
+  /// If one gets stuck before this rank goes on, `text` becomes the fatal_error.
   void warn(const std::string& text);
 
   /// Takes back this rank's warning, if it has given one, because it is in another call.
-  void go_on() {
+  void withdraw_any_warning() {
     if (has_warned_) withdraw_warning();
   }
 
-  /// Makes `text` the verdict, unless there is one, and passes it on.
+  /// Makes `text` the fatal_error, unless there is one, and passes it on.
   void give_up(const std::string& text);
 
   /// Empty while the communicator can be used.
-  [[nodiscard]] const std::string& verdict() const { return verdict_; }
+  [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
-  /// Says that this rank will make no more calls, because it has done as `deed` says. It does not wait. If a
-  /// rank turns out to wait for this one, the job is ended.
-  void leave(const char* deed);
+  /// Says that this rank will make no more calls, because it has done as `reason` says. It does not wait. If
+  /// a rank turns out to wait for this one, the job is ended.
+  void leave(const char* reason);
 
   [[nodiscard]] bool is_closed() const { return comm_ == MPI_COMM_NULL; }
 
-  /// Whether all ranks have left, and none with a verdict or an exception.
-  [[nodiscard]] bool has_ended_well() const { return is_closed() && troubled_ == 0; }
+  /// Whether all ranks have left, and none with a fatal_error or an exception.
+  [[nodiscard]] bool has_ended_well() const { return is_closed() && failed_ == 0; }
 
   Ledger ledger;
 
@@ -78,7 +79,7 @@ class Watch {
 
   struct Note;
 
-  struct Letter {
+  struct SentNote {
     int peer;
     std::string bytes;
     Clock::time_point posted = Clock::now();
@@ -87,7 +88,7 @@ class Watch {
 
   struct Warning {
     Index calls = 0;
-    Index meetings = 0;
+    Index checks = 0;
     std::array<char, 2000> text = {};
   };
 
@@ -98,21 +99,21 @@ class Watch {
   void post(int peer, Note note);
   void read(int peer, const Note& note);
   [[nodiscard]] bool waits_in_vain(int peer, const Note& note);
-  void judge(int peer, const Note& note);
+  void diagnose(int peer, const Note& note);
   void close_if_all_left();
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
-  std::list<Letter> unread_;
+  std::list<SentNote> unread_;
   std::map<int, Ledger::Excerpt> heard_;
   std::map<int, Warning> warnings_;
   bool has_warned_ = false;
-  std::string verdict_;
-  const char* deed_ = nullptr;
+  std::string fatal_error_;
+  const char* left_because_ = nullptr;
   std::set<int> stuck_since_leaving_;
-  std::optional<MPI_Request> farewell_;
-  int troubled_ = 0;
+  std::optional<MPI_Request> last_reduction_;
+  int failed_ = 0;
 };
 
 /// Prints `text` as Selvage's, and ends all ranks.

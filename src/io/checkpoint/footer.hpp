@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/file/draft.hpp"
+#include "io/file/atomic_file.hpp"
 
 namespace selvage::detail::io {
 
@@ -17,11 +17,11 @@ struct ByteRange {
 };
 
 /// For one rank to call, once HDF5 has closed the file. The ranges are in ascending order.
-void append_seal(const Draft& draft, const std::vector<ByteRange>& cells);
+void append_footer(const AtomicFile& temporary, const std::vector<ByteRange>& cells);
 
-enum class Seal { absent, broken, intact };
+enum class FooterState { absent, broken, intact };
 
 /// A file that cannot be read has none.
-[[nodiscard]] Seal seal_of(const std::string& path);
+[[nodiscard]] FooterState check_footer(const std::string& path);
 
 }  // namespace selvage::detail::io

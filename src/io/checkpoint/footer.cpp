@@ -1,4 +1,4 @@
-#include "io/checkpoint/seal.hpp"
+#include "io/checkpoint/footer.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -15,7 +15,7 @@ namespace selvage::detail::io {
 
 namespace {
 
-constexpr std::string_view seal_mark = "SELVAGE1";
+constexpr std::string_view footer_mark = "SELVAGE1";
 constexpr std::uint64_t word_bytes = 8;
 
 std::string little_endian(std::uint64_t word) {
@@ -55,38 +55,38 @@ std::optional<std::uint32_t> crc_around(std::ifstream& file, std::vector<ByteRan
 
 }  // namespace
 
-void append_seal(const Draft& draft, const std::vector<ByteRange>& cells) {
-  std::uint64_t end = std::filesystem::file_size(draft.path());
+void append_footer(const AtomicFile& temporary, const std::vector<ByteRange>& cells) {
+  std::uint64_t end = std::filesystem::file_size(temporary.path());
   const auto append = [&](const std::string& bytes) {
-    draft.write(end, std::as_bytes(std::span(bytes)));
+    temporary.write(end, std::as_bytes(std::span(bytes)));
     end += bytes.size();
   };
   std::string table;
   for (const ByteRange& range : cells) table += little_endian(range.start) + little_endian(range.bytes);
   append(table + little_endian(cells.size()));
-  std::ifstream file(draft.path(), std::ios::binary);
+  std::ifstream file(temporary.path(), std::ios::binary);
   const std::optional<std::uint32_t> crc = crc_around(file, cells, end);
-  if (!crc) fail("cannot read back what was written beside {}", in_quotes(draft.target()));
-  append(little_endian(*crc) + std::string(seal_mark));
+  if (!crc) fail("cannot read back what was written beside {}", in_quotes(temporary.target()));
+  append(little_endian(*crc) + std::string(footer_mark));
 }
 
-Seal seal_of(const std::string& path) {
+FooterState check_footer(const std::string& path) {
   std::error_code error;
   const std::uint64_t size = std::filesystem::file_size(path, error);
-  if (error || size < 3 * word_bytes) return Seal::absent;
+  if (error || size < 3 * word_bytes) return FooterState::absent;
   std::ifstream file(path, std::ios::binary);
-  if (bytes_at(file, size - word_bytes, word_bytes) != seal_mark) return Seal::absent;
+  if (bytes_at(file, size - word_bytes, word_bytes) != footer_mark) return FooterState::absent;
 
   const std::uint64_t table_end = size - 3 * word_bytes;
   const std::uint64_t count = word_at(file, table_end);
-  if (count > table_end / (2 * word_bytes)) return Seal::broken;
+  if (count > table_end / (2 * word_bytes)) return FooterState::broken;
   std::vector<ByteRange> ranges;
   for (std::uint64_t at = table_end - 2 * word_bytes * count; at < table_end; at += 2 * word_bytes) {
     ranges.push_back({word_at(file, at), word_at(file, at + word_bytes)});
-    if (ranges.back().start > size || ranges.back().bytes == 0) return Seal::broken;
+    if (ranges.back().start > size || ranges.back().bytes == 0) return FooterState::broken;
   }
   const std::uint64_t crc = word_at(file, table_end + word_bytes);
-  return crc_around(file, ranges, table_end + word_bytes) == crc ? Seal::intact : Seal::broken;
+  return crc_around(file, ranges, table_end + word_bytes) == crc ? FooterState::intact : FooterState::broken;
 }
 
 }  // namespace selvage::detail::io

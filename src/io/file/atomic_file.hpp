@@ -13,7 +13,7 @@
 namespace selvage::detail::io {
 
 /// A hidden file that takes the place of the one at a path in a single step, or else is removed.
-class Draft {
+class AtomicFile {
  public:
   /// What to do if there is a file at the path.
   enum class Existing { refuse, replace };
@@ -22,16 +22,16 @@ class Draft {
   using Announce = std::function<void(const std::string& path)>;
 
   /// Collective. Makes an empty file beside the one that `path` leads to through any symbolic links.
-  Draft(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
-        const Announce& announce);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  AtomicFile(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
+             const Announce& announce);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
 
   /// Every rank removes the file, since a rank that fails alone may be the only one to get here.
-  ~Draft();
+  ~AtomicFile();
 
-  /// Removes the drafts for `path` that killed jobs have left, so no other job may be writing it. For one
-  /// rank to call.
+  /// Removes the temporaries for `path` that killed jobs have left, so no other job may be writing it. For
+  /// one rank to call.
   static void remove_leftovers(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -39,7 +39,7 @@ class Draft {
   /// The absolute path that it is published at.
   [[nodiscard]] const std::string& target() const { return target_; }
 
-  /// Fills the draft with the bytes of the file at the target. For one rank to call.
+  /// Fills the temporary with the bytes of the file at the target. For one rank to call.
   void copy_target() const;
 
   /// Lengthens the file by blocks that no one else can take, or throws. For one rank at a time to call.

@@ -1,4 +1,4 @@
-#include "comm/context/watch.hpp"
+#include "comm/context/watchdog.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -15,7 +15,7 @@ namespace {
 
 constexpr int note_tag = 0;
 constexpr int warning_tag = 1;
-constexpr int verdict_tag = 2;
+constexpr int fatal_error_tag = 2;
 constexpr int withdrawal_tag = 3;
 
 /// A rank that has made so many calls since a warning is not waiting for the rank that threw.
@@ -34,56 +34,56 @@ T from_bytes(const std::string& bytes) {
 }
 
 /// Never destroyed, since MPI_Finalize may come from a static's destructor.
-std::vector<std::shared_ptr<Watch>>& open_watches() {
-  static auto* const watches = new std::vector<std::shared_ptr<Watch>>;
-  return *watches;
+std::vector<std::shared_ptr<Watchdog>>& open_watchdogs() {
+  static auto* const watchdogs = new std::vector<std::shared_ptr<Watchdog>>;
+  return *watchdogs;
 }
 
 }  // namespace
 
-struct Watch::Note {
+struct Watchdog::Note {
   enum class Kind { stuck, reply_to_stuck, question, answer };
 
   Kind kind = Kind::stuck;
   bool in_collective = false;
   Index restarts = 0;
-  Index meetings = 0;
+  Index checks = 0;
   std::uint64_t sent = 0;      ///< to the reader
   std::uint64_t received = 0;  ///< from it, or expected
   Ledger::Excerpt calls = {};
 };
 
-std::shared_ptr<Watch> Watch::open(MPI_Comm comm) {
-  tend_all();
-  return open_watches().emplace_back(std::make_shared<Watch>(comm));
+std::shared_ptr<Watchdog> Watchdog::open(MPI_Comm comm) {
+  poll_all();
+  return open_watchdogs().emplace_back(std::make_shared<Watchdog>(comm));
 }
 
-void Watch::tend_all() {
-  for (const auto& watch : open_watches()) watch->tend();
-  std::erase_if(open_watches(), [](const auto& watch) { return watch->is_closed(); });
+void Watchdog::poll_all() {
+  for (const auto& watchdog : open_watchdogs()) watchdog->poll();
+  std::erase_if(open_watchdogs(), [](const auto& watchdog) { return watchdog->is_closed(); });
 }
 
-void Watch::wait_until_all_closed() {
-  for (tend_all(); !open_watches().empty(); tend_all())
+void Watchdog::wait_until_all_closed() {
+  for (poll_all(); !open_watchdogs().empty(); poll_all())
     std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-Watch::Watch(MPI_Comm comm) {
+Watchdog::Watchdog(MPI_Comm comm) {
   check_mpi("MPI_Comm_dup", MPI_Comm_dup(comm, &comm_));
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
 }
 
-void Watch::post(int peer, int tag, std::string bytes) {
-  if (deed_ != nullptr || peer == rank_) return;
-  Letter& letter = unread_.emplace_back(Letter{peer, std::move(bytes)});
-  MPI_Issend(letter.bytes.data(), static_cast<int>(letter.bytes.size()), MPI_BYTE, peer, tag, comm_,
-             &letter.request);
+void Watchdog::post(int peer, int tag, std::string bytes) {
+  if (left_because_ != nullptr || peer == rank_) return;
+  SentNote& sent = unread_.emplace_back(SentNote{peer, std::move(bytes)});
+  MPI_Issend(sent.bytes.data(), static_cast<int>(sent.bytes.size()), MPI_BYTE, peer, tag, comm_,
+             &sent.request);
 }
 
-void Watch::post(int peer, Note note) {
+void Watchdog::post(int peer, Note note) {
   note.restarts = ledger.restarts();
-  note.meetings = ledger.meetings;
+  note.checks = ledger.checks;
   if (const auto link = ledger.links.find(peer); link != ledger.links.end()) {
     note.sent = link->second.sent;
     note.received = link->second.received;
@@ -91,13 +91,13 @@ void Watch::post(int peer, Note note) {
   post(peer, note_tag, bytes_of(note));
 }
 
-bool Watch::applies(const Warning& warning) const {
-  const Index meetings_held = ledger.meetings - (ledger.is_meeting ? 1 : 0);
-  return meetings_held <= warning.meetings && ledger.calls() >= warning.calls &&
+bool Watchdog::applies(const Warning& warning) const {
+  const Index checks_done = ledger.checks - (ledger.is_checking ? 1 : 0);
+  return checks_done <= warning.checks && ledger.calls() >= warning.calls &&
          ledger.calls() <= warning.calls + warning_calls;
 }
 
-void Watch::report_stuck(int peer, bool in_collective) {
+void Watchdog::report_stuck(int peer, bool in_collective) {
   for (const auto& [sender, warning] : warnings_) {
     if (applies(warning)) return give_up(warning.text.data());
   }
@@ -105,17 +105,17 @@ void Watch::report_stuck(int peer, bool in_collective) {
     post(peer, {.in_collective = in_collective, .calls = ledger.excerpt(ledger.calls())});
 }
 
-bool Watch::is_silent(int peer, double seconds) const {
+bool Watchdog::is_silent(int peer, double seconds) const {
   const auto latest = Clock::now() - std::chrono::duration<double>(seconds);
   return std::ranges::any_of(
-      unread_, [&](const Letter& letter) { return letter.peer == peer && letter.posted <= latest; });
+      unread_, [&](const SentNote& sent) { return sent.peer == peer && sent.posted <= latest; });
 }
 
-void Watch::ask(int peer, Index number) {
+void Watchdog::ask(int peer, Index number) {
   post(peer, {.kind = Note::Kind::question, .calls = ledger.excerpt(number)});
 }
 
-const Ledger::Excerpt* Watch::calls_of(int peer, Index number) const {
+const Ledger::Excerpt* Watchdog::calls_of(int peer, Index number) const {
   const auto found = heard_.find(peer);
   if (found == heard_.end()) return nullptr;
   const bool tells =
@@ -123,7 +123,7 @@ const Ledger::Excerpt* Watch::calls_of(int peer, Index number) const {
   return tells ? &found->second : nullptr;
 }
 
-void Watch::tend() {
+void Watchdog::poll() {
   while (!is_closed()) {
     int found = 0;
     MPI_Status status;
@@ -133,7 +133,7 @@ void Watch::tend() {
     MPI_Get_count(&status, MPI_BYTE, &size);
     std::string bytes(size, '\0');
     MPI_Recv(bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, comm_, MPI_STATUS_IGNORE);
-    if (status.MPI_TAG == verdict_tag) {
+    if (status.MPI_TAG == fatal_error_tag) {
       give_up(bytes);
     } else if (status.MPI_TAG == warning_tag) {
       warnings_[status.MPI_SOURCE] = from_bytes<Warning>(bytes);
@@ -143,78 +143,78 @@ void Watch::tend() {
       read(status.MPI_SOURCE, from_bytes<Note>(bytes));
     }
   }
-  unread_.remove_if([](Letter& letter) {
+  unread_.remove_if([](SentNote& sent) {
     int done = 0;
-    MPI_Test(&letter.request, &done, MPI_STATUS_IGNORE);
+    MPI_Test(&sent.request, &done, MPI_STATUS_IGNORE);
     return done != 0;
   });
-  if (deed_ != nullptr) close_if_all_left();
+  if (left_because_ != nullptr) close_if_all_left();
 }
 
-void Watch::read(int peer, const Note& note) {
+void Watchdog::read(int peer, const Note& note) {
   using enum Note::Kind;
-  if (!verdict_.empty() || note.restarts != ledger.restarts()) return;
+  if (!fatal_error_.empty() || note.restarts != ledger.restarts()) return;
   // An error may have ended the wait that a note tells of. Only the next, which is posted once that has been
   // read, shows that the wait has outlasted this rank.
-  if (deed_ != nullptr && (note.kind != stuck || stuck_since_leaving_.insert(peer).second)) return;
+  if (left_because_ != nullptr && (note.kind != stuck || stuck_since_leaving_.insert(peer).second)) return;
   if (note.kind == question || note.kind == answer) {
     heard_[peer] = note.calls;
     if (note.kind == question) post(peer, {.kind = answer, .calls = ledger.excerpt(note.calls.last)});
-  } else if (note.in_collective && ledger.meetings >= note.meetings) {
+  } else if (note.in_collective && ledger.checks >= note.checks) {
     // This rank has done its part, and the meeting itself compares the ledgers.
   } else if (waits_in_vain(peer, note)) {
-    judge(peer, note);
+    diagnose(peer, note);
   } else if (note.kind == stuck && ledger.calls() < note.calls.last) {
     // Only the rank that is ahead has both ledgers up to the same call.
     post(peer, {.kind = reply_to_stuck,
-                .in_collective = ledger.is_meeting,
+                .in_collective = ledger.is_checking,
                 .calls = ledger.excerpt(ledger.calls())});
   }
 }
 
-bool Watch::waits_in_vain(int peer, const Note& note) {
+bool Watchdog::waits_in_vain(int peer, const Note& note) {
   const Index number = note.calls.last;
   if (ledger.remembers(number) && ledger.chain(number) != note.calls.chain) return true;
-  if (deed_ == nullptr && ledger.calls() <= number) return false;
+  if (left_because_ == nullptr && ledger.calls() <= number) return false;
   // This rank is past the peer's call, so has posted all that it ever will for it.
   const auto found = ledger.links.find(peer);
   const Link link = found != ledger.links.end() ? found->second : Link{};
-  return ledger.calls() < number || ledger.meetings < note.meetings || link.sent < note.received ||
+  return ledger.calls() < number || ledger.checks < note.checks || link.sent < note.received ||
          link.received < note.sent;
 }
 
-void Watch::judge(int peer, const Note& note) {
+void Watchdog::diagnose(int peer, const Note& note) {
   const Index number = first_difference(ledger.excerpt(ledger.calls()), note.calls);
-  const Testimony waiting{peer, note.calls.text_of(note.calls.last)};
+  const RankCall waiting{peer, note.calls.text_of(note.calls.last)};
   const std::string text =
       number != 0 ? difference_text({rank_, ledger.text_of(number)}, {peer, note.calls.text_of(number)})
-      : deed_ != nullptr ? fmt::format("rank {} has {}, but rank {} still waits for it in {}", rank_, deed_,
-                                       peer, waiting.phrase())
-                         : out_of_step_text(waiting, note.calls.last, {rank_, ledger.text_of(ledger.calls())},
-                                            ledger.calls());
-  if (deed_ != nullptr) abort_job(text);
+      : left_because_ != nullptr ? fmt::format("rank {} has {}, but rank {} still waits for it in {}", rank_,
+                                               left_because_, peer, waiting.phrase())
+                                 : out_of_step_text(waiting, note.calls.last,
+                                                    {rank_, ledger.text_of(ledger.calls())}, ledger.calls());
+  if (left_because_ != nullptr) abort_job(text);
   give_up(text);
 }
 
-void Watch::give_up(const std::string& text) {
-  if (!verdict_.empty()) return;
-  verdict_ = text;
-  spread(verdict_tag, text);
+void Watchdog::give_up(const std::string& text) {
+  if (!fatal_error_.empty()) return;
+  fatal_error_ = text;
+  spread(fatal_error_tag, text);
 }
 
-void Watch::warn(const std::string& text) {
-  Warning warning{ledger.calls(), ledger.meetings};
+void Watchdog::warn(const std::string& text) {
+  Warning warning{ledger.calls(), ledger.checks};
   text.copy(warning.text.data(), warning.text.size() - 1);
   spread(warning_tag, bytes_of(warning));
   has_warned_ = true;
 }
 
-void Watch::withdraw_warning() {
+void Watchdog::withdraw_warning() {
   spread(withdrawal_tag, {});
   has_warned_ = false;
 }
 
-void Watch::spread(int tag, const std::string& bytes) {
+void Watchdog::spread(int tag, const std::string& bytes) {
   // These are all the ranks that can be waiting for this one, and enough others to get round any that is
   // busy.
   std::vector<int> peers;
@@ -229,21 +229,21 @@ void Watch::spread(int tag, const std::string& bytes) {
   for (const int peer : peers) post(peer, tag, bytes);
 }
 
-void Watch::leave(const char* deed) {
-  if (deed_ != nullptr) return;
-  deed_ = deed;
-  troubled_ = std::uncaught_exceptions() > 0 ? 1 : 0;
+void Watchdog::leave(const char* reason) {
+  if (left_because_ != nullptr) return;
+  left_because_ = reason;
+  failed_ = std::uncaught_exceptions() > 0 ? 1 : 0;
   close_if_all_left();
 }
 
-void Watch::close_if_all_left() {
+void Watchdog::close_if_all_left() {
   if (is_closed() || !unread_.empty()) return;
-  if (!farewell_) {
-    if (!verdict_.empty()) troubled_ = 1;
-    MPI_Iallreduce(MPI_IN_PLACE, &troubled_, 1, MPI_INT, MPI_MAX, comm_, &farewell_.emplace());
+  if (!last_reduction_) {
+    if (!fatal_error_.empty()) failed_ = 1;
+    MPI_Iallreduce(MPI_IN_PLACE, &failed_, 1, MPI_INT, MPI_MAX, comm_, &last_reduction_.emplace());
   }
   int done = 0;
-  MPI_Test(&*farewell_, &done, MPI_STATUS_IGNORE);
+  MPI_Test(&*last_reduction_, &done, MPI_STATUS_IGNORE);
   if (done != 0) MPI_Comm_free(&comm_);
 }
 

@@ -1,4 +1,4 @@
-#include "io/file/draft.hpp"
+#include "io/file/atomic_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -36,8 +36,8 @@ fs::path follow_links(const std::string& path) {
   return target;
 }
 
-/// How the names of a target's drafts start. It has only a digest of the target's name, which may be as long
-/// as a name can be, or mean something to MPI-IO.
+/// How the names of a target's temporaries start. It has only a digest of the target's name, which may be as
+/// long as a name can be, or mean something to MPI-IO.
 std::string hidden_prefix(const fs::path& target) {
   return fmt::format(".selvage-{:08x}", crc_of(target.filename().native()));
 }
@@ -54,8 +54,8 @@ int allocate(int file, off_t from, off_t bytes) {
 
 }  // namespace
 
-Draft::Draft(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
-             const Announce& announce)
+AtomicFile::AtomicFile(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
+                       const Announce& announce)
     : comm_(comm), label_(std::move(label)), existing_(existing) {
   MPI_Comm_rank(comm, &rank_);
   collectively(comm, [&] {
@@ -85,22 +85,22 @@ Draft::Draft(MPI_Comm comm, const std::string& path, std::string label, Existing
   }
 }
 
-Draft::~Draft() {
+AtomicFile::~AtomicFile() {
   if (!published_) ::unlink(path_.c_str());
 }
 
-void Draft::remove_leftovers(const std::string& path) {
+void AtomicFile::remove_leftovers(const std::string& path) {
   const fs::path target = follow_links(path);
   std::error_code ignored;
   for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();
        entry.increment(ignored)) {
-    // Open MPI's lock files start with the draft's name, and go too.
+    // Open MPI's lock files start with the temporary's name, and go too.
     const fs::path& file = entry->path();
     if (file.filename().native().starts_with(hidden_prefix(target))) ::unlink(file.c_str());
   }
 }
 
-void Draft::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+void AtomicFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
   if (!writer_) writer_.emplace(path_, O_WRONLY);
   if (*writer_ < 0) refuse(errno);
   for (std::size_t done = 0; done < bytes.size();) {
@@ -113,14 +113,14 @@ void Draft::write(std::uint64_t offset, std::span<const std::byte> bytes) const 
   ::sync_file_range(*writer_, static_cast<off_t>(offset), std::ssize(bytes), SYNC_FILE_RANGE_WRITE);
 }
 
-void Draft::refuse(int error) const {
+void AtomicFile::refuse(int error) const {
   const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
   fail("cannot write {}: {}; {}", label_, std::strerror(error),
        full ? "make room, or choose another disk" : "choose a path that you can write to");
 }
 
-void Draft::require_writable_target() const {
-  struct stat status{};
+void AtomicFile::require_writable_target() const {
+  struct stat status {};
   if (::stat(target_.c_str(), &status) != 0) {
     if (errno != ENOENT) refuse(errno);
     if (fs::is_directory(fs::path(target_).parent_path())) return;
@@ -136,24 +136,24 @@ void Draft::require_writable_target() const {
   if (::access(target_.c_str(), W_OK) != 0) refuse(errno);
 }
 
-void Draft::create() const {
+void AtomicFile::create() const {
   // What replaces a private file is private from the start.
   const mode_t mode = ::access(target_.c_str(), F_OK) == 0 ? 0600 : 0666;
   if (Descriptor(path_, O_WRONLY | O_CREAT | O_EXCL, mode) < 0) refuse(errno);
 }
 
-void Draft::copy_target() const {
+void AtomicFile::copy_target() const {
   std::error_code error;
   fs::copy_file(target_, path_, fs::copy_options::overwrite_existing, error);
   if (error) refuse(error.value());
 }
 
-void Draft::reserve(std::uint64_t bytes) const {
+void AtomicFile::reserve(std::uint64_t bytes) const {
   const Descriptor file(path_, O_WRONLY);
-  struct stat status{};
+  struct stat status {};
   if (file < 0 || ::fstat(file, &status) != 0) refuse(errno);
   // Asking for too much would fill the disk for a moment before it failed.
-  struct statvfs disk{};
+  struct statvfs disk {};
   if (::fstatvfs(file, &disk) == 0 && disk.f_blocks > 0 && bytes / disk.f_frsize > disk.f_bavail) {
     fail("cannot write {}: it needs {} more, but its disk has {} free; make room, or choose another disk",
          label_, bytes_text(static_cast<double>(bytes)),
@@ -163,7 +163,7 @@ void Draft::reserve(std::uint64_t bytes) const {
   if (const int error = allocate(file, status.st_size, static_cast<off_t>(bytes)); error != 0) refuse(error);
 }
 
-void Draft::take_targets_place() const {
+void AtomicFile::take_targets_place() const {
   require_writable_target();
   if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
     // Only root may give a file away, and some file systems have no permissions, so these may fail.
@@ -182,7 +182,7 @@ void Draft::take_targets_place() const {
   if (directory >= 0) ::fsync(directory);
 }
 
-void Draft::flush() {
+void AtomicFile::flush() {
   // Each node flushes its own cache.
   collectively(comm_, [&] {
     // Only a descriptor that was open when a write failed is sure to hear of it.
@@ -192,7 +192,7 @@ void Draft::flush() {
   });
 }
 
-void Draft::publish() {
+void AtomicFile::publish() {
   flush();
   collectively(comm_, [&] {
     if (rank_ == 0) take_targets_place();
