@@ -76,8 +76,10 @@ class Pages(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(path))
 
-    def test_the_readme_links_every_page(self):
-        self.assertEqual(set(PAGES[1:]) - {path for path, _ in links(PAGES[0])}, set())
+    def test_the_readme_links_every_guide_and_the_reference_its_own_pages(self):
+        for index, folder in (("README.md", "docs"), ("docs/reference.md", "docs/reference")):
+            linked = {path for path, _ in links(ROOT / index)}
+            self.assertEqual(set((ROOT / folder).glob("*.md")) - linked, set())
 
     def test_the_planner_page_lists_every_rule_and_set(self):
         code = (ROOT / "src/compiler/rewrite/rules.cpp").read_text()
