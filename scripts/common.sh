@@ -22,6 +22,7 @@ declare -A needs=(
   [libtrilinos-kokkos-dev]="Kokkos 3.4 or later (set Kokkos_ROOT)"
   [libfmt-dev]="fmt"
   [zlib1g-dev]="zlib"
+  [libdeflate-dev]="libdeflate"
   [libtomlplusplus-dev]="toml++"
   [libpng-dev]="libpng"
   [libcli11-dev]="CLI11"
@@ -52,7 +53,7 @@ declare -A needs=(
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
-  python3-netcdf4 netcdf-bin)
+  python3-netcdf4 netcdf-bin libdeflate-dev)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 fortran_packages=(gfortran)
 bench_packages=(libpetsc-real3.18-dev)

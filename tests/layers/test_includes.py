@@ -21,7 +21,7 @@ LIBRARIES = {
     r"nccl\.h": ["comm/transport"],
     r"(cuda|hip/|sycl/).*": ["comm/transport", "kernels/device"],
     KOKKOS: ["kernels/device"],
-    r"hdf5.*|H5.*|zlib\.h": ["io/file", "io/checkpoint"],
+    r"hdf5.*|H5.*|(zlib|libdeflate)\.h": ["io/file", "io/checkpoint"],
 }
 
 # The paths of public headers are released, so they do not follow the folders of src/. The first match counts.

@@ -51,4 +51,5 @@ class Archives(Case):
         if (prefix / "bin/selvage").exists():
             self.assertRegex(depends, r"libstdc\+\+6 \(>= ")
             self.assertRegex(depends, r"libhdf5-\w+-dev")
+            self.assertIn("libdeflate-dev", depends)
         self.assert_whole(prefix)
