@@ -170,8 +170,8 @@ struct Thresholds {
   Index most_chunk_bytes = Index{16} << 20;
   /// Long enough for a parallel file system, and short enough to stay in cache between its uses.
   Index band_bytes = Index{4} << 20;
-  /// What is read at a time for a checkpoint's seal.
-  Index seal_block_bytes = Index{1} << 20;
+  /// What is read at a time for a checkpoint's footer.
+  Index footer_block_bytes = Index{1} << 20;
 };
 
 /// Only tests change them, on all ranks alike, and while no grid or plan is alive.

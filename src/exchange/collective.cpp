@@ -16,17 +16,8 @@ namespace {
 
 constexpr Index nobody = std::numeric_limits<Index>::max();
 
-int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  return rank;
-}
-
 void wait_in(Context* context, MPI_Request& request) {
-  for (Waiter waiter(context);; waiter.pause()) {
-    int done = 0;
-    check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-    if (done != 0) return;
+  for (Waiter waiter(context); !test_request(request); waiter.pause()) {
     if (waiter.is_stalled()) waiter.report_stall_in_collective();
   }
 }
@@ -61,7 +52,7 @@ T value_of_rank(MPI_Comm comm, int root, T value) {
 
 /// The lowest rank for which `condition` holds.
 Index first_rank_where(MPI_Comm comm, bool condition) {
-  std::array<Index, 1> first = {condition ? rank_in(comm) : nobody};
+  std::array<Index, 1> first = {condition ? comm_rank(comm) : nobody};
   all_reduce(comm, first, MPI_MIN);
   return first[0];
 }
@@ -72,7 +63,7 @@ std::optional<std::string> failure_of(MPI_Comm comm, const std::function<void()>
     work();
     return {};
   } catch (const std::bad_alloc&) {
-    return fmt::format("rank {} ran out of memory", rank_in(comm));
+    return fmt::format("rank {} ran out of memory", comm_rank(comm));
   } catch (const std::exception& error) {
     return error.what();
   }
@@ -80,7 +71,7 @@ std::optional<std::string> failure_of(MPI_Comm comm, const std::function<void()>
 
 /// Collective. The first line of their details in which ranks 0 and `other` differ, if there is one.
 std::string first_differing_line(MPI_Comm comm, int other, const CallDetails& details) {
-  const bool has_details = details && (rank_in(comm) == 0 || rank_in(comm) == other);
+  const bool has_details = details && (comm_rank(comm) == 0 || comm_rank(comm) == other);
   std::string mine;
   for (const std::string& line : has_details ? details() : std::vector<std::string>()) mine += line + '\n';
   // Listings are padded into columns.
@@ -124,7 +115,7 @@ void check_consistency(MPI_Comm comm, const std::shared_ptr<const Call>& call,
   }
   if (call) ledger.enter(call, Ledger::Occurrence::first, variables);
   const auto chain = static_cast<Index>(ledger.chain() >> 1);
-  std::array<Index, 4> least = {chain, -chain, failure ? rank_in(comm) : nobody, -ledger.calls()};
+  std::array<Index, 4> least = {chain, -chain, failure ? comm_rank(comm) : nobody, -ledger.calls()};
   ++ledger.checks;
   ledger.is_checking = true;
   all_reduce(comm, least, MPI_MIN);
@@ -187,6 +178,10 @@ void refuse_call(Context& context, const char* name) {
 
 void collectively(MPI_Comm comm, const std::function<void()>& work) {
   check_consistency(comm, nullptr, failure_of(comm, work), {});
+}
+
+void on_rank_zero(MPI_Comm comm, const std::function<void()>& work) {
+  collectively(comm, comm_rank(comm) == 0 ? work : [] {});
 }
 
 void wait_for(MPI_Request& request) { wait_in(nullptr, request); }

@@ -44,6 +44,9 @@ void begin_repeatable_call(Context& context, const char* name, const Prepare& pr
 /// throws an Error with the text of the lowest such rank.
 void collectively(MPI_Comm comm, const std::function<void()>& work);
 
+/// Collective. Runs `work` on rank 0 alone. If it throws there, every rank throws.
+void on_rank_zero(MPI_Comm comm, const std::function<void()>& work);
+
 /// Collective. Copies `bytes` at `data` from rank `root` to every rank.
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes);
 

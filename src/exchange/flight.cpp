@@ -73,7 +73,7 @@ void Flight::Recycle::operator()(Flight* flight) const {
   route->idle_.emplace_back(flight);
 }
 
-double* Flight::timer(double Times::*phase) const {
+double* Flight::timer(double Times::* phase) const {
   Context& context = *route_->context_;
   return context.settings().report ? &(context.times.*phase) : nullptr;
 }
@@ -147,7 +147,7 @@ void Flight::post(bool refusing) {
   in_flight().splice(in_flight().end(), unqueued_);
 }
 
-void Flight::go_first() {
+void Flight::move_to_front() {
   if (in_flight().size() > 1 && unqueued_.empty())
     in_flight().splice(in_flight().begin(), in_flight(), place_);
 }
@@ -299,7 +299,7 @@ void Flight::advance_some() {
 }
 
 bool Flight::test() {
-  go_first();
+  move_to_front();
   advance_some();
   if (state_ == State::idle) return true;
   Context& context = *route_->context_;
@@ -328,7 +328,7 @@ void Flight::wait() {
   try {
     for (Waiter waiter(&context); state_ != State::idle; waiter.pause()) {
       if (waiter.is_stalled()) report_stall(waiter);
-      go_first();
+      move_to_front();
     }
   } catch (const Error&) {
     // Its kernels may still be queued, and must not outlast the caller's views.

@@ -79,7 +79,7 @@ class Flight {
   void post(bool refusing);
   void post_on_host(bool refusing);
   /// Gives it the next turn, if it is under way.
-  void go_first();
+  void move_to_front();
   void leave_queue();
   void advance();
   void advance_direct();
@@ -92,7 +92,7 @@ class Flight {
   void give_up(const std::exception& error) const;
   void unpack();
   void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
-  [[nodiscard]] double* timer(double Times::*phase) const;
+  [[nodiscard]] double* timer(double Times::* phase) const;
   static void finish_all(Context& context);
 
   std::shared_ptr<Route> route_;  ///< null while the route keeps it

@@ -50,7 +50,7 @@ struct Reducer::State {
     bool merges;
   };
 
-  void meet_peers(const Queue& queue) const {
+  void combine_with_peers(const Queue& queue) const {
     for (const auto& [route, merges] : rounds) {
       const Flight::Handle flight = Flight::of(route, queue.instance());
       flight->bind(0, local->partials());
@@ -114,7 +114,7 @@ void Reducer::run(const Queue& queue, const std::byte* source, std::byte* target
   std::byte* results = state.spreader ? state.spreader->results() : target;
   if (!state.rounds.empty()) {
     state.local->start(queue, source);
-    state.meet_peers(queue);
+    state.combine_with_peers(queue);
     if (state.has_target) state.local->finish(queue, results);
   } else if (state.has_target) {
     state.local->reduce(queue, source, results);

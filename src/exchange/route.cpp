@@ -116,9 +116,9 @@ void Route::add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& c
                                  : Address{sending ? send_slot(i) : receive_slot(i), segment.offset};
       const bool column_major = (layouts[i].orders >> segment.transfer % 64 & 1) != 0;
       if (sending == (action_ == Action::assign)) {
-        copy_builder(segment.transfer, copies).source_side(*segment.message, buffer, column_major);
+        copy_builder(segment.transfer, copies).source_end(*segment.message, buffer, column_major);
       } else {
-        copy_builder(segment.transfer, copies).target_side(*segment.message, buffer, column_major);
+        copy_builder(segment.transfer, copies).target_end(*segment.message, buffer, column_major);
       }
     }
   }

@@ -18,25 +18,23 @@ namespace {
 
 /// Where the ranks meet before MPI_Finalize. It is private, so that meeting cannot match a caller's
 /// collective.
-MPI_Comm meeting_place = MPI_COMM_NULL;
+MPI_Comm exit_comm = MPI_COMM_NULL;
 
 /// How long a rank that fails or exits waits there.
 constexpr std::chrono::seconds grace(2);
 
 /// Whether all ranks have come. A rank that is `failing` gives the others only so long.
-bool meet(bool failing) {
+bool wait_for_all_ranks(bool failing) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   // The exception of a failing rank says more than its watchdog could.
   if (!failing) detail::Context::leave_all();
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(meeting_place, &request);
+  MPI_Ibarrier(exit_comm, &request);
   for (;; std::this_thread::yield()) {
     detail::Flight::advance_some();
     if (!failing) detail::Watchdog::poll_all();
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done != 0) return true;
+    if (detail::test_request(request)) return true;
     const auto waited = Clock::now() - start;
     if (failing && waited > grace) return false;
     if (waited > std::chrono::milliseconds(10)) std::this_thread::sleep_for(std::chrono::microseconds(200));
@@ -54,7 +52,7 @@ void fail_lone_exits() {
     MPI_Finalized(&done);
     if (done != 0) return;
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibarrier(meeting_place, &request);
+    MPI_Ibarrier(exit_comm, &request);
     const auto end = std::chrono::steady_clock::now() + grace;
     for (; done == 0 && std::chrono::steady_clock::now() < end; std::this_thread::yield())
       MPI_Test(&request, &done, MPI_STATUS_IGNORE);
@@ -84,7 +82,7 @@ Runtime::Runtime(int* argc, char*** argv) {
     setenv("OMPI_MCA_fbtl_posix_read_datasieving", "0", 0);
     int provided = 0;
     detail::check_mpi("MPI_Init_thread", MPI_Init_thread(argc, argv, MPI_THREAD_SERIALIZED, &provided));
-    MPI_Comm_dup(MPI_COMM_WORLD, &meeting_place);
+    MPI_Comm_dup(MPI_COMM_WORLD, &exit_comm);
     fail_lone_exits();
     started_mpi_ = true;
   }
@@ -97,10 +95,10 @@ Runtime::Runtime(int* argc, char*** argv) {
 Runtime::~Runtime() {
   int finalized = 0;
   MPI_Finalized(&finalized);
-  const bool stops_mpi = started_mpi_ && finalized == 0 && meet(std::uncaught_exceptions() > 0);
+  const bool stops_mpi = started_mpi_ && finalized == 0 && wait_for_all_ranks(std::uncaught_exceptions() > 0);
   if (started_kokkos_ && detail::kokkos_running()) detail::stop_kokkos();
   if (stops_mpi) {
-    MPI_Comm_free(&meeting_place);
+    MPI_Comm_free(&exit_comm);
     MPI_Finalize();
   }
 }

@@ -131,7 +131,7 @@ void CopyBuilder::local() {
   }
 }
 
-void CopyBuilder::source_side(const Message& message, Address buffer, bool column_major) {
+void CopyBuilder::source_end(const Message& message, Address buffer, bool column_major) {
   const std::vector<Placement> placements = place(message, buffer, column_major);
   for (std::size_t r = 0; r < placements.size(); ++r) {
     PerAxis<Run> runs;
@@ -142,7 +142,7 @@ void CopyBuilder::source_side(const Message& message, Address buffer, bool colum
   }
 }
 
-void CopyBuilder::target_side(const Message& message, Address buffer, bool column_major) {
+void CopyBuilder::target_end(const Message& message, Address buffer, bool column_major) {
   if (action_ != Action::assign) {
     const auto size = static_cast<Index>(transfer_.type.size);
     const Loop cells[] = {{transfer_.bytes_of(message) / size, size, 0}};

@@ -64,10 +64,10 @@ class CopyBuilder {
   void local();
 
   /// Between the source and a message that the schedule sends, whose cells lie at `buffer`.
-  void source_side(const Message& message, Address buffer, bool column_major);
+  void source_end(const Message& message, Address buffer, bool column_major);
 
   /// Between a message that the schedule receives and the targets.
-  void target_side(const Message& message, Address buffer, bool column_major);
+  void target_end(const Message& message, Address buffer, bool column_major);
 
  private:
   [[nodiscard]] std::vector<Placement> place(const Message& message, Address buffer, bool column_major) const;

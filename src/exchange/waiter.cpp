@@ -8,6 +8,7 @@
 #include <chrono>
 #include <utility>
 
+#include "comm/transport/mpi_check.hpp"
 #include "exchange/flight.hpp"
 #include "geometry/text.hpp"
 
@@ -102,8 +103,7 @@ void Waiter::enforce_timeout(std::span<const int> peers, Index call, bool in_col
                        [&](int peer) { return context_->watchdog().is_silent(peer, interval() / 2); });
   if (named.empty() && !peers.empty() && waited_ < timeout() + timeout_grace) return;
   if (named.empty() && !in_collective) named.assign(peers.begin(), peers.end());
-  int rank = 0;
-  MPI_Comm_rank(context_ != nullptr ? context_->comm() : MPI_COMM_WORLD, &rank);
+  const int rank = comm_rank(context_ != nullptr ? context_->comm() : MPI_COMM_WORLD);
   abort_job(fmt::format(
       "rank {} has waited for {} in {}, for more than the {} s of SELVAGE_TIMEOUT", rank,
       named.empty() ? "the other ranks"

@@ -25,13 +25,13 @@ Boundary Boundary::sides(const Boundary& low, const Boundary& high) {
 
 Boundary Boundary::negated() const {
   Boundary result = *this;
-  for (detail::Wall& side : result.walls_) {
-    if (side.kind != Kind::symmetric && side.kind != Kind::reflect) {
+  for (detail::Wall& wall : result.walls_) {
+    if (wall.kind != Kind::symmetric && wall.kind != Kind::reflect) {
       detail::fail(
           "Boundary::negated: only a mirror can be negated, not {}; call it on symmetric() or reflect()",
-          detail::wall_text(side));
+          detail::wall_text(wall));
     }
-    side.negated = !side.negated;
+    wall.negated = !wall.negated;
   }
   return result;
 }

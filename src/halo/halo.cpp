@@ -37,8 +37,8 @@ void require_room(const GridState& grid, const PerAxis<Width>& ghosts) {
 
 }  // namespace
 
-HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, const Widths& room)
-    : grid(std::move(on)), boundaries(walls) {
+HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, const Widths& room)
+    : grid(std::move(on)), boundaries(rules) {
   const GridState& state = grid.state();
   const int axes = grid.axes();
   PerAxis<Width> reach;
@@ -87,11 +87,11 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, c
   rim = difference(owned, interior);
 }
 
-std::shared_ptr<const Schedule> HaloState::schedule(const Boundaries& walls, unsigned staggered) {
-  std::shared_ptr<const Schedule>& found = schedules_[{code_of(walls, grid.axes()), staggered}];
+std::shared_ptr<const Schedule> HaloState::schedule(const Boundaries& rules, unsigned staggered) {
+  std::shared_ptr<const Schedule>& found = schedules_[{code_of(rules, grid.axes()), staggered}];
   if (!found) {
     found = std::make_shared<Schedule>(
-        ghost_schedule(grid.state().decomposition, offsets, walls, staggered, grid.rank()));
+        ghost_schedule(grid.state().decomposition, offsets, rules, staggered, grid.rank()));
   }
   return found;
 }

@@ -26,9 +26,9 @@ struct HaloState {
   };
 
   /// Collective.
-  HaloState(Grid on, const Stencil& stencil, const Boundaries& walls, const Widths& room);
+  HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, const Widths& room);
 
-  [[nodiscard]] std::shared_ptr<const Schedule> schedule(const Boundaries& walls, unsigned staggered);
+  [[nodiscard]] std::shared_ptr<const Schedule> schedule(const Boundaries& rules, unsigned staggered);
 
   Grid grid;
   Boundaries boundaries;

@@ -11,12 +11,7 @@ namespace {
 std::vector<Box> ghosts_around(const Box& owned, const Box& held, const std::vector<Box>& offsets) {
   std::vector<Box> ghosts = difference(held, owned);
   for (const Box& offset : offsets) {
-    Box read = held;
-    for (int a = 0; a < held.axes(); ++a) {
-      read.lo[a] += offset.lo[a];
-      read.hi[a] += offset.hi[a] - 1;
-    }
-    for (const Box& part : difference(read, owned)) ghosts.push_back(part);
+    for (const Box& part : difference(dilated(held, offset), owned)) ghosts.push_back(part);
   }
   return disjoint_union(std::move(ghosts));
 }

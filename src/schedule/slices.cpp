@@ -1,7 +1,5 @@
 #include "schedule/slices.hpp"
 
-#include <algorithm>
-
 #include "base/arithmetic.hpp"
 #include "geometry/text.hpp"
 

@@ -130,27 +130,10 @@ module selvage_c
       type(c_ptr), intent(inout) :: sliced
     end function
 
-    integer(c_int) function c_grid_destroy(grid) bind(c, name='selvage_grid_destroy')
-      import
-      type(c_ptr), intent(inout) :: grid
-    end function
-
-    integer(c_int) function c_grid_shape(grid, shape) bind(c, name='selvage_grid_shape')
-      import
-      type(c_ptr), value :: grid
-      integer(c_int64_t), intent(out) :: shape(*)
-    end function
-
     integer(c_int) function c_grid_ranks(grid, ranks) bind(c, name='selvage_grid_ranks')
       import
       type(c_ptr), value :: grid
       integer(c_int), intent(out) :: ranks(*)
-    end function
-
-    integer(c_int) function c_grid_owned(grid, owned) bind(c, name='selvage_grid_owned')
-      import
-      type(c_ptr), value :: grid
-      type(c_box), intent(out) :: owned
     end function
 
     integer(c_int) function c_grid_owned_by(grid, rank, owned) bind(c, name='selvage_grid_owned_by')
@@ -180,29 +163,6 @@ module selvage_c
       type(c_ptr), intent(inout) :: halo
     end function
 
-    integer(c_int) function c_halo_destroy(halo) bind(c, name='selvage_halo_destroy')
-      import
-      type(c_ptr), intent(inout) :: halo
-    end function
-
-    integer(c_int) function c_halo_extents(halo, extents) bind(c, name='selvage_halo_extents')
-      import
-      type(c_ptr), value :: halo
-      integer(c_int64_t), intent(out) :: extents(*)
-    end function
-
-    integer(c_int) function c_halo_owned(halo, owned) bind(c, name='selvage_halo_owned')
-      import
-      type(c_ptr), value :: halo
-      type(c_box), intent(out) :: owned
-    end function
-
-    integer(c_int) function c_halo_interior(halo, interior) bind(c, name='selvage_halo_interior')
-      import
-      type(c_ptr), value :: halo
-      type(c_box), intent(out) :: interior
-    end function
-
     integer(c_int) function c_halo_rim(halo, boxes, count) bind(c, name='selvage_halo_rim')
       import
       type(c_ptr), value :: halo
@@ -227,11 +187,6 @@ module selvage_c
       import
       type(c_ptr), intent(inout) :: pending
       integer(c_int), intent(out) :: finished
-    end function
-
-    integer(c_int) function c_finish(pending) bind(c, name='selvage_finish')
-      import
-      type(c_ptr), intent(inout) :: pending
     end function
 
     integer(c_int) function c_accumulate(fields, count, combine) bind(c, name='selvage_accumulate')
@@ -270,62 +225,11 @@ module selvage_c
       type(c_ptr), intent(inout) :: checkpoint
     end function
 
-    integer(c_int) function c_checkpoint_destroy(checkpoint) bind(c, name='selvage_checkpoint_destroy')
-      import
-      type(c_ptr), intent(inout) :: checkpoint
-    end function
-
     integer(c_int) function c_checkpoint_add(checkpoint, name, field) bind(c, name='selvage_checkpoint_add')
       import
       type(c_ptr), value :: checkpoint
       character(kind=c_char), intent(in) :: name(*)
       type(c_field), intent(in) :: field
-    end function
-
-    integer(c_int) function c_checkpoint_require_integer(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_require_integer')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*)
-      integer(c_int64_t), value :: value
-    end function
-
-    integer(c_int) function c_checkpoint_require_real(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_require_real')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*)
-      real(c_double), value :: value
-    end function
-
-    integer(c_int) function c_checkpoint_require_text(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_require_text')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*), value(*)
-    end function
-
-    integer(c_int) function c_checkpoint_set_integer(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_set_integer')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*)
-      integer(c_int64_t), value :: value
-    end function
-
-    integer(c_int) function c_checkpoint_set_real(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_set_real')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*)
-      real(c_double), value :: value
-    end function
-
-    integer(c_int) function c_checkpoint_set_text(checkpoint, name, value) &
-        bind(c, name='selvage_checkpoint_set_text')
-      import
-      type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: name(*), value(*)
     end function
 
     integer(c_int) function c_checkpoint_get_integer(checkpoint, name, value) &
@@ -359,17 +263,69 @@ module selvage_c
       character(kind=c_char), intent(in) :: name(*)
       integer(c_int), intent(out) :: found
     end function
+  end interface
 
-    integer(c_int) function c_checkpoint_save(checkpoint, path) bind(c, name='selvage_checkpoint_save')
+  ! These are the argument lists that several functions share.
+  abstract interface
+    integer(c_int) function c_handle_call(handle) bind(c)
+      import
+      type(c_ptr), intent(inout) :: handle
+    end function
+
+    integer(c_int) function c_get_extents(handle, extents) bind(c)
+      import
+      type(c_ptr), value :: handle
+      integer(c_int64_t), intent(out) :: extents(*)
+    end function
+
+    integer(c_int) function c_get_box(handle, box) bind(c)
+      import
+      type(c_ptr), value :: handle
+      type(c_box), intent(out) :: box
+    end function
+
+    integer(c_int) function c_file_call(checkpoint, path) bind(c)
       import
       type(c_ptr), value :: checkpoint
       character(kind=c_char), intent(in) :: path(*)
     end function
 
-    integer(c_int) function c_checkpoint_load(checkpoint, path) bind(c, name='selvage_checkpoint_load')
+    integer(c_int) function c_integer_entry_call(checkpoint, name, value) bind(c)
       import
       type(c_ptr), value :: checkpoint
-      character(kind=c_char), intent(in) :: path(*)
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), value :: value
+    end function
+
+    integer(c_int) function c_real_entry_call(checkpoint, name, value) bind(c)
+      import
+      type(c_ptr), value :: checkpoint
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+    end function
+
+    integer(c_int) function c_text_entry_call(checkpoint, name, value) bind(c)
+      import
+      type(c_ptr), value :: checkpoint
+      character(kind=c_char), intent(in) :: name(*), value(*)
     end function
   end interface
+
+  procedure(c_handle_call), bind(c, name='selvage_grid_destroy') :: c_grid_destroy
+  procedure(c_handle_call), bind(c, name='selvage_halo_destroy') :: c_halo_destroy
+  procedure(c_handle_call), bind(c, name='selvage_finish') :: c_finish
+  procedure(c_handle_call), bind(c, name='selvage_checkpoint_destroy') :: c_checkpoint_destroy
+  procedure(c_get_extents), bind(c, name='selvage_grid_shape') :: c_grid_shape
+  procedure(c_get_extents), bind(c, name='selvage_halo_extents') :: c_halo_extents
+  procedure(c_get_box), bind(c, name='selvage_grid_owned') :: c_grid_owned
+  procedure(c_get_box), bind(c, name='selvage_halo_owned') :: c_halo_owned
+  procedure(c_get_box), bind(c, name='selvage_halo_interior') :: c_halo_interior
+  procedure(c_file_call), bind(c, name='selvage_checkpoint_save') :: c_checkpoint_save
+  procedure(c_file_call), bind(c, name='selvage_checkpoint_load') :: c_checkpoint_load
+  procedure(c_integer_entry_call), bind(c, name='selvage_checkpoint_require_integer') :: c_checkpoint_require_integer
+  procedure(c_integer_entry_call), bind(c, name='selvage_checkpoint_set_integer') :: c_checkpoint_set_integer
+  procedure(c_real_entry_call), bind(c, name='selvage_checkpoint_require_real') :: c_checkpoint_require_real
+  procedure(c_real_entry_call), bind(c, name='selvage_checkpoint_set_real') :: c_checkpoint_set_real
+  procedure(c_text_entry_call), bind(c, name='selvage_checkpoint_require_text') :: c_checkpoint_require_text
+  procedure(c_text_entry_call), bind(c, name='selvage_checkpoint_set_text') :: c_checkpoint_set_text
 end module

@@ -107,7 +107,8 @@ std::shared_ptr<Context> Context::of(const char* call, MPI_Comm user,
   return open_contexts().emplace_back(context);
 }
 
-Context::Context(MPI_Comm user, const Settings& settings) : user_(user), settings_(settings) {
+Context::Context(MPI_Comm user, const Settings& settings)
+    : user_(user), rank_(comm_rank(user)), size_(comm_size(user)), settings_(settings) {
   if (settings.transport == Settings::Choice::nccl && settings.open_nccl == nullptr) {
     fail(
         "SELVAGE_TRANSPORT is nccl, but this build has no GPU to use it on: that takes NCCL and a Kokkos for "
@@ -115,16 +116,12 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
   }
   check_mpi("MPI_Comm_dup", MPI_Comm_dup(user, &comm_));
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
   mpi_ = std::make_unique<MpiTransport>(comm_, settings.piece_bytes);
 
   MPI_Comm node = split_by_node(comm_, rank_, settings.ranks_per_node);
   survey(node);
-  int ranks_here = 0;
-  MPI_Comm_size(node, &ranks_here);
   std::string why_not;
-  if (settings.transport != Settings::Choice::mpi && ranks_here > 1) {
+  if (settings.transport != Settings::Choice::mpi && comm_size(node) > 1) {
     shared_ = SharedTransport::open(comm_, node, settings.shared_bytes, *mpi_, why_not);
   }
   MPI_Comm_free(&node);
@@ -144,8 +141,7 @@ Context::Context(MPI_Comm user, const Settings& settings) : user_(user), setting
 Context::~Context() = default;
 
 void Context::survey(MPI_Comm node) {
-  int ranks_here = 0;
-  MPI_Comm_size(node, &ranks_here);
+  const int ranks_here = comm_size(node);
   cpu_set_t cores;
   CPU_ZERO(&cores);
   sched_getaffinity(0, sizeof(cores), &cores);

@@ -42,9 +42,7 @@ MemoryLimits memory_limits(MPI_Comm node) {
   const double installed = static_cast<double>(machine.totalram) * machine.mem_unit + swap;
 
   static const GroupLimit mine = group_limit("/proc/self/cgroup", "/sys/fs/cgroup");
-  int node_ranks = 0;
-  MPI_Comm_size(node, &node_ranks);
-  std::vector<GroupLimit> all(node_ranks);
+  std::vector<GroupLimit> all(comm_size(node));
   check_mpi("MPI_Allgather",
             MPI_Allgather(&mine, sizeof(mine), MPI_BYTE, all.data(), sizeof(mine), MPI_BYTE, node));
   std::map<std::uint64_t, double> groups;

@@ -17,12 +17,9 @@ std::array<int, Count> combined(std::array<int, Count> values, MPI_Op operation,
 }  // namespace
 
 NodeMap survey_nodes(MPI_Comm comm, MPI_Comm node) {
-  int rank = 0;
-  int ranks = 0;
-  int node_ranks = 0;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
-  MPI_Comm_size(node, &node_ranks);
+  const int rank = comm_rank(comm);
+  const int ranks = comm_size(comm);
+  const int node_ranks = comm_size(node);
   if (node_ranks == ranks) return {};
 
   const auto [first, minus_last] = combined<2>({rank, -rank}, MPI_MIN, node);

@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdio>
 
+#include "comm/transport/mpi_check.hpp"
+
 namespace selvage::detail {
 
 void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
@@ -22,10 +24,8 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
       count("peers by MPI", mine.mpi_peers),        Row{"pack (s)", mine.times.pack, 6},
       Row{"local copies (s)", mine.times.local, 6}, Row{"wait (s)", mine.times.wait, 6},
       Row{"unpack (s)", mine.times.unpack, 6}};
-  int rank = 0;
-  int size = 0;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &size);
+  const int rank = comm_rank(comm);
+  const int size = comm_size(comm);
   char name[MPI_MAX_OBJECT_NAME] = {};
   int length = 0;
   MPI_Comm_get_name(user, name, &length);

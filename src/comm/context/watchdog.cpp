@@ -68,10 +68,8 @@ void Watchdog::wait_until_all_closed() {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-Watchdog::Watchdog(MPI_Comm comm) {
+Watchdog::Watchdog(MPI_Comm comm) : rank_(comm_rank(comm)), size_(comm_size(comm)) {
   check_mpi("MPI_Comm_dup", MPI_Comm_dup(comm, &comm_));
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
 }
 
 void Watchdog::post(int peer, int tag, std::string bytes) {
@@ -143,11 +141,7 @@ void Watchdog::poll() {
       read(status.MPI_SOURCE, from_bytes<Note>(bytes));
     }
   }
-  unread_.remove_if([](SentNote& sent) {
-    int done = 0;
-    MPI_Test(&sent.request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
-  });
+  unread_.remove_if([](SentNote& sent) { return test_request(sent.request); });
   if (left_because_ != nullptr) close_if_all_left();
 }
 
@@ -242,9 +236,7 @@ void Watchdog::close_if_all_left() {
     if (!fatal_error_.empty()) failed_ = 1;
     MPI_Iallreduce(MPI_IN_PLACE, &failed_, 1, MPI_INT, MPI_MAX, comm_, &last_reduction_.emplace());
   }
-  int done = 0;
-  MPI_Test(&*last_reduction_, &done, MPI_STATUS_IGNORE);
-  if (done != 0) MPI_Comm_free(&comm_);
+  if (test_request(*last_reduction_)) MPI_Comm_free(&comm_);
 }
 
 void abort_job(const std::string& text) {

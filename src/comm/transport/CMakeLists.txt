@@ -1,4 +1,4 @@
-target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp buffer_pool.cpp mpi_receive.cpp mpi_transport.cpp
+target_sources(selvage PRIVATE aware_mpi.cpp block_pool.cpp buffer_pool.cpp mpi_check.cpp mpi_transport.cpp
                                shared_transport.cpp shared_window.cpp)
 
 # shm_open is in a library of its own before glibc 2.34.

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "comm/transport/mpi_check.hpp"
-#include "comm/transport/mpi_receive.hpp"
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -52,11 +51,7 @@ class AwareMpi final : public DeviceTransport {
 
  private:
   static bool has_ended(DeviceBatch::Piece& piece) {
-    if (piece.received == nullptr) {
-      int done = 0;
-      check_mpi("MPI_Test", MPI_Test(&piece.request, &done, MPI_STATUS_IGNORE));
-      return done != 0;
-    }
+    if (piece.received == nullptr) return test_request(piece.request);
     MPI_Status status;
     const ReceiveState state = test_receive(piece.request, &status);
     if (state == ReceiveState::pending) return false;

@@ -1,3 +1,4 @@
+// Small wrappers of MPI calls.
 #pragma once
 
 #include <mpi.h>
@@ -14,5 +15,17 @@ inline void check_mpi(const char* call, int status) {
   MPI_Error_string(status, text, &length);
   fail("{} failed: {}", call, text);
 }
+
+[[nodiscard]] int comm_rank(MPI_Comm comm);
+[[nodiscard]] int comm_size(MPI_Comm comm);
+
+enum class ReceiveState { pending, received, too_long };
+
+/// Calls MPI_Test on a receive whose communicator returns its errors. It throws on every error but
+/// MPI_ERR_TRUNCATE, which it reports as `too_long`.
+[[nodiscard]] ReceiveState test_receive(MPI_Request& request, MPI_Status* status = MPI_STATUS_IGNORE);
+
+/// Calls MPI_Test on any other request, and returns whether it is complete.
+[[nodiscard]] bool test_request(MPI_Request& request);
 
 }  // namespace selvage::detail

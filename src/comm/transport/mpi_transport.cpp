@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "comm/transport/mpi_check.hpp"
-#include "comm/transport/mpi_receive.hpp"
 
 namespace selvage::detail {
 
@@ -44,12 +43,8 @@ void MpiTransport::send(HostMessage& message) {
 }
 
 bool MpiTransport::sent(HostMessage& message) {
-  for (; !message.requests.empty(); message.requests.pop_back()) {
-    int done = 0;
-    check_mpi("MPI_Test", MPI_Test(&message.requests.back(), &done, MPI_STATUS_IGNORE));
-    if (done == 0) return false;
-  }
-  return true;
+  while (!message.requests.empty() && test_request(message.requests.back())) message.requests.pop_back();
+  return message.requests.empty();
 }
 
 void MpiTransport::expect(HostMessage& message) {

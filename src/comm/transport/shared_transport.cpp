@@ -8,6 +8,7 @@
 
 #include "base/thresholds.hpp"
 #include "comm/transport/block_pool.hpp"
+#include "comm/transport/mpi_check.hpp"
 
 namespace selvage::detail {
 
@@ -110,17 +111,13 @@ struct SharedTransport::Channel {
 
 std::unique_ptr<SharedTransport> SharedTransport::open(MPI_Comm comm, MPI_Comm node, std::size_t limit,
                                                        Transport& fallback, std::string& why_not) {
-  int size = 0;
-  int me = 0;
-  int rank = 0;
-  MPI_Comm_size(node, &size);
-  MPI_Comm_rank(node, &me);
-  MPI_Comm_rank(comm, &rank);
+  const int size = comm_size(node);
+  const int rank = comm_rank(comm);
   std::vector<int> ranks(size);
   MPI_Allgather(&rank, 1, MPI_INT, ranks.data(), 1, MPI_INT, node);
   auto window = SharedWindow::open(node, sizeof(Mailbox) * size * size, limit, why_not);
   if (!window) return nullptr;
-  return std::make_unique<SharedTransport>(std::move(window), std::move(ranks), me, fallback);
+  return std::make_unique<SharedTransport>(std::move(window), std::move(ranks), comm_rank(node), fallback);
 }
 
 SharedTransport::SharedTransport(std::unique_ptr<SharedWindow> window, std::vector<int> ranks, int me,

@@ -67,8 +67,7 @@ Mapping::~Mapping() {
 
 std::unique_ptr<SharedWindow> SharedWindow::open(MPI_Comm node, std::size_t directory_bytes,
                                                  std::size_t limit, std::string& why_not) {
-  int rank = 0;
-  MPI_Comm_rank(node, &rank);
+  const int rank = comm_rank(node);
   const std::size_t head_bytes = whole_pages(sizeof(Head) + directory_bytes);
 
   struct {

@@ -1,6 +1,5 @@
 #include <selvage/io/checkpoint.hpp>
 
-#include <algorithm>
 #include <array>
 
 #include "comm/context/ledger.hpp"

@@ -29,11 +29,11 @@ void look_into(MPI_Comm comm, const std::string& label, const std::function<void
 /// Every way in which the file's settings differ from the program's, in one message.
 void require_same_settings(const Manifest& manifest, const CheckpointContents& contents,
                            const std::string& label) {
-  std::map<std::string, std::pair<std::string, std::string>> sides;
-  for (const auto& [name, datum] : manifest.settings) sides[name].first = datum_text(datum);
-  for (const auto& [name, datum] : contents.settings) sides[name].second = datum_text(datum);
+  std::map<std::string, std::pair<std::string, std::string>> both;
+  for (const auto& [name, datum] : manifest.settings) both[name].first = datum_text(datum);
+  for (const auto& [name, datum] : contents.settings) both[name].second = datum_text(datum);
   std::vector<std::string> differences;
-  for (const auto& [name, texts] : sides) {
+  for (const auto& [name, texts] : both) {
     const auto& [saved, wanted] = texts;
     if (saved == wanted) continue;
     differences.push_back(fmt::format("{} is {} there but {} here", name, saved.empty() ? "not set" : saved,

@@ -41,20 +41,16 @@ std::vector<std::uint64_t> lay_out_arrays(const AtomicFile& temporary, const Che
 }  // namespace
 
 void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const std::string& path) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
   const std::string label = in_quotes(path);
-  const auto on_first_rank = [&](const std::function<void()>& work) {
-    collectively(comm, [&] {
-      if (rank == 0) attempt("write " + label, work);
-    });
+  const auto edit = [&](const std::function<void()>& work) {
+    on_rank_zero(comm, [&] { attempt("write " + label, work); });
   };
-  on_first_rank([&] {
+  edit([&] {
     if (!path.empty()) AtomicFile::remove_leftovers(path);
   });
   AtomicFile temporary(comm, path, label, AtomicFile::Existing::replace, {});
   std::vector<std::uint64_t> starts(contents.arrays.size());
-  on_first_rank([&] { starts = lay_out_arrays(temporary, contents); });
+  edit([&] { starts = lay_out_arrays(temporary, contents); });
   broadcast(comm, 0, starts.data(), starts.size() * sizeof(starts[0]));
 
   Manifest manifest = {contents.settings, contents.values, {}};
@@ -72,7 +68,7 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
 
   // Rank 0 is about to set the file's length, which it must not do from a stale copy on a network disk.
   temporary.flush();
-  on_first_rank([&] {
+  edit([&] {
     temporary.reserve(manifest_room(contents));
     Handle file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
     write_manifest(file, manifest);

@@ -40,7 +40,7 @@ std::uint64_t word_at(std::ifstream& file, std::uint64_t start) {
 /// The CRC-32 of the bytes before `end` that are in no range, or none if they are not all there.
 std::optional<std::uint32_t> crc_around(std::ifstream& file, std::vector<ByteRange> ranges,
                                         std::uint64_t end) {
-  const auto block = static_cast<std::uint64_t>(thresholds.seal_block_bytes);
+  const auto block = static_cast<std::uint64_t>(thresholds.footer_block_bytes);
   ranges.push_back({end, 0});
   std::uint32_t crc = 0;
   std::uint64_t at = 0;

@@ -219,18 +219,17 @@ void AnyFile::read(const std::string& name, const AnyArray& into, const ReadOpti
 
 AnyArray AnyFile::read_new(const std::string& name, CellType type, Allocator allocator,
                            const ReadOptions& options) const {
-  return state().run("read",
-                     fmt::format("{} as {}{}", in_quotes(name), to_string(type), options_text(options)), [&] {
-                       const Reading reading = state().find([&](const Input& input) {
-                         return Reading({input, name}, type, options);
-                       });
-                       const Grid grid(comm(), reading.shape(), options.grid);
-                       require_memory(in_quotes(name).c_str(), grid, type, 1);
-                       AnyArray x;
-                       collectively(comm(), [&] { x = AnyArray(grid, type, allocator); });
-                       reading.fill(x);
-                       return x;
-                     });
+  return state().run(
+      "read", fmt::format("{} as {}{}", in_quotes(name), to_string(type), options_text(options)), [&] {
+        const Reading reading =
+            state().find([&](const Input& input) { return Reading({input, name}, type, options); });
+        const Grid grid(comm(), reading.shape(), options.grid);
+        require_memory(in_quotes(name).c_str(), grid, type, 1);
+        AnyArray x;
+        collectively(comm(), [&] { x = AnyArray(grid, type, allocator); });
+        reading.fill(x);
+        return x;
+      });
 }
 
 void AnyFile::write(const std::string& name, const AnyArray& x) {

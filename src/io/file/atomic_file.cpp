@@ -13,6 +13,7 @@
 #include <random>
 
 #include "comm/transport/allocate_in_steps.hpp"
+#include "comm/transport/mpi_check.hpp"
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
 #include "io/file/checksum.hpp"
@@ -57,9 +58,7 @@ int allocate(int file, off_t from, off_t bytes) {
 AtomicFile::AtomicFile(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
                        const Announce& announce)
     : comm_(comm), label_(std::move(label)), existing_(existing) {
-  MPI_Comm_rank(comm, &rank_);
-  collectively(comm, [&] {
-    if (rank_ != 0) return;
+  on_rank_zero(comm, [&] {
     require_no_null(path);
     if (path.empty()) fail("the path to write to is empty; give a file name");
     target_ = follow_links(path);
@@ -70,14 +69,12 @@ AtomicFile::AtomicFile(MPI_Comm comm, const std::string& path, std::string label
   target_ = broadcast_text(comm, 0, target_);
   path_ = broadcast_text(comm, 0, path_);
   if (announce) announce(path_);
-  collectively(comm, [&] {
-    if (rank_ == 0) create();
-  });
+  on_rank_zero(comm, [&] { create(); });
   try {
     collectively(comm, [&] {
       if (Descriptor(path_, O_WRONLY) >= 0) return;
-      fail("rank {} cannot write beside {}: {}; choose a directory that all ranks share", rank_, label_,
-           std::strerror(errno));
+      fail("rank {} cannot write beside {}: {}; choose a directory that all ranks share", comm_rank(comm),
+           label_, std::strerror(errno));
     });
   } catch (const Error&) {
     ::unlink(path_.c_str());
@@ -120,7 +117,7 @@ void AtomicFile::refuse(int error) const {
 }
 
 void AtomicFile::require_writable_target() const {
-  struct stat status {};
+  struct stat status{};
   if (::stat(target_.c_str(), &status) != 0) {
     if (errno != ENOENT) refuse(errno);
     if (fs::is_directory(fs::path(target_).parent_path())) return;
@@ -150,10 +147,10 @@ void AtomicFile::copy_target() const {
 
 void AtomicFile::reserve(std::uint64_t bytes) const {
   const Descriptor file(path_, O_WRONLY);
-  struct stat status {};
+  struct stat status{};
   if (file < 0 || ::fstat(file, &status) != 0) refuse(errno);
   // Asking for too much would fill the disk for a moment before it failed.
-  struct statvfs disk {};
+  struct statvfs disk{};
   if (::fstatvfs(file, &disk) == 0 && disk.f_blocks > 0 && bytes / disk.f_frsize > disk.f_bavail) {
     fail("cannot write {}: it needs {} more, but its disk has {} free; make room, or choose another disk",
          label_, bytes_text(static_cast<double>(bytes)),
@@ -194,9 +191,7 @@ void AtomicFile::flush() {
 
 void AtomicFile::publish() {
   flush();
-  collectively(comm_, [&] {
-    if (rank_ == 0) take_targets_place();
-  });
+  on_rank_zero(comm_, [&] { take_targets_place(); });
   published_ = true;
 }
 

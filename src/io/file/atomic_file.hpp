@@ -63,7 +63,6 @@ class AtomicFile {
   [[noreturn]] void refuse(int error) const;
 
   MPI_Comm comm_;
-  int rank_ = 0;
   std::string label_;
   Existing existing_;
   std::string target_;

@@ -44,23 +44,22 @@ void for_each_row(const Box& whole, const Box& part, std::size_t cell_size, cons
 
 /// Brings bands to the ranks that take them, in rounds of one band a rank. Messages are packed, since MPI
 /// moves contiguous ones in a single copy, and others in small pieces for which both ends must be running.
-class BandTrade {
+class BandGather {
  public:
   /// Collective.
-  BandTrade(const AnyArray& x, const Bands& bands)
-      : grid_(x.grid()), cell_size_(x.type().size), bands_(bands) {
-    MPI_Comm_size(grid_.comm(), &ranks_);
+  BandGather(const AnyArray& x, const Bands& bands)
+      : grid_(x.grid()), cell_size_(x.type().size), bands_(bands), ranks_(comm_size(grid_.comm())) {
     std::size_t out = 0;
     std::size_t in = 0;
     bool needed = false;
     for (std::size_t round = 0; round < rounds(); ++round) {
       std::size_t bytes = 0;
-      for (int taker = 0; taker < ranks_; ++taker) {
-        const std::optional<Box> band = wanted_by(taker, round);
+      for (int receiver = 0; receiver < ranks_; ++receiver) {
+        const std::optional<Box> band = wanted_by(receiver, round);
         if (!band) continue;
         needed = true;
         bytes += intersection(grid_.owned(), *band).size() * cell_size_;
-        if (taker == grid_.rank()) in = std::max(in, band->size() * cell_size_);
+        if (receiver == grid_.rank()) in = std::max(in, band->size() * cell_size_);
       }
       out = std::max(out, bytes);
     }
@@ -73,10 +72,10 @@ class BandTrade {
     check_mpi("MPI_Comm_dup", MPI_Comm_dup(grid_.comm(), &comm_));
   }
 
-  BandTrade(const BandTrade&) = delete;
-  BandTrade& operator=(const BandTrade&) = delete;
+  BandGather(const BandGather&) = delete;
+  BandGather& operator=(const BandGather&) = delete;
 
-  ~BandTrade() {
+  ~BandGather() {
     if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
   }
 
@@ -87,10 +86,10 @@ class BandTrade {
     const std::optional<Box> mine = wanted_by(grid_.rank(), round);
     std::vector<MPI_Request> requests;
     std::byte* at = incoming_.data();
-    for (int giver = 0; mine && giver < ranks_; ++giver) {
-      const auto bytes = static_cast<int>(intersection(grid_.owned(giver), *mine).size() * cell_size_);
-      if (bytes == 0 || giver == grid_.rank()) continue;
-      check_mpi("MPI_Irecv", MPI_Irecv(at, bytes, MPI_BYTE, giver, 0, comm_, &requests.emplace_back()));
+    for (int sender = 0; mine && sender < ranks_; ++sender) {
+      const auto bytes = static_cast<int>(intersection(grid_.owned(sender), *mine).size() * cell_size_);
+      if (bytes == 0 || sender == grid_.rank()) continue;
+      check_mpi("MPI_Irecv", MPI_Irecv(at, bytes, MPI_BYTE, sender, 0, comm_, &requests.emplace_back()));
       at += bytes;
     }
     const std::byte* const own_part = send(round, cells, requests);
@@ -102,10 +101,10 @@ class BandTrade {
 
  private:
   /// A rank's band of that round, unless it has none or its shard holds it.
-  [[nodiscard]] std::optional<Box> wanted_by(int taker, std::size_t round) const {
-    if (round >= bands_.of_rank(taker).size()) return {};
-    const Box band = box_of_band(bands_.of_rank(taker)[round]);
-    return holds_band(grid_.owned(taker), band) ? std::nullopt : std::optional(band);
+  [[nodiscard]] std::optional<Box> wanted_by(int receiver, std::size_t round) const {
+    if (round >= bands_.of_rank(receiver).size()) return {};
+    const Box band = box_of_band(bands_.of_rank(receiver)[round]);
+    return holds_band(grid_.owned(receiver), band) ? std::nullopt : std::optional(band);
   }
 
   /// Returns where the part for this rank itself was packed.
@@ -113,17 +112,17 @@ class BandTrade {
     const Box shard = grid_.owned();
     const std::byte* own_part = nullptr;
     std::byte* at = outgoing_.data();
-    for (int taker = 0; taker < ranks_; ++taker) {
-      const std::optional<Box> band = wanted_by(taker, round);
+    for (int receiver = 0; receiver < ranks_; ++receiver) {
+      const std::optional<Box> band = wanted_by(receiver, round);
       if (!band) continue;
       const std::byte* const start = at;
       for_each_row(shard, intersection(shard, *band), cell_size_, [&](std::size_t offset, std::size_t bytes) {
         at = std::copy_n(cells + offset, bytes, at);
       });
-      if (taker == grid_.rank()) {
+      if (receiver == grid_.rank()) {
         own_part = start;
       } else if (at != start) {
-        check_mpi("MPI_Isend", MPI_Isend(start, static_cast<int>(at - start), MPI_BYTE, taker, 0, comm_,
+        check_mpi("MPI_Isend", MPI_Isend(start, static_cast<int>(at - start), MPI_BYTE, receiver, 0, comm_,
                                          &requests.emplace_back()));
       }
     }
@@ -132,9 +131,9 @@ class BandTrade {
 
   const std::byte* assemble(const Box& band, const std::byte* own_part) {
     const std::byte* received = incoming_.data();
-    for (int giver = 0; giver < ranks_; ++giver) {
-      const std::byte*& from = giver == grid_.rank() ? own_part : received;
-      for_each_row(band, intersection(grid_.owned(giver), band), cell_size_,
+    for (int sender = 0; sender < ranks_; ++sender) {
+      const std::byte*& from = sender == grid_.rank() ? own_part : received;
+      for_each_row(band, intersection(grid_.owned(sender), band), cell_size_,
                    [&](std::size_t offset, std::size_t bytes) {
                      std::copy_n(std::exchange(from, from + bytes), bytes, &band_[offset]);
                    });
@@ -154,9 +153,8 @@ class BandTrade {
 
 }  // namespace
 
-Bands::Bands(MPI_Comm comm, const Shape& shape, std::size_t cell_size) {
-  MPI_Comm_rank(comm, &rank_);
-  MPI_Comm_size(comm, &ranks_);
+Bands::Bands(MPI_Comm comm, const Shape& shape, std::size_t cell_size)
+    : rank_(comm_rank(comm)), ranks_(comm_size(comm)) {
   const auto most_cells = std::max<Index>(thresholds.band_bytes / static_cast<Index>(cell_size), 1);
   std::uint64_t offset = 0;
   for (Hyperslab& region : cut_into_slabs(hyperslab_of(box_of(shape), {}), {}, most_cells)) {
@@ -175,12 +173,12 @@ std::span<const Band> Bands::of_rank(int rank) const {
 void for_each_band(const AnyArray& x, const std::function<void(const Band&, const std::byte*)>& use) {
   MPI_Comm comm = x.grid().comm();
   const Bands bands(comm, x.shape(), x.type().size);
-  BandTrade trade(x, bands);
+  BandGather gather(x, bands);
   x.read_on_host([&](const std::byte* cells) {
     // A rank that fails still serves the others, so that they need not meet after every band.
     std::exception_ptr failure;
-    for (std::size_t round = 0; round < trade.rounds(); ++round) {
-      const std::byte* const band = trade.run(round, cells);
+    for (std::size_t round = 0; round < gather.rounds(); ++round) {
+      const std::byte* const band = gather.run(round, cells);
       if (failure || band == nullptr) continue;
       try {
         use(bands.mine()[round], band);

@@ -18,7 +18,7 @@ namespace {
 
 struct Format {
   std::string_view start;
-  std::string_view verdict;
+  std::string_view diagnosis;
 };
 
 constexpr std::array<Format, 6> other_formats = {{
@@ -57,7 +57,7 @@ Handle access_without_locks() {
 }
 
 /// What is wrong with a readable file that HDF5 refused for `reason`.
-std::string verdict_on(const std::string& path, const std::string& reason) {
+std::string diagnose(const std::string& path, const std::string& reason) {
   const auto says = [&](const char* words) { return reason.find(words) != std::string::npos; };
   if (says("truncated")) return "is truncated: it ends before its data does; copy or write it again";
   if (says("unable to lock") && !has_locks(path)) {
@@ -71,7 +71,7 @@ std::string verdict_on(const std::string& path, const std::string& reason) {
   const std::string start = first_bytes(path);
   if (start.empty()) return "is empty, not an HDF5 file";
   for (const Format& format : other_formats) {
-    if (start.starts_with(format.start)) return std::string(format.verdict);
+    if (start.starts_with(format.start)) return std::string(format.diagnosis);
   }
   return "is not an HDF5, netCDF-4 or MATLAB 7.3 file";
 }
@@ -93,7 +93,7 @@ Input open_input(const std::string& path, const std::string& label, hid_t access
   }
   const Handle unlocked = access == H5P_DEFAULT && !has_locks(path) ? access_without_locks() : Handle();
   Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked.valid() ? hid_t{unlocked} : access));
-  if (!file.valid()) fail("{} {}", label, verdict_on(path, hdf5_reason()));
+  if (!file.valid()) fail("{} {}", label, diagnose(path, hdf5_reason()));
   return {std::move(file), label};
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/arithmetic.hpp"
+#include "comm/transport/mpi_check.hpp"
 #include "exchange/collective.hpp"
 #include "io/file/types.hpp"
 
@@ -73,14 +74,13 @@ double room_for(const Dataset& dataset, const Hyperslab& region) {
 Output::Output(MPI_Comm comm, const std::string& path, const std::string& label, Start start,
                const AtomicFile::Announce& announce)
     : comm_(comm),
+      rank_(comm_rank(comm)),
+      ranks_(comm_size(comm)),
       label_(label),
       temporary_(comm, path, label,
                  start == Start::only_new ? AtomicFile::Existing::refuse : AtomicFile::Existing::replace,
                  announce) {
-  MPI_Comm_rank(comm, &rank_);
-  MPI_Comm_size(comm, &ranks_);
-  collectively(comm, [&] {
-    if (rank_ != 0) return;
+  on_rank_zero(comm, [&] {
     if (start == Start::copy) {
       const Input locked_against_writers = open_input(target(), label_);
       temporary_.copy_target();
@@ -114,9 +114,7 @@ Input Output::inspect() const {
 }
 
 void Output::examine(const std::function<void(const Input&)>& look) const {
-  collectively(comm_, [&] {
-    if (rank_ == 0) attempt("read " + label_, [&] { look(inspect()); });
-  });
+  on_rank_zero(comm_, [&] { attempt("read " + label_, [&] { look(inspect()); }); });
 }
 
 void Output::edit_here(double bytes, const std::function<void(hid_t)>& change) const {
@@ -131,11 +129,7 @@ void Output::edit_here(double bytes, const std::function<void(hid_t)>& change) c
 }
 
 void Output::edit(double bytes, const std::function<void(hid_t)>& change) {
-  guarded([&] {
-    collectively(comm_, [&] {
-      if (rank_ == 0) edit_here(bytes, change);
-    });
-  });
+  guarded([&] { on_rank_zero(comm_, [&] { edit_here(bytes, change); }); });
 }
 
 Dataset Output::dataset_for(hid_t file, const Piece& piece) const {

@@ -77,8 +77,7 @@ class NcclTransport final : public DeviceTransport {
   void close(bool abruptly) override {
     if (abruptly || comm_ == nullptr || unfinished_ > 0) return abort();
     try {
-      wait(
-          "an exchange", [&] { return is_settled("an exchange"); }, nullptr);
+      wait("an exchange", [&] { return is_settled("an exchange"); }, nullptr);
       settle("ncclCommFinalize", ncclCommFinalize(comm_), nullptr);
       ncclCommDestroy(std::exchange(comm_, nullptr));
     } catch (const Error& error) {
@@ -156,9 +155,7 @@ class NcclTransport final : public DeviceTransport {
 
   /// Until a call that is in progress has ended, neither the communicator nor its stream may be used.
   void settle(const char* what, ncclResult_t status, void (*idle)()) {
-    if (status == ncclInProgress)
-      return wait(
-          what, [&] { return is_settled(what); }, idle);
+    if (status == ncclInProgress) return wait(what, [&] { return is_settled(what); }, idle);
     if (status != ncclSuccess) give_up(what, status);
   }
 
@@ -173,11 +170,9 @@ class NcclTransport final : public DeviceTransport {
 /// Collective. Runs `work`. True if it throws on no rank; otherwise every rank gets the lowest one's reason.
 template <class Work>
 bool succeeds_everywhere(MPI_Comm comm, std::string& why_not, const Work& work) {
-  int rank = 0;
-  int first = 0;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &first);
-  const int nobody = first;
+  const int rank = comm_rank(comm);
+  const int nobody = comm_size(comm);
+  int first = nobody;
   std::array<char, 512> text = {};
   try {
     work();
@@ -201,10 +196,7 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
   MPI_Comm node = MPI_COMM_NULL;
   check_mpi("MPI_Comm_split_type",
             MPI_Comm_split_type(job.comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
-  int place = 0;
-  int node_ranks = 0;
-  MPI_Comm_rank(node, &place);
-  MPI_Comm_size(node, &node_ranks);
+  const int place = comm_rank(node);
   RankDevice mine = {{}, rank};
   const bool has_device = succeeds_everywhere(job.comm, why_not, [&] {
     int count = 0;
@@ -216,7 +208,7 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
     check_cuda("cudaDeviceGetPCIBusId",
                cudaDeviceGetPCIBusId(mine.bus.data(), static_cast<int>(mine.bus.size()) - 1, device));
   });
-  std::vector<RankDevice> devices(node_ranks);
+  std::vector<RankDevice> devices(comm_size(node));
   check_mpi("MPI_Allgather", MPI_Allgather(&mine, sizeof(RankDevice), MPI_BYTE, devices.data(),
                                            sizeof(RankDevice), MPI_BYTE, node));
   MPI_Comm_free(&node);
@@ -231,10 +223,8 @@ bool take_own_device(const DeviceJob& job, int rank, std::string& why_not) {
 }  // namespace
 
 std::unique_ptr<DeviceTransport> open_nccl(const DeviceJob& job, std::string& why_not) {
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(job.comm, &rank);
-  MPI_Comm_size(job.comm, &ranks);
+  const int rank = comm_rank(job.comm);
+  const int ranks = comm_size(job.comm);
   if (!take_own_device(job, rank, why_not)) return nullptr;
   std::unique_ptr<NcclTransport> transport;
   ncclUniqueId id = {};

@@ -1,8 +1,24 @@
-#include "comm/transport/mpi_receive.hpp"
-
 #include "comm/transport/mpi_check.hpp"
 
 namespace selvage::detail {
+
+int comm_rank(MPI_Comm comm) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
+int comm_size(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+bool test_request(MPI_Request& request) {
+  int done = 0;
+  check_mpi("MPI_Test", MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  return done != 0;
+}
 
 ReceiveState test_receive(MPI_Request& request, MPI_Status* status) {
   int done = 0;
