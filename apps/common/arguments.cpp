@@ -1,12 +1,11 @@
 #include "arguments.hpp"
+#include "wording.hpp"
 
 #include <charconv>
 
-#include "io/file/names.hpp"
-
 namespace selvage::command {
 
-using detail::io::in_quotes;
+using wording::in_quotes;
 
 namespace {
 
@@ -25,7 +24,9 @@ std::optional<Index> as_integer(const std::string& text) { return as_number<Inde
 std::optional<double> as_real(const std::string& text) { return as_number<double>(text); }
 
 std::vector<std::string> items_of(const std::string& list, char separator) {
-  std::vector<std::string> items = detail::io::split(list, separator);
+  std::vector<std::string> items;
+  for (std::size_t start = 0; start <= list.size(); start += items.back().size() + 1)
+    items.push_back(list.substr(start, list.find(separator, start) - start));
   for (std::string& item : items) {
     item.erase(item.find_last_not_of(' ') + 1);
     item.erase(0, item.find_first_not_of(' '));

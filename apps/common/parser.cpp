@@ -5,8 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "io/file/names.hpp"
 #include "spelling.hpp"
+#include "wording.hpp"
 
 namespace selvage::command {
 
@@ -41,7 +41,7 @@ Invocation parse_with(CLI::App& app, int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     invocation.answer = app.help();
   } catch (const CLI::ParseError& error) {
-    invocation.mistake = detail::io::printable(error.what());
+    invocation.mistake = wording::printable(error.what());
   }
   return invocation;
 }
@@ -80,8 +80,8 @@ Invocation parse(std::span<const Command> commands, int argc, const char* const*
   }
   if (invocation.command == nullptr && invocation.answer.empty()) {
     invocation.mistake = fmt::format("{}the subcommands are {}",
-                                     argc > 1 ? detail::io::in_quotes(argv[1]) + " is no subcommand; " : "",
-                                     detail::io::list_text(names));
+                                     argc > 1 ? wording::in_quotes(argv[1]) + " is no subcommand; " : "",
+                                     wording::list_text(names));
   }
   return invocation;
 }
@@ -102,7 +102,7 @@ Invocation parse(const Command& program, int argc, const char* const* argv) {
     if (extra == "--" || !invocation.mistake.empty() || !invocation.answer.empty()) continue;
     const std::string word = extra.substr(0, extra.find('='));
     const std::optional<std::string> meant = nearest(word, names);
-    invocation.mistake = fmt::format("there is no option {}{}", detail::io::in_quotes(word),
+    invocation.mistake = fmt::format("there is no option {}{}", wording::in_quotes(word),
                                      meant ? fmt::format("; did you mean {}?", *meant) : "");
   }
   return invocation;

@@ -1,4 +1,5 @@
 #include "printing.hpp"
+#include "wording.hpp"
 
 #include <mpi.h>
 
@@ -7,10 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <nlohmann/json.hpp>
-
-#include "exchange/collective.hpp"
-#include "geometry/text.hpp"
-#include "io/file/names.hpp"
+#include <selvage/exchange/collectively.hpp>
 
 namespace selvage::command {
 
@@ -27,9 +25,9 @@ int world_size() {
 }
 
 void print(const std::string& text) {
-  detail::collectively(MPI_COMM_WORLD, [&] {
+  collectively(MPI_COMM_WORLD, [&] {
     if (world_rank() == 0 && (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)) {
-      detail::fail("cannot write to standard output: {}", std::strerror(errno));
+      wording::fail("cannot write to standard output: {}", std::strerror(errno));
     }
   });
 }
@@ -53,7 +51,7 @@ std::string table_text(const std::vector<Row>& rows) {
   std::string text;
   for (const Row& row : rows) {
     for (std::size_t c = 0; c < row.size(); ++c) {
-      if (widths[c] > 0) text += fmt::format("  {:{}}", detail::io::printable(row[c]), widths[c]);
+      if (widths[c] > 0) text += fmt::format("  {:{}}", wording::printable(row[c]), widths[c]);
     }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';

@@ -1,6 +1,5 @@
 #include "program.hpp"
 
-#include <hdf5.h>
 #include <mpi.h>
 
 #include <algorithm>
@@ -8,9 +7,9 @@
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/geometry/error.hpp>
 
-#include "geometry/text.hpp"
 #include "printing.hpp"
 #include "signals.hpp"
+#include "wording.hpp"
 
 namespace selvage::command {
 
@@ -47,7 +46,6 @@ int run_program(const std::string& name, const Invocation& invocation, const std
   try {
     // It gets no arguments, since Kokkos would answer --help itself.
     const Runtime runtime;
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     handle_signals();
     return obey(name, invocation, work);
   } catch (const std::exception& error) {
@@ -67,7 +65,7 @@ std::vector<Index> rank_layout(const Arguments& arguments) {
   }
   if (divides && (unplaced == 1 || std::ranges::count(ranks, 0) > 0)) return ranks;
   misuse("--ranks asks for the layout {}, but this run has {}; its product must be mpirun's -np",
-         detail::shape_text(ranks), counted(world_size(), "rank"));
+         wording::shape_text(ranks), counted(world_size(), "rank"));
 }
 
 ProgressMeter::When progress_choice(const Arguments& arguments) {

@@ -2,26 +2,18 @@
 #pragma once
 
 #include <functional>
-#include <selvage/array/any_array.hpp>
 #include <selvage/array/plan.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "field.hpp"
+#include "results.hpp"
 #include "settings.hpp"
 
 namespace selvage::driver {
 
-using Arrays = std::vector<std::pair<std::string, detail::AnyArray>>;
-using Numbers = std::vector<std::pair<std::string, Setting>>;
-
-/// A result beside its reference value.
-struct Check {
-  std::string name;
-  double value = 0;
-  double expected = 0;
-  double tolerance = 0;
-};
+using Arrays = std::vector<std::pair<std::string, AnyField>>;
 
 /// A model at step 0. Its functions are collective.
 struct Simulation {

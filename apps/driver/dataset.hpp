@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <selvage/array/any_array.hpp>
+#include <selvage/array/array.hpp>
 #include <string>
 
 namespace selvage::driver {
@@ -11,6 +11,6 @@ namespace selvage::driver {
 /// file must have just one dataset that is no coordinate. A `record` that is not negative picks that index of
 /// the first axis.
 void read_dataset(const std::string& path, const std::string& name, Index record,
-                  const std::function<detail::AnyArray(const Shape&)>& make);
+                  const std::function<Array<double>(const Shape&)>& make);
 
 }  // namespace selvage::driver

@@ -1,4 +1,4 @@
-#include "io/checkpoint/checkpoint_format.hpp"
+#include "app.hpp"
 #include "program.hpp"
 #include "sources.hpp"
 
@@ -25,8 +25,7 @@ command::Option option_for(const Key& key) {
   std::string value = std::holds_alternative<Index>(key.fallback) ? "N" : "X";
   if (words != nullptr) value = key.choices.empty() || key.use == Key::Use::input ? "PATH" : "NAME";
   if (words != nullptr && words->empty()) return {key.option(), value, key.help};
-  return {key.option(), value,
-          fmt::format("{} (default {})", key.help, detail::io::datum_text(key.fallback))};
+  return {key.option(), value, fmt::format("{} (default {})", key.help, setting_text(key.fallback))};
 }
 
 /// What an option's text stands for. A number that is none stays text, for Settings::set to refuse.

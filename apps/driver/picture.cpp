@@ -8,9 +8,8 @@
 #include <limits>
 #include <vector>
 
-#include "base/arithmetic.hpp"
-#include "geometry/text.hpp"
 #include "whole_file.hpp"
+#include "wording.hpp"
 
 namespace selvage::driver {
 
@@ -24,8 +23,8 @@ constexpr int top_level = 254;
 constexpr int missing_level = 255;
 
 /// Calls `visit(row, column, value)` for the finite cells of the plane that this rank owns.
-template <class Visit>
-void visit_plane(const detail::AnyArray& field, const Visit& visit) {
+template <class T, class Visit>
+void visit_plane(const Array<T>& field, const Visit& visit) {
   const Box own = field.grid().owned();
   const int last = field.axes() - 1;
   Index cell = 0;
@@ -37,17 +36,17 @@ void visit_plane(const detail::AnyArray& field, const Visit& visit) {
   const Index top = last > 0 ? own.lo[last - 1] : 0;
   const Index rows = last > 0 ? own.extent(last - 1) : 1;
   cell *= rows * own.extent(last);
-  const bool bytes = field.type().size == 1;
-  field.read_on_host([&](const std::byte* cells) {
-    for (Index row = top; row < top + rows; ++row) {
-      for (Index column = own.lo[last]; column < own.hi[last]; ++column, ++cell) {
-        const double value =
-            bytes ? std::to_integer<int>(cells[cell]) : reinterpret_cast<const double*>(cells)[cell];
-        if (std::isfinite(value)) visit(row, column, value);
-      }
+  const auto bytes = host_bytes_of(field);
+  const auto* const cells = reinterpret_cast<const T*>(bytes.data());
+  for (Index row = top; row < top + rows; ++row) {
+    for (Index column = own.lo[last]; column < own.hi[last]; ++column, ++cell) {
+      const auto value = static_cast<double>(cells[cell]);
+      if (std::isfinite(value)) visit(row, column, value);
     }
-  });
+  }
 }
+
+Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 
 /// From dark blue through teal to pale yellow, ever lighter, and then grey for what is missing.
 std::vector<png_byte> palette() {
@@ -75,15 +74,14 @@ std::string png_bytes(const std::vector<png_byte>& levels, Index rows, Index col
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
   if (png_image_write_to_memory(&image, bytes.data(), &size, 0, levels.data(), 0, palette().data()) == 0) {
-    detail::fail("cannot make a picture: {}", static_cast<const char*>(image.message));
+    wording::fail("cannot make a picture: {}", static_cast<const char*>(image.message));
   }
   bytes.resize(size);
   return bytes;
 }
 
-}  // namespace
-
-void write_picture(const std::string& path, const detail::AnyArray& field, bool y_up) {
+template <class T>
+void draw(const std::string& path, const Array<T>& field, bool y_up) {
   constexpr double huge = std::numeric_limits<double>::max();
   std::array<double, 2> bounds = {-huge, -huge};  // minus the least, and the greatest
   visit_plane(field, [&](Index, Index, double value) {
@@ -94,9 +92,9 @@ void write_picture(const std::string& path, const detail::AnyArray& field, bool 
 
   const Index height = field.axes() > 1 ? field.shape()[field.axes() - 2] : 1;
   const Index width = field.shape()[field.axes() - 1];
-  const Index block = detail::ceil_div(std::max(height, width), most_pixels);
-  const Index rows = detail::ceil_div(height, block);
-  const Index columns = detail::ceil_div(width, block);
+  const Index block = ceil_div(std::max(height, width), most_pixels);
+  const Index rows = ceil_div(height, block);
+  const Index columns = ceil_div(width, block);
   // Whole numbers add up to the same in any order.
   std::vector<std::array<Index, 2>> sums(rows * columns);
   visit_plane(field, [&](Index row, Index column, double value) {
@@ -118,6 +116,12 @@ void write_picture(const std::string& path, const detail::AnyArray& field, bool 
     }
     return png_bytes(pixels, rows * zoom, columns * zoom);
   });
+}
+
+}  // namespace
+
+void write_picture(const std::string& path, const AnyField& field, bool y_up) {
+  std::visit([&](const auto& x) { draw(path, x, y_up); }, field);
 }
 
 }  // namespace selvage::driver

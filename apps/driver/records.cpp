@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <selvage/exchange/collectively.hpp>
 
-#include "exchange/collective.hpp"
-#include "io/checkpoint/checkpoint_format.hpp"
 #include "picture.hpp"
 #include "printing.hpp"
+#include "wording.hpp"
 #include "xdmf.hpp"
 
 namespace selvage::driver {
@@ -14,7 +14,7 @@ namespace selvage::driver {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::io::in_quotes;
+using wording::in_quotes;
 
 /// What a restart must share with the run that it continues.
 Numbers model_of(const App& app, const Settings& settings, const Simulation& simulation) {
@@ -41,7 +41,7 @@ void require_distinct_files(const Settings& settings, const command::Arguments& 
   const auto claim = [&](const std::string& role, const std::string& path) {
     for (const auto& [other_role, other] : others) {
       if (!is_same_file(path, other)) continue;
-      detail::fail("{} would be both {} and {}; write to another path", in_quotes(path), other_role, role);
+      wording::fail("{} would be both {} and {}; write to another path", in_quotes(path), other_role, role);
     }
   };
   if (arguments.has("SETTINGS")) others.emplace_back("the settings file", arguments.text("SETTINGS"));
@@ -59,9 +59,9 @@ void require_distinct_files(const Settings& settings, const command::Arguments& 
   }
 }
 
+/// Throws unless a file can be put at `path`. The trial is never committed, so it changes nothing.
 void require_writable_path(const std::string& path) {
-  using detail::io::AtomicFile;
-  const AtomicFile trial(MPI_COMM_WORLD, path, in_quotes(path), AtomicFile::Existing::replace, {});
+  without_call_name([&] { const File trial(MPI_COMM_WORLD, path, File::replace); });
 }
 
 bool is_multiple(Index step, Index every) { return every > 0 && step % every == 0; }
@@ -77,16 +77,17 @@ Records::Records(const App& app, const Settings& settings, const command::Argume
     settings.refuse("output",
                     "XDMF cannot name a file with a colon, a control character or a space in front");
   }
-  detail::collectively(MPI_COMM_WORLD, [&] {
+  collectively(MPI_COMM_WORLD, [&] {
     if (command::world_rank() == 0) require_distinct_files(settings, arguments);
   });
 
   std::string model;
   for (const auto& [name, value] : model_of(app, settings, simulation)) {
-    checkpoint_.require(name, value);
-    model += fmt::format("{}{} = {}", model.empty() ? "" : ", ", name, detail::io::datum_text(value));
+    std::visit([&, key = name](const auto& setting) { checkpoint_.require(key, setting); }, value);
+    model += fmt::format("{}{} = {}", model.empty() ? "" : ", ", name, setting_text(value));
   }
-  for (const auto& [name, x] : simulation.state) checkpoint_.add(name, x);
+  for (const auto& [name, x] : simulation.state)
+    std::visit([&, key = name](const auto& array) { checkpoint_.add(key, array); }, x);
   const bool restarts = arguments.has("--restart");
   if (restarts) restart(arguments.text("--restart"));
 
@@ -97,10 +98,10 @@ Records::Records(const App& app, const Settings& settings, const command::Argume
   }
   if (frames.empty()) return;
   frame_prefix_ = fs::path(frames) / app.name;
-  detail::collectively(MPI_COMM_WORLD, [&] {
+  collectively(MPI_COMM_WORLD, [&] {
     std::error_code error;
     if (command::world_rank() == 0) fs::create_directories(frames, error);
-    if (error) detail::fail("cannot make the directory {}: {}", in_quotes(frames), error.message());
+    if (error) wording::fail("cannot make the directory {}: {}", in_quotes(frames), error.message());
   });
   require_writable_path(frame_prefix_ + "-0.png");
 }
@@ -109,7 +110,7 @@ void Records::restart(const std::string& path) {
   checkpoint_.load(path);
   first_step_ = checkpoint_.get<Index>("step");
   if (first_step_ < 0)
-    detail::fail("{} is at step {}; give another checkpoint", in_quotes(path), first_step_);
+    wording::fail("{} is at step {}; give another checkpoint", in_quotes(path), first_step_);
   if (first_step_ > settings_.integer("steps")) {
     settings_.refuse("steps", fmt::format("{} is at step {} already; steps count from the first run's start",
                                           in_quotes(path), first_step_));

@@ -3,14 +3,13 @@
 #include <csignal>
 
 #include "app.hpp"
-#include "comm/context/context.hpp"
-#include "kernels/device/queue.hpp"
 #include "printing.hpp"
 #include "program.hpp"
 #include "records.hpp"
 #include "signals.hpp"
 #include "sources.hpp"
 #include "summary.hpp"
+#include "wording.hpp"
 
 namespace selvage::driver {
 
@@ -20,11 +19,10 @@ namespace {
 /// second after it has passed SIGTERM on.
 constexpr double batch_seconds = 0.2;
 
-constexpr std::array phases = {&detail::Times::pack, &detail::Times::local, &detail::Times::wait,
-                               &detail::Times::unpack};
+constexpr std::array phases = {&PhaseTimes::pack, &PhaseTimes::local, &PhaseTimes::wait, &PhaseTimes::unpack};
 
 /// Collective.
-detail::Times mean_over_ranks(detail::Times times) {
+PhaseTimes mean_over_ranks(PhaseTimes times) {
   for (const auto phase : phases) {
     MPI_Allreduce(MPI_IN_PLACE, &(times.*phase), 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     times.*phase /= command::world_size();
@@ -36,8 +34,7 @@ detail::Times mean_over_ranks(detail::Times times) {
 void advance(const Simulation& simulation, Index last, Records& records, Summary& summary,
              const std::function<void(double)>& progress) {
   simulation.plan.set_steps(summary.step);
-  const auto context = detail::Context::of("advance", MPI_COMM_WORLD);
-  if (context->settings().report) summary.phases.emplace();
+  if (phase_times(MPI_COMM_WORLD)) summary.phases.emplace();
   Index batch = simulation.least_batch;
   while (true) {
     const bool stops = summary.step == last || !summary.signal.empty();
@@ -46,10 +43,10 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
 
     const Index count = std::min(batch, records.steps_until_due(summary.step));
     const Traffic before = traffic(MPI_COMM_WORLD);
-    const detail::Times times_before = context->times;
+    const PhaseTimes times_before = phase_times(MPI_COMM_WORLD).value_or(PhaseTimes());
     const double start = MPI_Wtime();
     simulation.plan.run(count);
-    detail::Queue().fence();
+    Kokkos::fence();
     std::array<double, 2> most = {MPI_Wtime() - start, static_cast<double>(command::stop_signal_received())};
     MPI_Allreduce(MPI_IN_PLACE, most.data(), 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     const auto [seconds, signal] = most;
@@ -57,8 +54,8 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
     summary.step += count;
     summary.stepping_seconds += seconds;
     summary.sent = summary.sent + (traffic(MPI_COMM_WORLD) - before);
-    if (summary.phases) {
-      for (const auto phase : phases) (*summary.phases).*phase += context->times.*phase - times_before.*phase;
+    if (const std::optional<PhaseTimes> times = phase_times(MPI_COMM_WORLD); times && summary.phases) {
+      for (const auto phase : phases) (*summary.phases).*phase += (*times).*phase - times_before.*phase;
     }
     if (signal != 0 && summary.step < last) summary.signal = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
     if (count == batch && 2 * seconds < batch_seconds) batch *= 2;
@@ -71,20 +68,20 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
 /// Throws if the run, which has been reported, must still count as a failure.
 void judge(const Settings& settings, const Summary& summary, bool verifies) {
   if (!summary.signal.empty() && (verifies || settings.text("checkpoint").empty())) {
-    detail::fail(
+    wording::fail(
         "{} stopped the run at step {}, {}", summary.signal, summary.step,
         verifies ? "before it could be verified" : "and nothing was saved; give --checkpoint to keep it");
   }
   for (const auto& [name, value] : summary.results) {
     const auto* const real = std::get_if<double>(&value);
     if (real == nullptr || std::isfinite(*real)) continue;
-    detail::fail("the run is unstable: {} is {} at step {}; choose milder settings", name, *real,
-                 summary.step);
+    wording::fail("the run is unstable: {} is {} at step {}; choose milder settings", name, *real,
+                  summary.step);
   }
   const auto missed = std::ranges::find_if_not(summary.checks, is_met);
   if (missed == summary.checks.end()) return;
-  detail::fail("verification failed: {} is {}, which is more than {:.3g} from {}", missed->name,
-               missed->value, missed->tolerance, missed->expected);
+  wording::fail("verification failed: {} is {}, which is more than {:.3g} from {}", missed->name,
+                missed->value, missed->tolerance, missed->expected);
 }
 
 void simulate(const App& app, const command::Arguments& arguments) {
@@ -98,7 +95,13 @@ void simulate(const App& app, const command::Arguments& arguments) {
   }
   Records records(app, settings, arguments, simulation);
 
-  Summary summary = {.first_step = records.first_step(), .step = records.first_step()};
+  Summary summary = {.app = app.name,
+                     .grid = grid_of(simulation.state.front().second),
+                     .dt = simulation.dt,
+                     .first_step = records.first_step(),
+                     .step = records.first_step()};
+  for (const auto& [name, x] : simulation.state)
+    summary.state_bytes += static_cast<double>(grid_of(x).size() * cell_size_of(x));
   if (arguments.has("--explain")) summary.plan = simulation.plan.explain();
   if (!json) command::print(summary.plan);
   summary.setup_seconds = MPI_Wtime() - start;
@@ -117,8 +120,8 @@ void simulate(const App& app, const command::Arguments& arguments) {
   summary.results = simulation.results(summary.step);
   if (verifies && summary.signal.empty()) summary.checks = simulation.verify();
   for (const auto& [name, x] : json ? simulation.state : Arrays())
-    summary.checksums.emplace_back(name, checksum(x));
-  command::print((json ? summary_json : summary_text)(app, settings, simulation, summary));
+    summary.checksums.emplace_back(name, std::visit([](const auto& array) { return checksum(array); }, x));
+  command::print((json ? summary_json : summary_text)(settings, summary));
   judge(settings, summary, verifies);
 }
 

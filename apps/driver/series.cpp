@@ -1,135 +1,115 @@
 #include "series.hpp"
 
-#include <hdf5_hl.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <selvage/exchange/collectively.hpp>
 
-#include "exchange/collective.hpp"
-#include "io/file/attributes.hpp"
-#include "io/file/types.hpp"
-#include "io/file/writing.hpp"
 #include "printing.hpp"
 #include "signals.hpp"
 #include "whole_file.hpp"
+#include "wording.hpp"
 #include "xdmf.hpp"
 
 namespace selvage::driver {
-
-namespace io = detail::io;
-using detail::collectively;
-using Start = io::Output::Start;
 
 namespace {
 
 constexpr const char* model_attribute = "model";
 
-template <class T>
-detail::AnyArray single_cell(T value) {
-  detail::AnyArray x(Grid(MPI_COMM_WORLD, Shape()), detail::cell_type_of<T>());
-  detail::scatter(x, &value, 1);
-  return x;
-}
-
 }  // namespace
+
+void without_call_name(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const std::string text = error.what();
+    if (!text.starts_with("File")) throw;
+    throw Error(text.substr(text.find(' ') + 1));
+  }
+}
 
 Series::Series(std::string path, const Simulation& simulation, std::string model,
                std::optional<Index> resumed_at, bool overwrite)
     : path_(std::move(path)), model_(std::move(model)), dt_(simulation.dt), spacing_(simulation.spacing) {
   for (const auto& [name, x] : simulation.fields()) {
-    fields_.emplace_back(name, x.type());
-    shape_ = x.shape();
+    fields_.emplace_back(name, cell_size_of(x));
+    shape_ = grid_of(x).shape();
   }
-  int resumes = 0;
+  const bool resumes = resumed_at && belongs_to_model();
   collectively(MPI_COMM_WORLD, [&] {
     if (command::world_rank() != 0) return;
-    std::error_code absent;
-    const bool exists = std::filesystem::is_regular_file(path_, absent);
-    resumes = exists && resumed_at && belongs_to_model() ? 1 : 0;
     for (const std::string& file : {path_, xdmf_path(path_)}) {
-      if (resumes == 1 || overwrite || !std::filesystem::is_regular_file(file, absent)) continue;
-      detail::fail("{} exists{}; add --overwrite to replace it", io::in_quotes(file),
-                   resumed_at ? ", and is not this run's output" : "");
+      std::error_code absent;
+      if (resumes || overwrite || !std::filesystem::is_regular_file(file, absent)) continue;
+      wording::fail("{} exists{}; add --overwrite to replace it", wording::in_quotes(file),
+                    resumed_at ? ", and is not this run's output" : "");
     }
-    io::AtomicFile::remove_leftovers(path_);
+    File::remove_leftovers(path_);
   });
-  MPI_Bcast(&resumes, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  if (resumes == 1) {
-    resume(*resumed_at);
-    return;
-  }
-  double bytes = 0;
-  for (const Index length : shape_) bytes += static_cast<double>(length * sizeof(double));
-  draft(Start::empty).edit(bytes, [&](hid_t file) { lay_out(file); });
+  without_call_name([&] {
+    if (resumes) return resume(*resumed_at);
+    file(File::replace).write_attribute("/", model_attribute, model_);
+  });
 }
 
 bool Series::belongs_to_model() const {
   try {
-    return io::text_attribute(io::open_input(path_).file, model_attribute) == model_;
+    return File(MPI_COMM_WORLD, path_).read_attribute<std::string>("/", model_attribute) == model_;
   } catch (const Error&) {
     return false;
   }
 }
 
-io::Output& Series::draft(Start start) {
-  if (!draft_) draft_.emplace(MPI_COMM_WORLD, path_, io::in_quotes(path_), start, command::remove_on_signal);
-  return *draft_;
+File& Series::file(File::Mode mode) {
+  if (!file_) command::remove_on_signal(file_.emplace(MPI_COMM_WORLD, path_, mode).temporary_path());
+  return *file_;
 }
 
-void Series::lay_out(hid_t file) const {
-  io::set_text_attribute(file, model_attribute, io::space_of({}), {model_});
-  std::vector<io::Handle> scales;
-  scales.push_back(io::create_series(file, "time", H5T_NATIVE_DOUBLE, {}));
-  io::check(H5DSset_scale(scales.back(), "time"));
+void Series::write_coordinates() {
   for (int a = 0; a < shape_.axes(); ++a) {
-    const std::string name = axis_name(a, shape_.axes());
     std::vector<double> centers(shape_[a]);
     for (Index i = 0; i < shape_[a]; ++i) centers[i] = (static_cast<double>(i) + 0.5) * spacing_;
-    scales.push_back(io::create_dataset(file, name, H5T_NATIVE_DOUBLE, {shape_[a]}));
-    io::check(H5Dwrite(scales.back(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, centers.data()));
-    io::check(H5DSset_scale(scales.back(), name.c_str()));
+    file().write(axis_name(a, shape_.axes()), scatter(Grid(MPI_COMM_WORLD, {shape_[a]}), centers));
   }
-  io::check(H5DSattach_scale(io::create_series(file, "step", H5T_NATIVE_INT64, {}), scales[0], 0));
-  for (const auto& [name, type] : fields_) {
-    const io::Handle field = io::create_series(file, name, io::stored_type(type), shape_);
-    for (unsigned a = 0; a < scales.size(); ++a) io::check(H5DSattach_scale(field, scales[a], a));
-  }
+}
+
+void Series::set_dimensions() {
+  std::vector<std::string> dimensions = {"time"};
+  file().set_dimensions("step", dimensions);
+  for (int a = 0; a < shape_.axes(); ++a) dimensions.push_back(axis_name(a, shape_.axes()));
+  for (const auto& field : fields_) file().set_dimensions(field.first, dimensions);
+  has_dimensions_ = true;
 }
 
 void Series::resume(Index step) {
-  std::vector<std::string> names = {"time", "step"};
-  for (const auto& field : fields_) names.push_back(field.first);
-  collectively(MPI_COMM_WORLD, [&] {
-    const io::Dataset recorded(io::open_input(path_), "step");
-    if (recorded.shape.size() != 1) detail::fail("{} is no list of steps; remove the file", recorded.label);
-    steps_.resize(recorded.shape[0]);
-    io::attempt("read " + recorded.label, [&] {
-      io::check(H5Dread(recorded.id, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, steps_.data()));
-    });
-  });
-  if (std::erase_if(steps_, [&](Index recorded) { return recorded > step; }) == 0) return;
-  draft().edit(0, [&](hid_t file) {
-    for (const std::string& name : names) {
-      const io::Dataset series(io::own(H5Dopen2(file, name.c_str(), H5P_DEFAULT)), name);
-      std::vector<hsize_t> lengths(series.shape.begin(), series.shape.end());
-      lengths.at(0) = steps_.size();
-      io::check(H5Dset_extent(series.id, lengths.data()));
-    }
-  });
+  has_dimensions_ = true;
+  const auto recorded = read<Index>(MPI_COMM_WORLD, path_, "step");
+  if (recorded.axes() != 1)
+    wording::fail("\"/step\" in {} is no list of steps; remove the file", wording::in_quotes(path_));
+  steps_ = gather(recorded);
+  if (std::erase_if(steps_, [&](Index other) { return other > step; }) == 0) return;
+  for (const char* const name : {"time", "step"}) file().truncate(name, std::ssize(steps_));
+  for (const auto& field : fields_) file().truncate(field.first, std::ssize(steps_));
 }
 
 void Series::record(Index step, const Arrays& fields) {
   if (!empty() && steps_.back() == step) return;
-  io::append_array(draft(), "time", single_cell(static_cast<double>(step) * dt_));
-  io::append_array(draft(), "step", single_cell(step));
-  for (const auto& [name, x] : fields) io::append_array(draft(), name, x);
+  without_call_name([&] {
+    // Readers list the datasets in the order in which they are made.
+    file().append("time", static_cast<double>(step) * dt_);
+    if (!has_dimensions_) write_coordinates();
+    file().append("step", step);
+    for (const auto& field : fields)
+      std::visit([&](const auto& x) { file().append(field.first, x); }, field.second);
+    if (!has_dimensions_) set_dimensions();
+  });
   steps_.push_back(step);
 }
 
 void Series::commit() {
-  if (!draft_) return;
-  draft_->commit();
-  draft_.reset();
+  if (!file_) return;
+  without_call_name([&] { file_->commit(); });
+  file_.reset();
   if (shape_.axes() > 3) return;
   write_whole(xdmf_path(path_), [&] { return xdmf_text(path_, shape_, fields_, steps_, dt_); });
 }

@@ -1,13 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <selvage/io/file.hpp>
 #include <string>
 #include <vector>
 
 #include "app.hpp"
-#include "io/file/output.hpp"
 
 namespace selvage::driver {
+
+/// Runs calls of File. An error loses the name of the call at its start, which means nothing to an app's
+/// user.
+void without_call_name(const std::function<void()>& work);
 
 /// The fields at some steps, in an HDF5 file with netCDF's dimensions and an XDMF file beside it. Every call
 /// is collective.
@@ -27,9 +32,11 @@ class Series {
   void commit();
 
  private:
-  detail::io::Output& draft(detail::io::Output::Start start = detail::io::Output::Start::copy);
+  /// The open file. If none is open, this opens it in that mode.
+  File& file(File::Mode mode = File::update);
   [[nodiscard]] bool belongs_to_model() const;
-  void lay_out(hid_t file) const;
+  void write_coordinates();
+  void set_dimensions();
   void resume(Index step);
 
   std::string path_;
@@ -37,9 +44,10 @@ class Series {
   double dt_;
   double spacing_;
   Shape shape_;
-  std::vector<std::pair<std::string, detail::CellType>> fields_;
+  std::vector<std::pair<std::string, std::size_t>> fields_;  ///< with their cell sizes
   std::vector<Index> steps_;
-  std::optional<detail::io::Output> draft_;
+  bool has_dimensions_ = false;
+  std::optional<File> file_;
 };
 
 }  // namespace selvage::driver

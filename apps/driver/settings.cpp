@@ -1,15 +1,21 @@
 #include "settings.hpp"
 
 #include <algorithm>
-#include <selvage/array/any_array.hpp>
+#include <selvage/array/memory.hpp>
 
 #include "arguments.hpp"
-#include "geometry/text.hpp"
-#include "io/checkpoint/checkpoint_format.hpp"
 #include "sources.hpp"
 #include "spelling.hpp"
+#include "wording.hpp"
 
 namespace selvage::driver {
+
+std::string setting_text(const Setting& setting) {
+  if (const auto* const text = std::get_if<std::string>(&setting)) return wording::in_quotes(*text);
+  if (const auto* const integer = std::get_if<Index>(&setting)) return std::to_string(*integer);
+  const std::string digits = fmt::format("{}", std::get<double>(setting));
+  return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+}
 
 std::string Key::option() const {
   std::string text = "--" + name;
@@ -29,8 +35,8 @@ std::string wanted_by(const Key& key) {
   if (std::holds_alternative<std::string>(key.fallback)) {
     if (key.choices.empty() || key.use == Key::Use::input) return "text in quotes";
     std::vector<std::string> choices(key.choices.size());
-    std::ranges::transform(key.choices, choices.begin(), detail::io::in_quotes);
-    return "one of " + detail::io::list_text(choices);
+    std::ranges::transform(key.choices, choices.begin(), wording::in_quotes);
+    return "one of " + wording::list_text(choices);
   }
   const char* const kind = std::holds_alternative<Index>(key.fallback) ? "a whole number" : "a number";
   if (key.most == std::numeric_limits<double>::max()) return fmt::format("{}, {} or more", kind, key.least);
@@ -44,7 +50,7 @@ Settings::Settings(std::vector<Key> keys, std::vector<Index> ranks)
 
 void Settings::refuse(const std::string& key, const std::string& reason) const {
   const Entry& entry = entries_.at(key);
-  command::misuse("{} is {}, but {}", entry.origin, detail::io::datum_text(entry.value), reason);
+  command::misuse("{} is {}, but {}", entry.origin, setting_text(entry.value), reason);
 }
 
 void Settings::set(const Key& key, Setting value, const std::string& origin) {
@@ -71,11 +77,11 @@ void Settings::set(const Key& key, Setting value, const std::string& origin) {
 Grid Settings::grid(const Shape& shape, std::size_t bytes_per_cell) const {
   if (!ranks_.empty() && ranks_.size() != shape.size()) {
     command::misuse("--ranks is for {}, but the grid is {}; give one count for each of its {}",
-                    detail::axes_text(std::ssize(ranks_)), detail::shape_text(shape),
-                    detail::axes_text(shape.axes()));
+                    wording::axes_text(std::ssize(ranks_)), wording::shape_text(shape),
+                    wording::axes_text(shape.axes()));
   }
   Grid grid(MPI_COMM_WORLD, shape, {.ranks = ranks_});
-  detail::require_memory("the run is too large", grid, {.size = bytes_per_cell}, 1);
+  require_memory("the run is too large", grid, bytes_per_cell);
   return grid;
 }
 

@@ -13,6 +13,9 @@ namespace selvage::driver {
 
 using Setting = std::variant<std::int64_t, double, std::string>;
 
+/// An integer, a double with every digit, or a string in quotes.
+[[nodiscard]] std::string setting_text(const Setting& setting);
+
 /// A key of the settings file. It is also an option, with hyphens for its underscores.
 struct Key {
   enum class Use {

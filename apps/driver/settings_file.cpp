@@ -5,17 +5,17 @@
 #include <filesystem>
 #include <sstream>
 
-#include "io/file/names.hpp"
 #include "sources.hpp"
 #include "spelling.hpp"
 #include "whole_file.hpp"
+#include "wording.hpp"
 
 namespace selvage::driver {
 
 namespace {
 
 using command::misuse;
-using detail::io::printable;
+using wording::printable;
 
 constexpr std::size_t most_settings_bytes = 32 << 10;
 
@@ -30,9 +30,8 @@ const Key& key_named(const Settings& settings, const std::string& name, const to
     misuse("{}: there is no table [{}]; give every key at the top, with no heading", place, printable(name));
   }
   const std::optional<std::string> meant = command::nearest(name, names);
-  misuse(
-      "{}: there is no key {}; {}", place, detail::io::in_quotes(name),
-      meant ? fmt::format("did you mean \"{}\"?", *meant) : "the keys are " + detail::io::list_text(names));
+  misuse("{}: there is no key {}; {}", place, wording::in_quotes(name),
+         meant ? fmt::format("did you mean \"{}\"?", *meant) : "the keys are " + wording::list_text(names));
 }
 
 Setting setting_in(const toml::node& node, const Key& key, const std::string& origin,

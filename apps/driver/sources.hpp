@@ -3,10 +3,12 @@
 
 #include <string>
 
-#include "app.hpp"
 #include "parser.hpp"
+#include "settings.hpp"
 
 namespace selvage::driver {
+
+struct App;
 
 /// "a whole number from 1 to 9"
 [[nodiscard]] std::string wanted_by(const Key& key);

@@ -8,13 +8,16 @@
 #include <utility>
 #include <vector>
 
-#include "app.hpp"
-#include "comm/context/report.hpp"
+#include "results.hpp"
 
 namespace selvage::driver {
 
 /// What came of a run.
 struct Summary {
+  std::string app;
+  Grid grid;
+  double state_bytes = 0;
+  double dt = 1;
   Index first_step = 0;
   Index step = 0;
   std::string signal = {};  ///< the one that stopped it early, if any
@@ -23,7 +26,7 @@ struct Summary {
   double stepping_seconds = 0;
   double output_seconds = 0;
   double checkpoint_seconds = 0;
-  std::optional<detail::Times> phases = {};  ///< of the steps; only measured with SELVAGE_REPORT
+  std::optional<PhaseTimes> phases = {};  ///< of the steps; only measured with SELVAGE_REPORT
   std::string plan = {};
   Numbers results = {};
   std::vector<std::pair<std::string, std::uint32_t>> checksums = {};
@@ -34,10 +37,8 @@ struct Summary {
   return std::abs(check.value - check.expected) <= check.tolerance;
 }
 
-[[nodiscard]] std::string summary_text(const App& app, const Settings& settings, const Simulation& simulation,
-                                       const Summary& summary);
+[[nodiscard]] std::string summary_text(const Settings& settings, const Summary& summary);
 
-[[nodiscard]] std::string summary_json(const App& app, const Settings& settings, const Simulation& simulation,
-                                       const Summary& summary);
+[[nodiscard]] std::string summary_json(const Settings& settings, const Summary& summary);
 
 }  // namespace selvage::driver

@@ -19,9 +19,8 @@ std::string xml_escaped(const std::string& text) {
   return escaped;
 }
 
-std::string number_attributes(detail::CellType type) {
-  const bool floating = type.kind == detail::CellType::Kind::floating;
-  return fmt::format(R"(NumberType="{}" Precision="{}")", floating ? "Float" : "UChar", type.size);
+std::string number_attributes(std::size_t cell_size) {
+  return fmt::format(R"(NumberType="{}" Precision="{}")", cell_size > 1 ? "Float" : "UChar", cell_size);
 }
 
 /// The coordinates along x, y and z. An axis that the fields lack has one point.
@@ -29,8 +28,8 @@ std::string geometry_text(const std::string& file, const Shape& shape) {
   std::string text;
   for (int a = shape.axes() - 1; a >= shape.axes() - 3; --a) {
     text += fmt::format("        <DataItem Dimensions=\"{}\" {} Format=\"{}\">{}</DataItem>\n",
-                        a < 0 ? 1 : shape[a], number_attributes(detail::cell_type_of<double>()),
-                        a < 0 ? "XML" : "HDF", a < 0 ? "0" : file + ":/" + axis_name(a, shape.axes()));
+                        a < 0 ? 1 : shape[a], number_attributes(sizeof(double)), a < 0 ? "XML" : "HDF",
+                        a < 0 ? "0" : file + ":/" + axis_name(a, shape.axes()));
   }
   return text;
 }
@@ -52,7 +51,7 @@ bool suits_xdmf(const std::string& series) {
 }
 
 std::string xdmf_text(const std::string& series, const Shape& shape,
-                      const std::vector<std::pair<std::string, detail::CellType>>& fields,
+                      const std::vector<std::pair<std::string, std::size_t>>& fields,
                       const std::vector<Index>& steps, double dt) {
   const std::string file = xml_escaped(std::filesystem::path(series).filename());
   const auto repeated = [](const char* item, int count) {
@@ -74,7 +73,7 @@ std::string xdmf_text(const std::string& series, const Shape& shape,
 )",
                         steps[record], static_cast<double>(steps[record]) * dt, points,
                         geometry_text(file, shape));
-    for (const auto& [name, type] : fields) {
+    for (const auto& [name, cell_size] : fields) {
       text += fmt::format(R"(      <Attribute Name="{0}" AttributeType="Scalar" Center="Node">
         <DataItem ItemType="HyperSlab" Dimensions="{1}" {2}>
           <DataItem Dimensions="3 {3}" Format="XML">{4}{5}  1{6}  1 {7}</DataItem>
@@ -82,7 +81,7 @@ std::string xdmf_text(const std::string& series, const Shape& shape,
         </DataItem>
       </Attribute>
 )",
-                          xml_escaped(name), points, number_attributes(type), shape.axes() + 1, record,
+                          xml_escaped(name), points, number_attributes(cell_size), shape.axes() + 1, record,
                           repeated(" 0", shape.axes()), repeated(" 1", shape.axes()), lengths, steps.size(),
                           file);
     }

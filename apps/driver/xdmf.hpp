@@ -1,7 +1,6 @@
 // The XML file through which ParaView and VisIt read a series.
 #pragma once
 
-#include <selvage/geometry/cell_type.hpp>
 #include <selvage/geometry/indices.hpp>
 #include <string>
 #include <utility>
@@ -18,9 +17,10 @@ namespace selvage::driver {
 /// Whether XDMF can refer to a file at that path: it has no way to escape a colon or a control character.
 [[nodiscard]] bool suits_xdmf(const std::string& series);
 
-/// The fields have at most three axes, and are given at the centres of their cells.
+/// The fields have at most three axes, and are given at the centres of their cells. Each has a name and a
+/// cell size: 1 for bytes, and otherwise that of a floating type.
 [[nodiscard]] std::string xdmf_text(const std::string& series, const Shape& shape,
-                                    const std::vector<std::pair<std::string, detail::CellType>>& fields,
+                                    const std::vector<std::pair<std::string, std::size_t>>& fields,
                                     const std::vector<Index>& steps, double dt);
 
 }  // namespace selvage::driver

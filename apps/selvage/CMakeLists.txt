@@ -3,7 +3,7 @@ add_library(selvage_subcommands STATIC bounds.cpp carrier.cpp coordinates.cpp in
                                        projection.cpp quantities.cpp report.cpp request.cpp rotate.cpp rotations.cpp
                                        slice.cpp transform.cpp)
 target_include_directories(selvage_subcommands INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(selvage_subcommands PUBLIC selvage_common)
+target_link_libraries(selvage_subcommands PUBLIC selvage_common selvage_internal hdf5::hdf5_hl hdf5::hdf5)
 
 add_executable(selvage-command main.cpp)
 target_link_libraries(selvage-command PRIVATE selvage_subcommands)

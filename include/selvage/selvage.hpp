@@ -7,9 +7,11 @@
 #include <selvage/array/array.hpp>
 #include <selvage/array/generate.hpp>
 #include <selvage/array/map.hpp>
+#include <selvage/array/memory.hpp>
 #include <selvage/array/operations.hpp>
 #include <selvage/array/program.hpp>
 #include <selvage/array/reductions.hpp>
+#include <selvage/exchange/collectively.hpp>
 #include <selvage/exchange/grid.hpp>
 #include <selvage/exchange/halo.hpp>
 #include <selvage/exchange/runtime.hpp>

@@ -176,10 +176,6 @@ void refuse_call(Context& context, const char* name) {
   throw;
 }
 
-void collectively(MPI_Comm comm, const std::function<void()>& work) {
-  check_consistency(comm, nullptr, failure_of(comm, work), {});
-}
-
 void on_rank_zero(MPI_Comm comm, const std::function<void()>& work) {
   collectively(comm, comm_rank(comm) == 0 ? work : [] {});
 }
@@ -211,3 +207,9 @@ std::string broadcast_text(MPI_Comm comm, int root, std::string text) {
 }
 
 }  // namespace selvage::detail
+
+void selvage::collectively(MPI_Comm comm, const std::function<void()>& work) {
+  using namespace detail;
+  if (Context::find(comm) == nullptr) Context::require_usable("collectively", comm);
+  check_consistency(comm, nullptr, failure_of(comm, work), {});
+}

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <memory>
+#include <selvage/exchange/collectively.hpp>
 #include <selvage/geometry/indices.hpp>
 #include <span>
 #include <string>
@@ -40,9 +41,7 @@ void require_agreement(MPI_Comm comm, const char* call, const std::string& argum
 template <class Prepare>
 void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare);
 
-/// Collective, within a call. Runs `work`, which must not communicate. If it throws on any rank, every rank
-/// throws an Error with the text of the lowest such rank.
-void collectively(MPI_Comm comm, const std::function<void()>& work);
+using selvage::collectively;
 
 /// Collective. Runs `work` on rank 0 alone. If it throws there, every rank throws.
 void on_rank_zero(MPI_Comm comm, const std::function<void()>& work);

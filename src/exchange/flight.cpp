@@ -73,7 +73,7 @@ void Flight::Recycle::operator()(Flight* flight) const {
   route->idle_.emplace_back(flight);
 }
 
-double* Flight::timer(double Times::* phase) const {
+double* Flight::timer(double PhaseTimes::* phase) const {
   Context& context = *route_->context_;
   return context.settings().report ? &(context.times.*phase) : nullptr;
 }
@@ -96,7 +96,7 @@ void Flight::post_on_host(bool refusing) {
     Link& link = *route.sends_[i].link;
     sends_[i].number = ++link.sent;
     if (!link.transport->reserve(sends_[i])) {
-      const Stopwatch waiting(timer(&Times::wait));
+      const Stopwatch waiting(timer(&PhaseTimes::wait));
       for (Waiter waiter(&context); !link.transport->reserve(sends_[i]); waiter.pause()) {
         if (waiter.is_stalled()) waiter.report_stall(std::array{sends_[i].peer}, call_);
       }
@@ -104,7 +104,7 @@ void Flight::post_on_host(bool refusing) {
     slots_[route.send_slot(i)] = sends_[i].data;
   }
 
-  const Stopwatch packing(timer(&Times::pack));
+  const Stopwatch packing(timer(&PhaseTimes::pack));
   if (!refusing) {
     run_copies(route.pack_);
     if (device_) device_->stage_out(queue_, sends_);
@@ -132,7 +132,7 @@ void Flight::post(bool refusing) {
   try {
     if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
     if (route.is_direct_) {
-      const Stopwatch packing(timer(&Times::pack));
+      const Stopwatch packing(timer(&PhaseTimes::pack));
       device_->send(queue_, refusing);
     } else {
       post_on_host(refusing);
@@ -160,7 +160,7 @@ void Flight::start() {
   queue_.look_for_tools();
   const ToolRegion region(queue_, route_->call_);
   post(false);
-  const Stopwatch copying(timer(&Times::local));
+  const Stopwatch copying(timer(&PhaseTimes::local));
   if (!route_->is_direct_) run_copies(route_->local_, advance_some);
   state_ = State::travelling;
 }
@@ -243,7 +243,7 @@ std::string Flight::explain_mismatch() const {
 
 void Flight::unpack() {
   const Route& route = *route_;
-  const Stopwatch unpacking(timer(&Times::unpack));
+  const Stopwatch unpacking(timer(&PhaseTimes::unpack));
   for (std::size_t i = 0; i < receives_.size(); ++i) slots_[route.receive_slot(i)] = receives_[i].data;
   if (device_) device_->stage_in(queue_, receives_);
   run_copies(route.unpack_);
@@ -343,7 +343,7 @@ void Flight::finish() {
     Context& context = *route_->context_;
     const double unpacked_before = context.times.unpack;
     {
-      const Stopwatch waiting(timer(&Times::wait));
+      const Stopwatch waiting(timer(&PhaseTimes::wait));
       wait();
     }
     context.times.wait -= context.times.unpack - unpacked_before;

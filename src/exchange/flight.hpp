@@ -92,7 +92,7 @@ class Flight {
   void give_up(const std::exception& error) const;
   void unpack();
   void run_copies(const Route::Copies& copies, void (*poll)() = nullptr);
-  [[nodiscard]] double* timer(double Times::* phase) const;
+  [[nodiscard]] double* timer(double PhaseTimes::* phase) const;
   static void finish_all(Context& context);
 
   std::shared_ptr<Route> route_;  ///< null while the route keeps it

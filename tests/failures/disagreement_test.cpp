@@ -1,6 +1,7 @@
 #include <sched.h>
 
 #include <cstring>
+#include <selvage/exchange/collectively.hpp>
 #include <thread>
 
 #include "comm/context/watchdog.hpp"
@@ -400,6 +401,23 @@ TEST_F(Disagreement, OfAnyRankInAnyCallReachesEveryRankAndGivesNoWrongCell) {
       MPI_Barrier(comm);
     });
   }
+}
+
+TEST(Collectively, EveryRankGetsTheErrorOfTheLowestThatFailsAndGoesOn) {
+  on_ranks(size_of(), [](MPI_Comm comm) {
+    const int first = size_of(comm) / 2;
+    const auto work = [&] {
+      if (rank_in(comm) >= first) throw std::out_of_range("trouble on " + std::to_string(rank_in(comm)));
+    };
+    const std::string expected = "trouble on " + std::to_string(first);
+    EXPECT_EQ(error_of([&] { collectively(comm, work); }), expected);
+    const Grid grid(comm, {8});
+    EXPECT_EQ(error_of([&] { collectively(comm, work); }), expected);
+    int runs = 0;
+    collectively(comm, [&] { ++runs; });
+    EXPECT_EQ(runs, 1);
+  });
+  EXPECT_ERROR("collectively: the communicator is MPI_COMM_NULL", collectively(MPI_COMM_NULL, [] {}));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <selvage/array/memory.hpp>
 
 #include "support/errors.hpp"
 #include "support/grids.hpp"
@@ -19,6 +20,12 @@ TEST(Grid, NumbersRanksAsMpiCartCreateDoes) {
   const Grid grid(MPI_COMM_WORLD, {3 * layout[0], 2 * layout[1]}, {.ranks = layout});
   EXPECT_EQ(grid.owned(), (Box{{3 * place[0], 2 * place[1]}, {3 * place[0] + 3, 2 * place[1] + 2}}));
   EXPECT_EQ(grid.ranks(), Shape(layout));
+}
+
+TEST(Grid, TellsBeforehandWhetherItsCellsFitInMemory) {
+  const Grid grid(MPI_COMM_WORLD, {1000, 1000});
+  EXPECT_NO_THROW(require_memory("the model", grid, 8));
+  EXPECT_ERROR("the model: an array of 1000x1000", require_memory("the model", grid, std::size_t{1} << 40));
 }
 
 TEST(Grid, GivesEveryCellOneOwner) {

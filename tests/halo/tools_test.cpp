@@ -53,5 +53,30 @@ TEST(Report, GivesTheSpreadOverRanksWhenTheCommunicatorGoes) {
   EXPECT_THAT(report, ContainsRegex("pack \\(s\\).*unpack \\(s\\)"));
 }
 
+TEST(Report, PhaseTimesAreMeasuredOnlyWhenItIsOn) {
+  for (const char* const report : {"0", "1"}) {
+    setenv("SELVAGE_REPORT", report, 1);
+    testing::internal::CaptureStderr();
+    on_ranks(2, [&](MPI_Comm comm) {
+      EXPECT_FALSE(phase_times(comm));
+      Ghosted u(Halo(Grid(comm, {8}), Stencil::star(1), Boundary::periodic()));
+      exchange(u.field());
+      if (rank_in(comm) == 0) usleep(30'000);
+      const double start = MPI_Wtime();
+      Pending pending = selvage::start(u.field());
+      const PhaseTimes before = phase_times(comm).value_or(PhaseTimes());
+      pending.finish();
+      const std::optional<PhaseTimes> after = phase_times(comm);
+      ASSERT_EQ(after.has_value(), *report == '1');
+      if (!after || rank_in(comm) == 0) return;
+      EXPECT_GT(after->wait, before.wait);
+      EXPECT_LE(after->wait - before.wait, MPI_Wtime() - start);
+      EXPECT_GT(after->pack, 0);
+    });
+    testing::internal::GetCapturedStderr();
+  }
+  unsetenv("SELVAGE_REPORT");
+}
+
 }  // namespace
 }  // namespace selvage::test

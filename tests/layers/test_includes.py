@@ -31,7 +31,7 @@ PUBLIC_LAYERS = {
     r"planner/.*": "compiler/rewrite",
     r"transport/.*": "comm/context",
     r"kernels/.*": "kernels/device",
-    r"exchange/(pending|runtime)\.hpp": "exchange",
+    r"exchange/(collectively|pending|runtime)\.hpp": "exchange",
     r"exchange/.*": "halo",
     r"array/.*": "array",
     r"io/(any_)?file\.hpp": "io/file",

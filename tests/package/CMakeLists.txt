@@ -24,6 +24,11 @@ if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL
     selvage_mpi_run(package.${program} RANKS 1 COMMAND "${scratch}/prefix/${CMAKE_INSTALL_BINDIR}/${program}" --help)
     set_tests_properties(package.${program}.np1 PROPERTIES FIXTURES_REQUIRED package)
   endforeach()
+  # Outside this tree, nothing keeps the driver's parsers away from nvcc.
+  if(NOT Kokkos_ENABLE_CUDA)
+    selvage_python_tests(package TIMEOUT 600 ENVIRONMENT ${environment} TOPICS mini_app)
+    set_tests_properties(package.mini_app PROPERTIES FIXTURES_REQUIRED package)
+  endif()
 endif()
 
 # Never built: it gives clang-tidy a compile command for the sources that the tests compile.

@@ -80,12 +80,27 @@ class AnyFile {
   /// Adds `x` as the next step of a time series, whose first axis is time. The first call makes the dataset.
   void append(const std::string& name, const AnyArray& x);
 
+  /// Shortens a time series to its first `steps` steps, as a restart from an earlier step needs to.
+  void truncate(const std::string& name, Index steps);
+
+  /// Gives each axis of a dataset a netCDF dimension, in place of any that it has. Each of `coordinates`
+  /// names a dataset with one axis of the same length, or is "" for no dimension.
+  void set_dimensions(const std::string& name, const std::vector<std::string>& coordinates);
+
   /// Takes a dataset or a group out of the file.
   void remove(const std::string& name);
 
   /// Puts all that was written at the file's path, in one step, and flushes it to the disk. Writing may go
   /// on afterwards, in a new copy that needs a commit of its own.
   void commit();
+
+  /// The hidden file that holds what is not yet committed, or an empty path if there is none. A signal
+  /// handler can remove it. Not collective.
+  [[nodiscard]] std::filesystem::path temporary_path() const;
+
+  /// Removes the hidden files that killed jobs have left for `path`. Call it on one rank, while no File or
+  /// Checkpoint is writing that path.
+  SELVAGE_NEEDS_HDF5 static void remove_leftovers(const std::filesystem::path& path);
 
  protected:
   /// Whether an attribute is one value or a list of any length.

@@ -239,6 +239,11 @@ Traffic traffic(MPI_Comm comm) {
   return context != nullptr ? context->traffic : Traffic{};
 }
 
+std::optional<PhaseTimes> phase_times(MPI_Comm comm) {
+  const detail::Context* context = detail::Context::find(comm);
+  return context != nullptr && context->settings().report ? std::optional(context->times) : std::nullopt;
+}
+
 std::ostream& operator<<(std::ostream& out, const Traffic& sent) {
   return out << fmt::format("{} exchanges, {} messages, {} bytes", sent.exchanges, sent.messages, sent.bytes);
 }

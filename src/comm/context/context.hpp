@@ -88,7 +88,7 @@ class Context {
   [[nodiscard]] Link& link(int peer);
 
   Traffic traffic;
-  Times times;
+  PhaseTimes times;
   DevicePath device;
 
   /// Set by the layer that keeps exchanges pending, to complete them.

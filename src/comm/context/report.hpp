@@ -9,14 +9,6 @@
 
 namespace selvage::detail {
 
-/// Seconds that one rank has spent in each phase of its exchanges.
-struct Times {
-  double pack = 0;
-  double local = 0;
-  double wait = 0;
-  double unpack = 0;
-};
-
 /// Adds its lifetime to a total. With no total it does not read the clock.
 class Stopwatch {
  public:
@@ -37,7 +29,7 @@ class Stopwatch {
 
 struct RankReport {
   Traffic traffic;
-  Times times;
+  PhaseTimes times;
   std::int64_t shared_peers = 0;
   std::int64_t mpi_peers = 0;
   const char* device_path = nullptr;  ///< none if no cells lay on a device

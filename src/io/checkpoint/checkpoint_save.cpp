@@ -45,9 +45,7 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
   const auto edit = [&](const std::function<void()>& work) {
     on_rank_zero(comm, [&] { attempt("write " + label, work); });
   };
-  edit([&] {
-    if (!path.empty()) AtomicFile::remove_leftovers(path);
-  });
+  edit([&] { AtomicFile::remove_leftovers(path); });
   AtomicFile temporary(comm, path, label, AtomicFile::Existing::replace, {});
   std::vector<std::uint64_t> starts(contents.arrays.size());
   edit([&] { starts = lay_out_arrays(temporary, contents); });

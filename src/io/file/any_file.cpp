@@ -137,6 +137,8 @@ class AnyFile::State {
     output_.reset();
   }
 
+  [[nodiscard]] std::string temporary_path() const { return output_ ? output_->temporary_path() : ""; }
+
   void require_same_ranks(const AnyArray& x) const {
     int relation = MPI_UNEQUAL;
     MPI_Comm_compare(comm, x.grid().comm(), &relation);
@@ -246,6 +248,16 @@ void AnyFile::append(const std::string& name, const AnyArray& x) {
   });
 }
 
+void AnyFile::truncate(const std::string& name, Index steps) {
+  state().run("File::truncate", fmt::format("{} to {} steps", in_quotes(name), steps),
+              [&] { truncate_series(state().output(), name, steps); });
+}
+
+void AnyFile::set_dimensions(const std::string& name, const std::vector<std::string>& coordinates) {
+  state().run("File::set_dimensions", fmt::format("{} to {}", in_quotes(name), list_text(coordinates)),
+              [&] { attach_dimensions(state().output(), name, coordinates); });
+}
+
 void AnyFile::remove(const std::string& name) {
   state().run("File::remove", in_quotes(name), [&] { remove_object(state().output(), name); });
 }
@@ -253,6 +265,10 @@ void AnyFile::remove(const std::string& name) {
 void AnyFile::commit() {
   state().run("File::commit", "", [&] { state().commit(); });
 }
+
+std::filesystem::path AnyFile::temporary_path() const { return state().temporary_path(); }
+
+void AnyFile::remove_leftovers(const std::filesystem::path& path) { AtomicFile::remove_leftovers(path); }
 
 std::vector<std::string> AnyFile::read_texts(const std::string& object, const std::string& name,
                                              Count count) const {

@@ -87,6 +87,7 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::remove_leftovers(const std::string& path) {
+  if (path.empty()) return;
   const fs::path target = follow_links(path);
   std::error_code ignored;
   for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();

@@ -34,6 +34,7 @@ class Output {
 
   /// The absolute path that it is committed to.
   [[nodiscard]] const std::string& target() const { return temporary_.target(); }
+  [[nodiscard]] const std::string& temporary_path() const { return temporary_.path(); }
 
   /// The temporary as it is now, to be closed before the next change.
   [[nodiscard]] Input inspect() const;

@@ -1,5 +1,7 @@
 #include "io/file/writing.hpp"
 
+#include <hdf5_hl.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -41,6 +43,19 @@ void require_next_step(const Dataset& series, const Shape& step_shape) {
   }
 }
 
+void resize_series(hid_t file, const std::string& name, Index steps) {
+  const Dataset series(find_object(file, full_name(name)), name);
+  std::vector<hsize_t> lengths(series.shape.begin(), series.shape.end());
+  lengths[0] = steps;
+  check(H5Dset_extent(series.id, lengths.data()));
+}
+
+/// Opens a dataset that is about to be changed, so must not lie in another file.
+Dataset own_dataset(const Input& input, const std::string& name) {
+  require_own_name(input, name);
+  return {input, name};
+}
+
 }  // namespace
 
 void write_array(Output& output, const std::string& name, const AnyArray& x) {
@@ -79,13 +94,48 @@ void append_array(Output& output, const std::string& name, const AnyArray& x) {
     output.edit(0, [&](hid_t file) { create_series(file, name, stored_type(x.type()), x.shape()); });
     output.examine(find_next_step);
   }
-  output.edit(bytes, [&](hid_t file) {
-    std::vector<hsize_t> lengths = {static_cast<hsize_t>(origin[0] + 1)};
-    lengths.insert(lengths.end(), x.shape().begin(), x.shape().end());
-    check(H5Dset_extent(own(H5Dopen2(file, full_name(name).c_str(), H5P_DEFAULT)), lengths.data()));
-  });
+  output.edit(bytes, [&](hid_t file) { resize_series(file, name, origin[0] + 1); });
   MPI_Bcast(origin.data(), 1, MPI_INT64_T, 0, output.comm());
   output.fill(std::array{Output::Piece{name, x, origin}});
+}
+
+void truncate_series(Output& output, const std::string& name, Index steps) {
+  output.examine([&](const Input& input) {
+    const Dataset series = own_dataset(input, name);
+    if (series.layout != H5D_CHUNKED) fail("{} has a fixed shape; make a series with append", series.label);
+    if (steps < 0 || steps > series.shape[0])
+      fail("{} has {} steps, so it cannot keep {}", series.label, series.shape[0], steps);
+  });
+  output.edit(0, [&](hid_t file) { resize_series(file, name, steps); });
+}
+
+void attach_dimensions(Output& output, const std::string& name, const std::vector<std::string>& coordinates) {
+  output.examine([&](const Input& input) {
+    const Dataset dataset = own_dataset(input, name);
+    if (is_scale(dataset.id)) fail("{} is a dimension itself, so it cannot have others", dataset.label);
+    if (coordinates.size() != dataset.shape.size())
+      fail("{} has {}; give a name for each", dataset.label, axes_text(std::ssize(dataset.shape)));
+    for (std::size_t a = 0; a < coordinates.size(); ++a) {
+      if (coordinates[a].empty()) continue;
+      const Dataset scale = own_dataset(input, coordinates[a]);
+      if (scale.shape != Extents{dataset.shape[a]}) {
+        fail("{} has the shape {}, but axis {} of {} needs {} coordinates", scale.label,
+             shape_text(scale.shape), a, in_quotes(name), dataset.shape[a]);
+      }
+      if (address_of(scale.id) == address_of(dataset.id) || has_attribute(scale.id, "DIMENSION_LIST"))
+        fail("{} cannot both be a dimension and have one", scale.label);
+    }
+  });
+  output.edit(0, [&](hid_t file) {
+    const Dataset dataset(find_object(file, full_name(name)), name);
+    Dimensions().detach(dataset);
+    for (unsigned a = 0; a < coordinates.size(); ++a) {
+      if (coordinates[a].empty()) continue;
+      const Handle scale = find_object(file, full_name(coordinates[a]));
+      if (!is_scale(scale)) check(H5DSset_scale(scale, base_name(full_name(coordinates[a])).c_str()));
+      check(H5DSattach_scale(dataset.id, scale, a));
+    }
+  });
 }
 
 void remove_object(Output& output, const std::string& name) {

@@ -12,6 +12,10 @@ void write_array(Output& output, const std::string& name, const AnyArray& x);
 
 void append_array(Output& output, const std::string& name, const AnyArray& x);
 
+void truncate_series(Output& output, const std::string& name, Index steps);
+
+void attach_dimensions(Output& output, const std::string& name, const std::vector<std::string>& coordinates);
+
 void remove_object(Output& output, const std::string& name);
 
 }  // namespace selvage::detail::io

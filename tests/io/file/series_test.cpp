@@ -1,3 +1,5 @@
+#include <hdf5_hl.h>
+
 #include "io/fixture.hpp"
 
 namespace selvage::test {
@@ -56,6 +58,69 @@ TEST_F(Series, ACompressedOneOfAnotherProgramGrows) {
   file.append("u", ramp({7}, 21));
   file.commit();
   EXPECT_EQ(load(path, "u").values, counting(28));
+}
+
+TEST_F(Series, ATruncatedOneGoesOnFromItsNewEnd) {
+  prepare_x();
+  File file(world, path, File::update);
+  for (const double first : {0, 4, 100, 200}) file.append("u", ramp({4}, first));
+  EXPECT_ERROR("has 4 steps, so it cannot keep 5", file.truncate("u", 5));
+  EXPECT_ERROR("cannot keep -1", file.truncate("u", -1));
+  EXPECT_ERROR("has a fixed shape", file.truncate("x", 1));
+  EXPECT_ERROR("has no dataset", file.truncate("v", 1));
+  file.truncate("u", 2);
+  file.append("u", ramp({4}, 8));
+  file.commit();
+  EXPECT_EQ(load(path, "u").values, counting(12));
+  file.truncate("u", 0);
+  EXPECT_EQ(file.steps("u"), 0);
+}
+
+TEST_F(Series, ItsAxesGetNetcdfDimensionsThatCanBeReplaced) {
+  File file(world, path, File::create);
+  file.append("time", 0.5);
+  for (const char* const name : {"x", "grid/y"}) file.write(name, ramp({3}));
+  file.append("u", ramp({3, 3}));
+  file.set_dimensions("u", {"time", "x", "x"});
+  EXPECT_THAT(file.dimensions("u"), ElementsAre("time", "x", "x"));
+  file.set_dimensions("u", {"time", "/grid/y", ""});
+  file.commit();
+  const auto plain = open_plainly(path);
+  const auto is_attached = [&](const char* scale, unsigned axis) {
+    return H5DSis_attached(own(H5Dopen2(plain, "u", H5P_DEFAULT)), own(H5Dopen2(plain, scale, H5P_DEFAULT)),
+                           axis) > 0;
+  };
+  EXPECT_TRUE(is_attached("time", 0) && is_attached("grid/y", 1));
+  EXPECT_FALSE(is_attached("x", 1) || is_attached("x", 2));
+}
+
+TEST_F(Series, DimensionsThatDoNotFitAreRefusedAndChangeNothing) {
+  File file(world, path, File::create);
+  for (const char* const name : {"x", "a", "b"}) file.write(name, ramp({3}));
+  file.write("long", ramp({4}));
+  file.set_dimensions("a", {"x"});
+  EXPECT_ERROR("has 1 axis; give a name for each", file.set_dimensions("a", {"x", "x"}));
+  EXPECT_ERROR("has the shape 4, but axis 0 of \"a\" needs 3", file.set_dimensions("a", {"long"}));
+  EXPECT_ERROR("has no dataset", file.set_dimensions("a", {"y"}));
+  EXPECT_ERROR("is a dimension itself", file.set_dimensions("x", {"b"}));
+  EXPECT_ERROR("cannot both be a dimension and have one", file.set_dimensions("b", {"a"}));
+  EXPECT_ERROR("cannot both be a dimension and have one", file.set_dimensions("b", {"b"}));
+  file.commit();
+  EXPECT_THAT(file.dimensions("a"), ElementsAre("x"));
+}
+
+TEST_F(Series, TheHiddenFileOfAKilledJobIsRemovedAndNoOther) {
+  const File other(world, directory / "b.h5", File::create);
+  File file(world, path, File::create);
+  const std::filesystem::path hidden = file.temporary_path();
+  EXPECT_THAT(listing(), testing::UnorderedElementsAre(hidden.filename(), other.temporary_path().filename()));
+  file.commit();
+  EXPECT_EQ(file.temporary_path(), "");
+  on_first_rank([&] {
+    std::filesystem::copy_file(path, hidden);
+    File::remove_leftovers(path);
+  });
+  EXPECT_THAT(listing(), testing::UnorderedElementsAre("a.h5", other.temporary_path().filename()));
 }
 
 TEST_F(Series, AStepThatDoesNotFitIsRefusedAndAddsNothing) {
