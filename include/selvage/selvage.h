@@ -35,7 +35,7 @@ enum {
 /* What went wrong in this thread's last call that failed, or "". The next failure replaces it. */
 const char* selvage_last_error(void);
 
-/* Of the library that is linked, such as "1.1.0". */
+/* The version of the library that is linked, such as "1.1.0". */
 const char* selvage_version(void);
 
 /* A call that fails to make a handle sets it to NULL. Destroying one sets it to NULL too, is not collective,
@@ -106,7 +106,7 @@ typedef struct selvage_traffic {
   int64_t bytes; /* of cell data */
 } selvage_traffic;
 
-/* So far, for all grids on `comm`. Not collective. */
+/* Gives the traffic so far of all grids on `comm`. Not collective. */
 selvage_status selvage_get_traffic(MPI_Comm comm, selvage_traffic* sent);
 
 /* ---- Boundaries. The examples continue the cells `a b c` to the left ---- */
@@ -120,7 +120,7 @@ enum {
   SELVAGE_OPEN          /* the ghosts are left as they are */
 };
 
-/* The rule past one end of an axis. */
+/* The rule at one side of an axis. */
 typedef struct selvage_boundary {
   int kind;
   int negated;       /* of a mirror: flips the sign at each reflection */
@@ -129,8 +129,8 @@ typedef struct selvage_boundary {
   selvage_type type; /* and its type */
 } selvage_boundary;
 
-/* A side whose kind is 0 has `all`. If that is 0 too, a halo is periodic there, and a field as its halo is.
- */
+/* A side whose kind is 0 takes the rule `all`. If the kind of `all` is 0 too, a halo is periodic at that
+ * side, and a field takes its halo's rule. */
 typedef struct selvage_boundaries {
   selvage_boundary all;
   selvage_boundary low[SELVAGE_MAX_AXES];
@@ -148,7 +148,7 @@ typedef struct selvage_widths {
 
 enum {
   SELVAGE_STAR = 1, /* up to `radius` along one axis at a time */
-  SELVAGE_BOX,      /* the edges and corners too */
+  SELVAGE_BOX,      /* every offset within `radius`, corners too */
   SELVAGE_OFFSETS   /* just `offsets` */
 };
 
@@ -205,14 +205,14 @@ typedef struct selvage_field {
 /* Fills the ghosts that the fields' stencils can read. */
 selvage_status selvage_exchange(const selvage_field* fields, int count);
 
-/* Starts that. Until it is finished, owned cells may be read, but those being sent must not be written, and
- * ghosts must not be touched. The structs need not be kept. */
+/* Starts an exchange. Until it is finished, owned cells may be read, but those being sent must not be
+ * written, and ghosts must not be touched. The structs need not be kept. */
 selvage_status selvage_start(const selvage_field* fields, int count, selvage_pending* pending);
 
 /* Lets all pending exchanges progress, and says whether this one is finished. */
 selvage_status selvage_test(selvage_pending* pending, int* finished);
 
-/* Waits until the ghosts are written. An exchange that has finished, or failed, is NULL. */
+/* Waits until the ghosts are written. Once the exchange has finished or failed, `*pending` is NULL. */
 selvage_status selvage_finish(selvage_pending* pending);
 
 enum { SELVAGE_SUM = 1, SELVAGE_MIN, SELVAGE_MAX };

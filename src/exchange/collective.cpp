@@ -22,8 +22,8 @@ void wait_in(Context* context, MPI_Request& request) {
   }
 }
 
-/// Has `start(copy, request)` begin a collective on a copy of `values`, which then replaces them. A
-/// collective cannot be cancelled, so if the wait throws, the copy is left to MPI.
+/// Calls `start(copy, request)` to begin a collective on a copy of `values`, waits, and copies the result
+/// back. A collective cannot be cancelled, so if the wait throws, the copy is leaked for MPI to go on using.
 template <class T, class Start>
 void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
   static std::vector<T>* spare = nullptr;  // so that a repeated collective allocates nothing
@@ -57,7 +57,7 @@ Index first_rank_where(MPI_Comm comm, bool condition) {
   return first[0];
 }
 
-/// Why `work` threw, if it did.
+/// Runs `work`, and returns the text of its exception if it throws.
 std::optional<std::string> failure_of(MPI_Comm comm, const std::function<void()>& work) {
   try {
     work();
@@ -87,7 +87,7 @@ std::string first_differing_line(MPI_Comm comm, int other, const CallDetails& de
   return fmt::format("; where rank 0 has {}, rank {} has {}", line_of(both[0]), other, line_of(both[1]));
 }
 
-/// Collective, for ranks whose ledgers differ. How, in the same words on all.
+/// Collective. Describes how the ranks' ledgers differ, in the same words on every rank.
 std::string disagreement(MPI_Comm comm, const Ledger& ledger, const CallDetails& details) {
   const Ledger::Excerpt mine = ledger.excerpt(ledger.calls());
   const Ledger::Excerpt first = value_of_rank(comm, 0, mine);
@@ -102,7 +102,7 @@ std::string disagreement(MPI_Comm comm, const Ledger& ledger, const CallDetails&
   return difference_text(a, b, is_this_call ? first_differing_line(comm, other, details) : "");
 }
 
-/// Collective. `call`, if there is one, begins here.
+/// Collective. Enters `call`, if given, in the ledger. Throws if any rank has a `failure` or another ledger.
 void check_consistency(MPI_Comm comm, const std::shared_ptr<const Call>& call,
                        const std::optional<std::string>& failure, const CallDetails& details,
                        const Variables& variables = {}) {
@@ -144,7 +144,7 @@ bool mpi_is_running() {
 std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm) {
   if (Context::find(comm) == nullptr) {
     Context::require_usable(call, comm);
-    // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
+    // After this check no rank waits for this one's pending exchanges, so blocking MPI calls are safe.
     require_agreement(comm, call, "");
   }
   return Context::of(call, comm);

@@ -1,6 +1,6 @@
-// Where all ranks meet: how an error on one becomes an error on all, and how they learn that their calls
-// differ. Every public call that uses a collective of MPI begins with a meeting. All checks look alike to
-// MPI, so ranks in different calls still match, and find out.
+// Collective calls that turn an error on one rank into an error on all, and that detect ranks in different
+// calls. Every public call that uses an MPI collective starts with a consistency check, an all-reduce of the
+// ranks' ledgers. All checks look alike to MPI, so ranks in different calls still match, and learn of it.
 #pragma once
 
 #include <mpi.h>
@@ -22,22 +22,22 @@ class Context;
 
 [[nodiscard]] bool mpi_is_running();
 
-/// The context of a user's communicator. Collective if it has none yet.
+/// Returns the context of a user's communicator. This is collective if it has to make one.
 [[nodiscard]] std::shared_ptr<Context> context_of(const char* call, MPI_Comm comm);
 
-/// A call's arguments at length, a line for each part. It is asked for only to say where two calls differ.
+/// Lists a call's arguments in full, one line for each. It runs only to report where two ranks' calls differ.
 using CallDetails = std::function<std::vector<std::string>()>;
 
-/// Collective. Enters a call in the ledger: the one that `prepare`, which must not communicate, returns.
-/// Throws on every rank if that throws on any, or if the ranks' calls differ.
+/// Collective. Runs `prepare`, which must not communicate, and enters the call that it returns in the ledger.
+/// Every rank throws if `prepare` throws on any rank, or if the ranks' calls differ.
 void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared_ptr<const Call>()>& prepare,
                 const CallDetails& details = {});
 
-/// The same for a call whose `arguments` are known.
+/// Collective. Does what `begin_call` does, for a call whose arguments are already in words.
 void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments);
 
-/// The same for a call that is made again and again. The ranks meet only the first time, or if
-/// `prepare(variables)` throws. What it adds to those may change without making the call a new one.
+/// Does what `begin_call` does, but checks a repeated call only the first time, or if `prepare(variables)`
+/// throws. The arguments that `prepare` adds to `variables` may change without causing a new check.
 template <class Prepare>
 void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare);
 
@@ -49,16 +49,16 @@ void on_rank_zero(MPI_Comm comm, const std::function<void()>& work);
 /// Collective. Copies `bytes` at `data` from rank `root` to every rank.
 void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes);
 
-/// Collective, in place.
+/// Collective. Replaces `values` by their reduction over all ranks.
 void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation);
 
-/// Waits for a request while pending exchanges go on, which a blocking MPI call would hold up.
+/// Waits for a request. Unlike MPI_Wait, it keeps pending exchanges moving.
 void wait_for(MPI_Request& request);
 
-/// Collective. The `text` of rank `root`, on every rank.
+/// Collective. Returns the `text` of rank `root` on every rank.
 [[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 
-/// The two halves of `begin_repeatable_call`. The second is for a `catch` block, and throws.
+/// These implement `begin_repeatable_call`. Call `refuse_call` in a `catch` block: it throws on every rank.
 void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
                          const Variables& variables);
 [[noreturn]] void refuse_call(Context& context, const char* name);

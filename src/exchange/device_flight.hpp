@@ -5,27 +5,28 @@
 
 namespace selvage::detail {
 
-/// The part of a flight that concerns a device: its buffers there, and, on a direct route, the whole
-/// exchange.
+/// The device's part of a flight. It owns the buffers on the device, and on a direct route, whose messages go
+/// from device to device, it runs the whole exchange.
 class DeviceFlight {
  public:
-  /// `slots` are the flight's, and get the staging buffer.
+  /// Stores the address of the staging buffer in the flight's `slots`.
   DeviceFlight(const Route& route, std::vector<std::byte*>& slots);
 
   [[nodiscard]] Slots slots() const { return reinterpret_cast<Slots>(slots_.data()); }
 
-  /// Gives the device the flight's addresses and constants, unless it has the same already.
+  /// Copies the flight's addresses and constants to the device, unless they are unchanged.
   void upload(const Queue& queue, std::span<std::byte* const> slots, std::span<const std::byte> constants);
 
-  /// Between the staging buffer and the messages of the host's transports, through pinned memory.
+  /// These copy between the staging buffer and the host transports' messages, through pinned memory.
   void stage_out(const Queue& queue, std::span<const HostMessage> sends) const;
   void stage_in(const Queue& queue, std::span<const HostMessage> receives) const;
 
-  /// Packs, sends and, if the transport has a stream, has it unpack too. With `refusing`, it touches no cell.
+  /// Packs and sends. If the transport has a stream, this queues the unpacking too. `refusing` touches no
+  /// cell.
   void send(const Queue& queue, bool refusing);
 
-  /// Whether all is unpacked. The messages then have their messages' stamps. If the transport finds a message
-  /// of the wrong size, nothing is unpacked, and only that one's stamp is wrong.
+  /// Returns true once all messages are unpacked, and then sets the stamps of `receives`. If the transport
+  /// finds a message of the wrong size, nothing is unpacked, and that message gets `wrong_size_stamp`.
   [[nodiscard]] bool has_arrived(const Queue& queue, std::span<HostMessage> receives);
 
  private:
@@ -34,7 +35,7 @@ class DeviceFlight {
   void pack(const Queue& queue) const;
   void unpack(const Queue& queue) const;
 
-  /// Runs one of those two in the order of the transport's stream.
+  /// Queues `pack` or `unpack` on the transport's stream.
   template <void (DeviceFlight::*Work)(const Queue&) const>
   void on_stream(DeviceStream& stream);
 

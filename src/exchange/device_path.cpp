@@ -33,7 +33,7 @@ void open_device_path(const char* call, Context& context, const std::optional<Mp
   if (path.is_chosen || kernel_space(context, default_space()) == Space::host) return;
   ensure_kokkos(call);
   close_before_kokkos();
-  // Once all ranks are here, none is waiting for this one's pending exchanges, and MPI may block.
+  // After this check no rank waits for this one's pending exchanges, so blocking MPI calls are safe.
   require_agreement(context.comm(), call, "its first cells on a device");
   MpiFacts mpi =
       pretended.value_or(settings.mpi_reads_device ? MpiFacts{.reads_device = true} : mpi_facts(gpu_kind()));

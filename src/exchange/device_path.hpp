@@ -8,15 +8,15 @@
 
 namespace selvage::detail {
 
-/// Whose kernels work on cells that lie in `space`.
+/// Returns the space whose kernels handle cells in `space`. It differs only under `Settings::stage_all`.
 [[nodiscard]] Space kernel_space(const Context& context, Space space);
 
-/// Collective. The first call gives the context the best device transport that works on all
-/// ranks, if there is one; without it, messages are staged through the host. Throws if one was asked for and
-/// cannot work. Tests may pretend to have another MPI.
+/// Collective. The first call gives the context the best device transport that works on all ranks. With none,
+/// messages are staged through the host. It throws if the user asked for a transport that cannot work. Tests
+/// pass `pretended` to stand in for another MPI.
 void open_device_path(const char* call, Context& context, const std::optional<MpiFacts>& pretended = {});
 
-/// The queue of the device transport's stream. It must have one.
+/// Returns the queue on the device transport's stream. The transport must have a stream.
 [[nodiscard]] const Queue& transport_queue(const Context& context);
 
 }  // namespace selvage::detail

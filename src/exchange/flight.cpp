@@ -11,8 +11,8 @@ namespace selvage::detail {
 
 namespace {
 
-/// The flights under way on all communicators, in the order of their next turns. It is never destroyed, since
-/// MPI_Finalize may come from a static's destructor.
+/// The pending flights of all communicators, in the order of their next turns. The list is never destroyed,
+/// since MPI_Finalize may be called from a static's destructor.
 std::list<Flight*>& in_flight() {
   static auto* const flights = new std::list<Flight*>;
   return *flights;
@@ -64,7 +64,7 @@ Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* insta
 
 void Flight::Recycle::operator()(Flight* flight) const {
   if (flight->state_ != State::idle) {
-    // It was given up in the middle. MPI may still use its requests, so it is left to them.
+    // The flight was abandoned while pending. MPI may still use its requests, so it is leaked.
     flight->leave_queue();
     return;
   }
@@ -288,7 +288,7 @@ void Flight::advance_some() {
     try {
       if (flight.route_->context_->watchdog().fatal_error().empty()) flight.advance();
     } catch (const std::exception& error) {
-      flight.give_up(error);  // this may be another flight's wait, so it is left for this one's to throw
+      flight.give_up(error);  // the caller may be waiting for another flight, so this must not throw
     }
     if (flight.state_ == State::idle) {
       flight.leave_queue();
@@ -331,7 +331,7 @@ void Flight::wait() {
       move_to_front();
     }
   } catch (const Error&) {
-    // Its kernels may still be queued, and must not outlast the caller's views.
+    // The flight's kernels may still be queued, and must not outlast the caller's views.
     if (route_->is_direct_ && context.device.transport) context.device.transport->close(true);
     throw;
   }
@@ -363,7 +363,7 @@ void Flight::finish_all(Context& context) {
     try {
       flight->wait();
     } catch (const Error&) {
-      return;  // its owner's `finish` throws it
+      return;  // the flight's own `finish` will throw the error
     }
   }
 }

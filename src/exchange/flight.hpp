@@ -11,25 +11,24 @@
 
 namespace selvage::detail {
 
-/// One run of a route: pack and send, copy within the rank while the messages travel, then unpack.
-///
-/// A route keeps its finished flights for reuse, so only its first run allocates.
+/// One run of a route, as an MPI request is one run of a message. It packs and sends, copies within the rank
+/// while the messages travel, and then unpacks. A route reuses its flights, so only its first run allocates.
 class Flight {
  public:
-  /// Gives a flight back to its route. It must not be under way.
+  /// Gives a finished flight back to its route.
   struct Recycle {
     void operator()(Flight* flight) const;
   };
   using Handle = std::unique_ptr<Flight, Recycle>;
 
-  /// Digests of the labels of a list of views. Ranks may label theirs differently, but if two have the same
-  /// labels in different orders, they would swap the views' cells.
+  /// Digests of the labels of a list of views. Ranks may label their views differently, but two ranks with
+  /// the same labels in different orders would swap the views' cells, so that is an error.
   struct Labels {
     std::uint64_t in_order = 0;
     std::uint64_t in_any_order = 0;
   };
 
-  /// A flight on the execution-space instance at `instance`, or the default one. Bind it, then start it.
+  /// Returns an idle flight that runs on `instance`, or on the default one. Bind its slots, then start it.
   [[nodiscard]] static Handle of(const std::shared_ptr<Route>& route, const void* instance = nullptr);
 
   explicit Flight(const Route& route);
@@ -38,16 +37,16 @@ class Flight {
 
   void set_labels(const Labels& labels) { labels_ = labels; }
 
-  /// Where to write a transfer's constants: one cell for each side of each axis.
+  /// Returns the place for a transfer's boundary constants, which is one cell for each side of each axis.
   [[nodiscard]] std::byte* constants(int transfer) {
     return constants_.data() + route_->constants_[transfer];
   }
 
-  /// It is a part of the latest call in the ledger.
+  /// Starts the exchange, as a part of the latest call in the ledger.
   void start();
 
-  /// In place of `start`, for a rank that cannot use its arguments: touches no cell, but takes its part in
-  /// the exchange, so that its peers throw and do not hang. Returns when that is done.
+  /// A rank with bad arguments calls this in place of `start`. It touches no cell, but sends and receives
+  /// every message, so that its peers throw and do not hang. It returns when those are done.
   void refuse();
 
   /// Advances this flight and some others. True once this one is done, or has failed.
@@ -61,8 +60,8 @@ class Flight {
     finish();
   }
 
-  /// Lets the next few flights that are under way make the progress that they can without waiting. They take
-  /// turns, so that a call costs the same however many there are, and repeated calls reach them all.
+  /// Advances the next few pending flights, without waiting. They take turns, so a call costs the same
+  /// however many are pending, and repeated calls reach them all.
   static void advance_some();
 
  private:
@@ -78,7 +77,7 @@ class Flight {
       const std::vector<Route::MessageLayout>& layouts);
   void post(bool refusing);
   void post_on_host(bool refusing);
-  /// Gives it the next turn, if it is under way.
+  /// Gives this flight the next turn in `advance_some`, if it is pending.
   void move_to_front();
   void leave_queue();
   void advance();
@@ -112,7 +111,7 @@ class Flight {
   std::string error_;
   int mismatched_peer_ = -1;  ///< a peer that sent the message of another exchange
 
-  /// Its node of the queue of flights under way. It is kept here between runs, so that none allocates.
+  /// This flight's node for the list of pending flights. It is kept here between runs, to save allocating.
   std::list<Flight*> unqueued_ = {this};
   std::list<Flight*>::iterator place_ = unqueued_.begin();
 };

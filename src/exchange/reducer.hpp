@@ -8,17 +8,17 @@
 
 namespace selvage::detail {
 
-/// A reduction made ready to run on one rank. It counts as one exchange, however many rounds it has.
+/// One rank's part of a reduction, ready to run. In the traffic, all its rounds count as one exchange.
 class Reducer {
  public:
-  /// Not collective. `signature` is the same on every rank that means the same reduction.
+  /// Not collective. All ranks must give the same `signature` for the same reduction.
   Reducer(const char* call, const std::shared_ptr<Context>& context, const Reduction& reduction,
           const Decomposition& source, std::uint64_t signature);
   Reducer(const Reducer&) = delete;
   Reducer& operator=(const Reducer&) = delete;
   ~Reducer();
 
-  /// Collective, and allocates nothing. Both are this rank's dense shards, in the default memory space.
+  /// Collective. `source` and `target` are dense shards in the default memory space. It allocates nothing.
   void run(const Queue& queue, const std::byte* source, std::byte* target);
 
  private:

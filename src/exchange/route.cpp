@@ -11,7 +11,7 @@ namespace selvage::detail {
 
 namespace {
 
-/// Every segment starts where a cell of any type may.
+/// Segments are aligned for cells of any type.
 constexpr Index segment_alignment = 16;
 
 Route::Copies prepared(const char* label, const std::array<std::vector<Copy>, 2>& copies,

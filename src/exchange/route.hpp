@@ -12,8 +12,9 @@ namespace selvage::detail {
 
 class Flight;
 
-/// An exchange made ready to run: any number of transfers, with one message per peer. It depends on shapes
-/// and strides, but on no address.
+/// An exchange that is ready to run, like a set of persistent MPI requests. It joins any number of transfers
+/// into one message per peer. It depends on shapes and strides, but not on addresses: its copies refer to
+/// numbered slots, which each Flight binds to addresses.
 class Route {
  public:
   /// One transfer's part of a message.
@@ -24,7 +25,8 @@ class Route {
     Index bytes;
   };
 
-  /// A message holds its segments and then a flight's trailer; or on a direct route, its stamp.
+  /// The layout of the message to or from one peer. Its segments come first, and then a flight's trailer. On
+  /// a direct route, whose messages go from device to device, the stamp takes the trailer's place.
   struct MessageLayout {
     int peer = 0;
     Link* link = nullptr;
@@ -33,7 +35,7 @@ class Route {
     Index staged = 0;  ///< its place in the staging buffer, if any cells lie on a device
 
     /// Bit `t % 64` is set if transfer t is packed column-major. Each rank packs in the order that suits its
-    /// own memory, and a receiver assumes its own until a message says otherwise.
+    /// own memory. A receiver expects its own order until a message says otherwise.
     std::uint64_t orders = 0;
     std::uint32_t stamp = 0;
   };
@@ -46,15 +48,15 @@ class Route {
 
   static constexpr Index stamp_bytes = 16;
 
-  /// A stamp that is neither a misfit's nor a refusal's.
+  /// Turns a digest into a stamp that is neither `wrong_size_stamp` nor `refusal_stamp`.
   [[nodiscard]] static constexpr std::uint32_t stamp_from(std::uint64_t mixed) {
     constexpr std::uint32_t first = refusal_stamp + 1;
     return first + mixed % ((1U << stamp_bits) - first);
   }
 
-  /// The transfers' slots are below `caller_slots`. `signature` is the same on every rank that means the same
-  /// exchange. With an `action` other than `assign` the transfers run backwards. With `may_be_direct`, which
-  /// must be the same on every rank, it uses the context's device transport if all cells lie on the device.
+  /// The transfers use the slots below `caller_slots`. All ranks must give the same `signature` for the same
+  /// exchange, and the same `may_be_direct`, which allows the device transport if all cells lie on the
+  /// device. With an `action` other than `assign`, the transfers run backwards, from targets to sources.
   Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
         std::uint64_t signature, Action action = Action::assign, bool may_be_direct = true);
   Route(const Route&) = delete;
@@ -66,17 +68,17 @@ class Route {
   /// What this rank sends in one run.
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
-  /// Counts it as a later round of the exchange before it, and not as one of its own.
+  /// Makes the traffic count this route as a later round of the previous exchange.
   void continue_exchange() { traffic_.exchanges = 0; }
 
-  /// Says that work which is started during a flight may overwrite the cells that it sends.
+  /// Declares that kernels started during a flight may overwrite the cells that it sends.
   void let_sources_change() { sources_change_ = true; }
 
  private:
   friend class DeviceFlight;
   friend class Flight;
 
-  // The slots after the caller's.
+  // The route's own slots follow the caller's.
   [[nodiscard]] int constants_slot() const { return caller_slots_; }
   [[nodiscard]] int staging_slot() const { return caller_slots_ + 1; }
   [[nodiscard]] int send_slot(std::size_t index) const { return caller_slots_ + 2 + static_cast<int>(index); }
@@ -89,7 +91,7 @@ class Route {
   void prepare_start();
   void prepare_unpack();
 
-  /// Makes `unpack_` fit a message packed in those orders.
+  /// Rebuilds `unpack_` if the message at that index was packed in other orders than expected.
   void adapt(std::size_t index, std::uint64_t orders);
 
   const char* call_;
@@ -100,9 +102,9 @@ class Route {
   Action action_;
   bool on_device_ = false;
   bool is_direct_ = false;
-  bool has_bulk_ = false;  ///< its local copies are whole arrays, and overlap the messages
+  bool has_bulk_ = false;  ///< its local copies are whole arrays, and run while messages travel
   bool sources_change_ = false;
-  std::vector<Index> constants_;  ///< where each transfer's start, and last where they end
+  std::vector<Index> constants_;  ///< the offset of each transfer's constants, and then their end
   Index staging_bytes_ = 0;       ///< the constants come first
   Index stamps_ = 0;              ///< where a direct route gathers the stamps that it receives
   std::vector<MessageLayout> sends_;
@@ -111,7 +113,7 @@ class Route {
   Copies local_;
   Copies unpack_;
   Traffic traffic_;
-  std::size_t flights_ = 0;  ///< how many it has made
+  std::size_t flights_ = 0;  ///< the number of flights made so far
   std::vector<std::unique_ptr<Flight>> idle_;
 };
 

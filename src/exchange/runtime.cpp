@@ -16,14 +16,14 @@ namespace selvage {
 
 namespace {
 
-/// Where the ranks meet before MPI_Finalize. It is private, so that meeting cannot match a caller's
-/// collective.
+/// The communicator of the barrier before MPI_Finalize. It is private, so that no caller's collective
+/// matches.
 MPI_Comm exit_comm = MPI_COMM_NULL;
 
-/// How long a rank that fails or exits waits there.
+/// How long a rank that fails or exits waits in that barrier.
 constexpr std::chrono::seconds grace(2);
 
-/// Whether all ranks have come. A rank that is `failing` gives the others only so long.
+/// Returns true once all ranks have reached the barrier. A rank that is `failing` gives up after `grace`.
 bool wait_for_all_ranks(bool failing) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
@@ -41,8 +41,8 @@ bool wait_for_all_ranks(bool failing) {
   }
 }
 
-/// If one rank exits with 0 while MPI runs, MPICH ends the others and reports success. So that rank fails,
-/// unless the others are ending too.
+/// If one rank exits with 0 while MPI runs, MPICH ends the others and reports success. So this makes such an
+/// exit a failure, unless the other ranks are exiting too.
 void fail_lone_exits() {
 #ifdef __GLIBC__
   static const pid_t rank_process = getpid();

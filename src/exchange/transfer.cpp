@@ -11,7 +11,7 @@ namespace selvage::detail {
 
 namespace {
 
-/// Each layer is a launch of its own.
+/// A layer is a set of targets that all read different source cells. On a device, each takes a launch.
 constexpr Index most_device_layers = 65536;
 
 /// How many targets each source cell fills.

@@ -1,4 +1,4 @@
-// From a schedule's pieces, in global indices, to copies between places in memory.
+// Turns a schedule's pieces, which are in global indices, into copies between places in memory.
 #pragma once
 
 #include <memory>
@@ -34,39 +34,39 @@ struct Transfer {
   /// The axes in the order that the caller's view has them, if that is not the order of the strides.
   ViewIndices order = {};
 
-  /// Whether this rank would rather pack that order backwards.
+  /// Whether this rank prefers to pack with the first of those axes contiguous.
   bool column_major = false;
 
-  /// Its source and targets are dense arrays, and it writes every cell of the targets.
+  /// Whether the source and the targets are dense arrays, and every cell of the targets is written.
   bool whole = false;
 
-  /// For each target, which set of constants fills it past the walls. If this is empty, there is one set.
+  /// For each target, the set of boundary constants that it uses. If this is empty, there is one set.
   std::vector<int> constant_sets = {};
 
   /// The size of a message's cells.
   [[nodiscard]] Index bytes_of(const Message& message) const;
 
-  /// The room for a constant on each side of each axis.
+  /// The size of one set of constants, which has a cell for each side of each axis.
   [[nodiscard]] Index set_bytes() const { return 2 * max_axes * static_cast<Index>(type.size); }
 
-  /// The room for all sets.
+  /// The size of all sets of constants.
   [[nodiscard]] Index constant_bytes() const;
 };
 
-/// Makes a transfer's copies. With an action other than `assign` they run backwards, and combine each target
-/// with the source cell that it is filled from.
+/// Appends a transfer's copies to a list. With an action other than `assign` they run backwards, and combine
+/// each target cell into the source cell that would fill it.
 class CopyBuilder {
  public:
-  /// The transfer's constants lie at `constants`. Running backwards, the first is the action's identity.
+  /// `constants` holds the boundary constants, or, for running backwards, the identity of the action.
   CopyBuilder(const Transfer& transfer, Action action, Address constants, std::vector<Copy>& copies)
       : transfer_(transfer), action_(action), constants_(constants), copies_(copies) {}
 
   void local();
 
-  /// Between the source and a message that the schedule sends, whose cells lie at `buffer`.
+  /// Adds the copies between the source and a message that the schedule sends, which lies at `buffer`.
   void source_end(const Message& message, Address buffer, bool column_major);
 
-  /// Between a message that the schedule receives and the targets.
+  /// Adds the copies between a message that the schedule receives and the targets.
   void target_end(const Message& message, Address buffer, bool column_major);
 
  private:

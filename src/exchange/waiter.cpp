@@ -16,16 +16,18 @@ namespace selvage::detail {
 
 namespace {
 
-/// Of a longer gap between two glances the rank has spent the rest at work, or suspended.
+/// A gap between two polls counts as at most this many seconds. In a longer one, the rank was busy or
+/// suspended.
 constexpr double longest_gap = 0.1;
 
-/// A poll that took so long has given the core to another rank.
+/// A poll that took this many seconds has already yielded the core to another rank.
 constexpr double time_away = 5e-6;
 
-/// After so long a wait, the notes of other communicators are read too.
+/// After a wait of this many seconds, the notes of other communicators are read too.
 constexpr double short_wait = 0.01;
 
-/// A rank whose peers are themselves waiting leaves it, for so long, to one that can name the stalled rank.
+/// If a rank's peers are waiting too, it delays its time-out by this many seconds, so that a rank that can
+/// name the stalled one reports first.
 constexpr double timeout_grace = 2;
 
 }  // namespace
@@ -49,7 +51,7 @@ void Waiter::pause() {
   if (spins_left_ > 0) {
     --spins_left_;
   } else if (keep_time() < time_away || waited_ > short_wait) {
-    // MPI may itself yield in a test that fails. To yield again at once would cost a turn of all ranks.
+    // MPI may already have yielded in the test that failed. Yielding again would cost a turn of all ranks.
     read_notes();
     if (context_ != nullptr && !context_->watchdog().fatal_error().empty())
       throw Error(context_->watchdog().fatal_error());
@@ -73,7 +75,7 @@ double Waiter::keep_time() {
 }
 
 void Waiter::read_notes() {
-  // This also moves the caller's own messages, by which the peer may be held up.
+  // Polling also drives MPI's progress, and the peer may be waiting for one of the caller's own messages.
   if (waited_ > short_wait) {
     Watchdog::poll_all();
   } else if (context_ != nullptr) {
@@ -90,7 +92,7 @@ void Waiter::report_stall(std::span<const int> peers, Index call, bool may_time_
 void Waiter::report_stall_in_collective() {
   due_ = waited_ + interval();
   if (context_ == nullptr) return enforce_timeout({}, 0, true);
-  // If any rank has not come, then one that has is just before one that has not.
+  // Each rank reports to the next one. If any rank is missing from the collective, some report reaches one.
   const std::array next = {(context_->rank() + 1) % context_->size()};
   enforce_timeout(next, context_->watchdog().ledger.calls(), true);
   context_->watchdog().report_stuck(next[0], true);

@@ -6,29 +6,29 @@
 
 namespace selvage::detail {
 
-/// Makes a loop that waits for other ranks advance the flights, give up the core when that helps, and look
-/// into a wait that lasts.
+/// The body of a loop that waits for other ranks. It advances pending flights, yields the core when that
+/// helps, and reports a long wait to the watchdog.
 class Waiter {
  public:
-  /// With no context it does not spin, and the loop must call MPI itself.
+  /// Without a context it does not spin, and the loop must call MPI itself.
   explicit Waiter(Context* context);
 
-  /// Call it each time that what is waited for has not come. Throws the watchdog's fatal_error.
+  /// Call this after each poll that fails. It throws if the watchdog has a fatal error.
   void pause();
 
-  /// The part of `pause` that suits a caller who has other work: it reads notes and keeps the time.
+  /// Reads the watchdog's notes and updates the time waited. Unlike `pause`, it never yields or throws.
   void poll();
 
   [[nodiscard]] double seconds() const { return waited_; }
 
-  /// Whether it is time for one of the two inquiries.
+  /// Whether the wait has lasted long enough to call one of the two functions below.
   [[nodiscard]] bool is_stalled() const { return waited_ >= due_; }
 
-  /// Tells `peers` that this rank is stuck on them, in the call of that number. Ends the job if
-  /// SELVAGE_TIMEOUT has passed and `may_time_out`.
+  /// Tells `peers` that this rank is stuck waiting for them, in the ledger's call of that number. If
+  /// `may_time_out` and SELVAGE_TIMEOUT has passed, it ends the job.
   void report_stall(std::span<const int> peers, Index call, bool may_time_out = true);
 
-  /// The same for a wait on all ranks.
+  /// Does the same for a wait in an MPI collective.
   void report_stall_in_collective();
 
  private:

@@ -12,15 +12,15 @@ namespace selvage::detail {
 /// The strides of the cells of `box`, dense and row-major, if each takes `unit`.
 [[nodiscard]] Point dense_strides(const Box& box, Index unit = 1);
 
-/// May be empty.
+/// Returns the cells that are in both, which may be none.
 [[nodiscard]] Box intersection(const Box& a, const Box& b);
 
-/// The least box around both. An empty one does not count, nor does `Box{}` beside one that has axes.
+/// Returns the smallest box around both. It ignores an empty box, and a `Box{}` beside one that has axes.
 [[nodiscard]] Box hull(const Box& a, const Box& b);
 
 [[nodiscard]] Box moved(Box box, const Point& offset);
 
-/// The cells that lie at any of `offsets` from a cell of `box`. Neither is empty.
+/// Returns the cells at any of `offsets` from any cell of `box`. Neither may be empty.
 [[nodiscard]] Box dilated(Box box, const Box& offsets);
 
 /// The box of just the offset 0.

@@ -15,7 +15,7 @@ struct Stride {
   /// How many of them are below `index`.
   [[nodiscard]] Index below(Index index) const;
 
-  /// Those that `slice` selects of them.
+  /// Returns the indices that `slice` selects from these.
   [[nodiscard]] Stride sliced(const Stride& slice) const;
 
   friend bool operator==(const Stride&, const Stride&) = default;
@@ -25,13 +25,13 @@ struct Stride {
 /// so they take no memory however many ranks there are.
 class Cuts {
  public:
-  /// Earlier blocks take the remainder.
+  /// Cuts as evenly as possible. The first blocks are one longer, to take the remainder.
   [[nodiscard]] static Cuts even(Index extent, Index blocks);
 
   /// `positions` ascends from 0 to the extent, with one more entry than there are blocks.
   [[nodiscard]] static Cuts given(std::vector<Index> positions);
 
-  /// The cuts of a slice whose cells stay in their blocks.
+  /// Returns the cuts of a slice in which every cell stays in its block.
   [[nodiscard]] Cuts sliced(const Stride& slice) const;
 
   /// The cuts of the faces of these cells: one more point, which goes to the last block that is not empty.
@@ -54,7 +54,7 @@ class Cuts {
 
   [[nodiscard]] bool operator==(const Cuts& other) const;
 
-  /// Whether they are equal, and also kept in the same form, so that `longest` agrees too.
+  /// Whether the cuts are equal and also stored in the same form, so that `longest` gives the same too.
   [[nodiscard]] bool is_identical(const Cuts& other) const;
 
  private:

@@ -12,8 +12,8 @@
 
 namespace selvage::detail {
 
-/// Who owns what: each axis is cut into blocks, and each combination of blocks is one rank's shard. A rank
-/// without a combination owns nothing. With no axes, every rank holds the one cell.
+/// Says which rank owns each cell. Each axis is cut into blocks, and each combination of blocks is one rank's
+/// shard. Other ranks own nothing. With no axes, every rank holds the one cell.
 class Decomposition {
  public:
   /// An axis of a rearranged decomposition: an old axis, or a new, undivided one of some extent.
@@ -28,8 +28,8 @@ class Decomposition {
   /// `order` lists the rank of each combination of blocks, row-major.
   Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int> order);
 
-  /// The decomposition that `options` asks for, completed by a choice that keeps large faces within nodes.
-  /// `column_major` says that the first axis is the contiguous one.
+  /// Returns the decomposition that `options` asks for. What that leaves open is chosen to keep large faces
+  /// within nodes. `column_major` says that the first axis is the contiguous one.
   [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {},
                                             const NodeMap& nodes = {}, bool column_major = false);
 
@@ -44,7 +44,7 @@ class Decomposition {
   /// The number of blocks on each axis.
   [[nodiscard]] Shape blocks() const;
 
-  /// A rank's block on each axis.
+  /// Returns a rank's block on each axis, or nothing if the rank has none.
   [[nodiscard]] std::optional<Point> block_of(int rank) const;
 
   [[nodiscard]] int rank_at(const Point& block) const;
@@ -54,13 +54,13 @@ class Decomposition {
   /// No shard has more cells than this.
   [[nodiscard]] Index largest_shard() const;
 
-  /// The same ranks, with other cuts into as many blocks on one axis.
+  /// Returns a copy with other cuts on one axis. They must have as many blocks.
   [[nodiscard]] Decomposition with_cuts(int axis, const Cuts& cuts) const;
 
   /// The same shards, with the axes reordered and undivided ones added. Every old axis appears once.
   [[nodiscard]] Decomposition rearranged(std::span<const Axis> axes) const;
 
-  /// Without an axis. The ranks that hold its first cell keep their shards, and the others own nothing.
+  /// Removes an axis. The ranks that hold its first cell keep their shards, and the others own nothing.
   [[nodiscard]] Decomposition without(int axis) const;
 
   /// A digest of the shape, the rank layout and a few of the cuts, mixed into `seed`.
@@ -69,7 +69,8 @@ class Decomposition {
   /// Whether both give every cell to the same rank.
   [[nodiscard]] bool operator==(const Decomposition& other) const;
 
-  /// Whether either can stand for the other in everything. Equal ones may still differ in their empty shards.
+  /// Whether the two are interchangeable. Decompositions that are only equal may differ in their empty
+  /// shards.
   [[nodiscard]] bool is_identical(const Decomposition& other) const;
 
  private:
@@ -81,9 +82,9 @@ class Decomposition {
   int ranks_;
   std::vector<Cuts> cuts_;
   Shape shape_;
-  Point strides_;                       ///< a combination's place is the sum of block times stride
-  Index first_place_ = 0;               ///< and of this
-  std::shared_ptr<const Order> order_;  ///< none if a place is its rank
+  Point strides_;  ///< a shard's place is `first_place_` plus the sum of block times stride
+  Index first_place_ = 0;
+  std::shared_ptr<const Order> order_;  ///< maps places to ranks; null if they are the same
 };
 
 /// Throws an error in `call` for a negative extent, or for more cells than a grid can have.

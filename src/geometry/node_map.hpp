@@ -19,7 +19,7 @@ struct NodeMap {
   /// Every node but the last has `per_node` consecutive ranks.
   [[nodiscard]] static NodeMap filled(Index ranks, Index per_node);
 
-  /// The order must be `dealt`.
+  /// Returns a rank's node. The order must be `dealt`.
   [[nodiscard]] Index node_of(Index rank) const { return rank / run % count; }
 
   /// The share of the ranks whose next neighbour along a periodic axis is on another node. The axis has

@@ -11,17 +11,18 @@ namespace selvage::detail {
 
 namespace {
 
-/// A face across the contiguous axis is a cell from each row, which costs a cache line to pack, not a cell.
+/// A face across the contiguous axis has one cell in each row, so packing it reads a cache line for each
+/// cell.
 constexpr double strided_face_weight = 2;
 
-/// About what sending a cell within a node costs, in updates of one.
+/// Sending a cell within a node costs about as much as updating this many.
 constexpr double cells_per_face_cell = 8;
 
-/// What a face costs on top if it goes to another node, whose link the node's ranks share.
+/// A face that goes to another node costs this much more, since a node's ranks share its link.
 constexpr double crossing_face_weight = 8;
 
-/// Tries every way to share the ranks among the free axes. Among equals, the axes far from the contiguous one
-/// get more.
+/// Tries every way to share the ranks among the free axes. A tie gives more to those far from the contiguous
+/// one.
 class Search {
  public:
   Search(const Shape& shape, const Shape& fixed, Index ranks, const NodeMap& nodes, bool column_major)
@@ -45,11 +46,11 @@ class Search {
   [[nodiscard]] const std::optional<Shape>& best() const { return best_; }
 
  private:
-  /// First the ranks left without cells; then the cells of the largest shard, with its faces towards other
-  /// ranks.
+  /// A layout is judged first by how many ranks get cells, and then by its largest shard and that shard's
+  /// faces.
   using Cost = std::tuple<double, double>;
 
-  /// What the axes that have their ranks make of a layout.
+  /// The cost so far of a partial layout, in which only the first axes have their ranks.
   struct Start {
     double busy = 1;
     double cells = 1;

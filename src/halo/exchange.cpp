@@ -1,7 +1,7 @@
 // Starts the exchange of a list of fields.
 //
 // The first call with a list checks it collectively, so that a mistake on any rank is an error on all. Later
-// calls cannot afford that. If a view is wrong in one of them, its rank throws, and tells its peers to.
+// calls cannot afford that. If a view is wrong in one of them, its rank throws, and tells its peers to throw.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -104,8 +104,7 @@ Flight::Handle bound_flight(const Request& request, Fields fields, const std::sh
   return flight;
 }
 
-/// Collective. Whether all fields of all ranks lie on the device. If any does, the context gets its device
-/// path.
+/// Collective. Whether all fields of all ranks lie on the device. If any does, this opens the device path.
 bool all_on_device(const char* call, Fields fields, Context& context) {
   if (kernel_space(context, default_space()) == Space::host) return false;
   const auto count = std::ranges::count_if(fields, [&](const Field& field) {
@@ -117,7 +116,7 @@ bool all_on_device(const char* call, Fields fields, Context& context) {
   return least[0] == 1;
 }
 
-/// Collective.
+/// Collective. Checks a new list of fields on all ranks, and makes its first route.
 Agreed agree(const Request& request, Fields fields, std::span<const Index> layout, Context& context) {
   Agreed agreed;
   begin_call(context.comm(), "halo.exchange", [&] {

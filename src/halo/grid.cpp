@@ -24,7 +24,7 @@ GridState::GridState(std::shared_ptr<Context> shared_context, Decomposition spli
 Grid GridState::derived(const Decomposition& split) {
   std::shared_ptr<GridState> keeper = keeper_.lock();
   if (!keeper) keeper = shared_from_this();
-  // An adopted grid's empty box is the caller's own, which a result does not inherit.
+  // On an adopted grid, an empty shard keeps the caller's extents, which a result must not inherit.
   if (keeper->decomposition.is_identical(split) && keeper->owned == split.shard(context->rank()))
     return Grid(std::move(keeper));
   std::vector<std::shared_ptr<GridState>>& kept = keeper->derived_;

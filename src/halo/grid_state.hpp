@@ -12,7 +12,7 @@ namespace selvage::detail {
 
 /// What the handles to one grid share.
 struct GridState : std::enable_shared_from_this<GridState> {
-  /// An operation that has run on this grid's arrays.
+  /// The cached plan of an operation that has run on this grid's arrays.
   struct Prepared {
     std::shared_ptr<void> plan;                 ///< of a type that the layer of arrays knows
     std::shared_ptr<const Decomposition> home;  ///< where new results lie; null for this grid
@@ -21,10 +21,9 @@ struct GridState : std::enable_shared_from_this<GridState> {
   /// Not collective.
   GridState(std::shared_ptr<Context> shared_context, Decomposition split);
 
-  /// The grid for results that lie on `split`. Asking again gives the same one, with the plans that it has.
-  ///
-  /// One grid keeps alive the latest of all that are derived from it, directly or not, and those keep none.
-  /// So a long chain of operations holds a bounded number of grids.
+  /// Returns the grid for results with the decomposition `split`. Asking again gives the same grid, with its
+  /// cached plans. The first grid of a family, its keeper, holds the most recently used of those derived from
+  /// it, directly or not. They hold none themselves, so a long chain of operations keeps few grids alive.
   [[nodiscard]] Grid derived(const Decomposition& split);
 
   std::shared_ptr<Context> context;

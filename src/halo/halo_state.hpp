@@ -17,12 +17,12 @@ struct Call;
 
 /// What the handles to one halo, and its fields, share.
 struct HaloState {
-  /// A list of fields that all ranks have agreed on, with a route for each way that this rank has laid them
-  /// out.
+  /// A list of fields that the ranks have checked together, with a route for each memory layout seen on this
+  /// rank.
   struct Agreed {
     std::shared_ptr<const Call> call;
     Recent<std::shared_ptr<Route>> routes;
-    bool on_device = false;  ///< all fields of all ranks
+    bool on_device = false;  ///< whether all fields of all ranks lie on the device
   };
 
   /// Collective.
@@ -45,7 +45,7 @@ struct HaloState {
   Box interior;
   std::vector<Box> rim;
 
-  /// The exchanges whose first field is this halo's. Every rank finds, adds and drops the same ones.
+  /// The exchanges whose first field has this halo. All ranks find, add and drop the same ones.
   Recent<Agreed> agreed;
 
   /// The extents of the latest views that have been exchanged.

@@ -7,16 +7,16 @@
 
 namespace selvage::detail {
 
-/// The kinds and signs of all sides, as one number.
+/// Encodes the kind and the sign of every wall in one number. It is 0 if all are periodic.
 [[nodiscard]] Index code_of(const Boundaries& boundaries, int axes);
 
-/// The same in words: "periodic, edge/open".
+/// Describes the boundaries, as in "periodic, edge/open".
 [[nodiscard]] std::string walls_text(const Boundaries& boundaries, int axes);
 
 /// Throws an error in `call` if the boundary flips signs that cells of `type` do not have.
 void require_negatable(const char* call, const Boundary& boundary, CellType type);
 
-/// Writes the constants of one axis among a transfer's.
+/// Writes the constants of one axis's walls to their places in a transfer's `constants`.
 void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
                      std::byte* constants);
 

@@ -9,7 +9,7 @@
 
 namespace selvage::detail {
 
-/// `count` target indices along one axis, each filled from a source index or all from a wall's constant.
+/// A sequence of `count` target indices on one axis. Each reads a source index, or all get a wall's constant.
 struct Run {
   Index to = 0;
   Index from = 0;
@@ -17,10 +17,10 @@ struct Run {
   Index to_step = 1;
   Index from_step = 1;  ///< -1 in a mirror image, 0 where one cell is repeated
   bool negate = false;
-  int constant = -1;  ///< the side whose constant fills it
+  int constant = -1;  ///< the side, 0 or 1, whose constant fills the run, or -1
 
-  /// Far past a wall the images of an axis repeat. The same sources then fill so many sets of targets, each
-  /// `period` after the one before.
+  /// Far past a wall, the copies of the axis repeat. The same sources then fill `repeats` sets of targets,
+  /// each `period` after the one before.
   Index repeats = 1;
   Index period = 0;
 
@@ -46,21 +46,21 @@ class AxisMap {
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Wall, 2>& walls);
 
-  /// What `shifted` reduces an amount to: at most three times the extent, and with the same effect.
+  /// Returns an amount with the same effect, and at most three times the extent. `crossed` is the wall
+  /// passed.
   [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed);
 
-  /// The targets from `lo` up to `hi`, less those that read nothing or lie past an open side. There are at
-  /// most seven runs, however far they reach. None repeats if there are no more targets than the axis has
-  /// cells.
+  /// Returns the runs for the targets from `lo` up to `hi`, without those that read nothing or lie past an
+  /// open wall. There are at most seven. None repeats unless there are more targets than the axis has cells.
   [[nodiscard]] std::vector<Run> runs(Index lo, Index hi) const;
 
-  /// Every index read is congruent to the others modulo this.
+  /// All the source indices that are read differ by multiples of this.
   [[nodiscard]] Index source_step() const {
     return into_ || stride_.count <= 1 || stride_.step == 0 ? 1 : stride_.step;
   }
 
  private:
-  /// The run that starts at a source index past one end, as long as can be.
+  /// Returns the longest run that starts at a source index past that side.
   [[nodiscard]] Run outside(Index index, int side) const;
 
   Stride stride_;

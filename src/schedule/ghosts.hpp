@@ -1,4 +1,4 @@
-// The ghosts that a stencil can read, as a need.
+// The schedule that fills the ghosts that a stencil can read.
 #pragma once
 
 #include <selvage/geometry/stencil.hpp>
@@ -14,8 +14,8 @@ namespace selvage::detail {
 /// Whether bit `axis` is set in a set of staggered axes.
 constexpr bool is_staggered(unsigned staggered, int axis) { return (staggered >> axis & 1U) != 0; }
 
-/// Fills every point that the offsets can read from one that `rank` holds, other than those that it owns. On
-/// a staggered axis it holds the face above its last cell too, but owns that only at a wall.
+/// Returns the schedule that fills every point that `rank` can read at the offsets, but does not own. On a
+/// staggered axis a rank also holds the face above its last cell, but owns it only at a non-periodic wall.
 [[nodiscard]] Schedule ghost_schedule(const Decomposition& cells, const std::vector<Box>& offsets,
                                       const Boundaries& boundaries, unsigned staggered, int rank);
 

@@ -16,7 +16,7 @@ struct Stretch {
   Index length = 0;
 };
 
-/// The last axis that a shard does not span, or else the first. Its stretches end with its block there.
+/// Returns the last axis that a shard does not span, or else 0. A stretch ends where the shard does on it.
 int broken_axis(const Box& shard, const Shape& shape) {
   int axis = shape.axes() - 1;
   while (axis > 0 && shard.extent(axis) == shape[axis]) --axis;

@@ -79,8 +79,8 @@ void for_each_piece(const Decomposition& source, std::span<const Need> needs, in
   }
 }
 
-/// The ranks that might need any cell of `owned`: on each axis, the blocks within reach of a target that
-/// reads it.
+/// Returns the ranks that may need a cell of `owned`. They are the product, over the axes, of the blocks that
+/// lie within reach of a target that reads it.
 std::vector<int> possible_readers(const Need& need, const Box& owned) {
   std::array<std::vector<Index>, max_axes> along;
   Shape counts;
@@ -107,8 +107,8 @@ std::vector<int> possible_readers(const Need& need, const Box& owned) {
   return ranks;
 }
 
-/// The step and the phase, on each axis, of the source cells that a piece can read. Pieces on one lattice may
-/// share cells; those of one step and different phases cannot.
+/// For each axis, the step between the source indices that a piece can read, and their remainder modulo it.
+/// Pieces on the same lattice may share cells. Those with equal steps and different remainders cannot.
 using Lattice = std::vector<std::pair<Index, Index>>;
 
 Lattice lattice_of(const Piece& piece, const Need& need) {

@@ -18,7 +18,7 @@ struct Need {
   Decomposition target;
   std::vector<AxisMap> maps;
 
-  /// The disjoint boxes to fill for the rank with that shard, which is not empty. By default, the shard.
+  /// Given a shard that is not empty, returns the disjoint boxes to fill for its rank. By default, the shard.
   std::function<std::vector<Box>(const Box& shard)> wanted = {};
 
   /// How far those boxes can reach below and above the shard.
@@ -32,7 +32,7 @@ struct Piece {
   PerAxis<Run> runs;
   bool negate = false;
   int constant = -1;  ///< `2 * axis + side` of the wall whose constant fills it
-  int region = -1;    ///< in a message, the region that it reads; `from` is then an index into that region
+  int region = -1;    ///< in a message, the region that it reads; `from` then counts within that region
 
   /// Adds the run on the next axis.
   void add(const Run& run);
@@ -48,16 +48,17 @@ void for_each_repeat(PerAxis<Run> runs, int axis, const Visit& visit) {
   for (Index left = std::exchange(run.repeats, 1); left > 0; --left, run.to += run.period) visit(runs);
 }
 
-/// Calls `visit` with parts of the runs, each of which takes at most so many nested loops to copy. That must
-/// be at least one for each axis.
+/// Splits the runs into parts that each take at most `loops` nested loops to copy, and calls `visit` with
+/// each. `loops` must be at least the number of axes.
 void for_each_nest(const PerAxis<Run>& runs, int loops,
                    const std::function<void(const PerAxis<Run>&)>& visit);
 
 /// The pieces that fill a box, whoever owns their sources. Each fits the loops of one copy.
 [[nodiscard]] std::vector<Piece> pieces_of(const Box& box, std::span<const AxisMap> maps);
 
-/// The same cells, cut so that the first pieces are of one shape and belong to different needs. They read the
-/// same rows, and write the same places within a row. Needs that have no cells so in common stay as they are.
+/// Cuts the pieces so that the result starts with one piece for each need, all of one shape. Those read the
+/// same rows and write the same places within a row, so one kernel can copy them together. If the needs have
+/// no such cells in common, the pieces are returned unchanged.
 [[nodiscard]] std::vector<Piece> with_common_core(const std::vector<Piece>& pieces);
 
 /// Source cells that travel, as a slice on each axis.
@@ -65,11 +66,12 @@ using Region = PerAxis<Stride>;
 
 [[nodiscard]] Index cells_of(const Region& region);
 
-/// All that passes one way between this rank and a peer. No cell is in it twice, however many targets it has.
+/// Everything that goes one way between this rank and a peer. A cell is sent once, however many targets it
+/// has.
 struct Message {
   int peer = 0;
   std::vector<Region> regions;
-  std::vector<Piece> pieces;  ///< on the receiving side alone
+  std::vector<Piece> pieces;  ///< only in a message that is received
 
   [[nodiscard]] Index cells() const;
 };

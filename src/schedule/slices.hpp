@@ -24,7 +24,7 @@ Index checked_result_count(const char* call, Index left, Index right);
 
 [[nodiscard]] Shape shape_of(const std::vector<Stride>& slices);
 
-/// Where the selected cells lie if they stay on their ranks.
+/// Returns the decomposition of the selected cells on which each stays on its rank.
 [[nodiscard]] Decomposition sliced(Decomposition source, const std::vector<Stride>& slices);
 
 /// The box of the selected cells, if they have no gaps.

@@ -34,11 +34,11 @@ struct Cells {
 /// of constants, which may differ from rank to rank and from call to call.
 class Field {
  public:
-  /// With these walls in place of the halo's.
+  /// Uses these boundaries in place of the halo's.
   [[nodiscard]] Field boundary(const Boundaries& boundaries) const;
 
-  /// With one more point than cells along that axis of the grid. A face that two ranks hold belongs to the
-  /// higher one, and the lower one's is filled like a ghost. On a periodic axis the last face is the first.
+  /// Says that the view has one more point than cells along that axis of the grid. A face that two ranks hold
+  /// belongs to the higher one, and is a ghost on the lower. On a periodic axis the last face is the first.
   [[nodiscard]] Field staggered(Index axis) const;
 
   /// Says which axis of the view each axis of the grid is. By default they come first. The view's other axes

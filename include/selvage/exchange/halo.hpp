@@ -25,7 +25,7 @@ class Halo {
   Halo(const Grid& grid, const Stencil& stencil, const Boundaries& boundaries,
        const HaloOptions& options = {});
 
-  /// A view of any layout and memory space.
+  /// Describes a view, of any layout and memory space, that has this halo's ghosts.
   template <detail::KokkosView ViewType>
   [[nodiscard]] Field of(const ViewType& view) const {
     Field field(state_, cells_at(view.data()));
@@ -39,7 +39,7 @@ class Halo {
     return field;
   }
 
-  /// Host memory, whose first ghost is at `pointer`. The extents include the ghosts, and the strides are in
+  /// Describes host memory whose first ghost is at `pointer`. Extents include the ghosts; strides are in
   /// cells.
   template <class T>
   [[nodiscard]] Field of(T* pointer, const ViewIndices& extents, const ViewIndices& strides) const {
@@ -49,7 +49,7 @@ class Halo {
     return field;
   }
 
-  /// Dense, row-major host memory.
+  /// Describes dense, row-major host memory.
   template <class T>
   [[nodiscard]] Field of(T* pointer, const ViewIndices& extents) const {
     ViewIndices strides = ViewIndices::filled(extents.axes(), 1);
@@ -125,7 +125,7 @@ class Halo {
 
   template <class List>
   Pending start_list(const detail::Request& request, const List& list) const {
-    // The room is kept, so that repeating the call allocates nothing.
+    // The vector is reused, so that repeating the call allocates nothing.
     thread_local std::vector<Field> fields;
     fields.clear();
     for (const auto& item : list) fields.push_back(field(item));

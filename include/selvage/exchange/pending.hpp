@@ -15,7 +15,7 @@ class Flight;
 /// assignment.
 class Pending {
  public:
-  /// One that is finished.
+  /// Makes a handle that counts as finished.
   Pending() = default;
 
   explicit Pending(detail::Flight* flight) : flight_(flight) {}
@@ -27,7 +27,7 @@ class Pending {
     return *this;
   }
 
-  /// Finishes it. An error that `finish` would have thrown ends the program, unless another is on its way.
+  /// Finishes the exchange. If that fails, it ends the program, unless an exception is already unwinding.
   ~Pending();
 
   /// Lets all pending exchanges progress, without waiting. True if this one is then finished.

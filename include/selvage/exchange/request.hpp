@@ -14,7 +14,7 @@ enum class Combine { sum, min, max };
 
 namespace detail {
 
-/// What comes before the fields in a call.
+/// The name of a call, and the arguments that come before its fields.
 struct Request {
   const char* call;
   std::optional<Combine> combine = {};  ///< none to fill the ghosts

@@ -10,7 +10,7 @@ namespace selvage {
 
 namespace detail {
 
-/// The rule past one end of an axis.
+/// The rule at one side of an axis. A Boundary has two, for the low side (0) and the high side (1).
 struct Wall {
   enum class Kind : std::uint8_t { periodic, constant, edge, symmetric, reflect, open };
 
@@ -21,8 +21,8 @@ struct Wall {
 
 }  // namespace detail
 
-/// What lies past the two ends of an axis. The kinds are those of `numpy.pad`, applied from the first axis to
-/// the last. The examples continue the cells `a b c` to the left.
+/// The rule for what lies past the two sides of an axis. The kinds are those of `numpy.pad`, applied from the
+/// first axis to the last. The examples continue the cells `a b c` to the left.
 class Boundary {
  public:
   /// Periodic.
@@ -46,7 +46,7 @@ class Boundary {
   /// `c b | a b c`
   [[nodiscard]] static Boundary reflect();
 
-  /// For a Halo alone: every ghost past that side is left as it is.
+  /// Leaves every ghost past that side as it is. Only a Halo takes this kind.
   [[nodiscard]] static Boundary open();
 
   /// The low side of `low` with the high side of `high`. Either both are periodic or neither is.
@@ -55,7 +55,7 @@ class Boundary {
   /// This mirror, with the sign flipped at each reflection.
   [[nodiscard]] Boundary negated() const;
 
-  /// Side 0 is the low one.
+  /// Returns the rule at the low side (0) or the high side (1).
   [[nodiscard]] const detail::Wall& wall(int side) const { return walls_[side]; }
 
  private:

@@ -79,7 +79,7 @@ class Indices {
   [[nodiscard]] SELVAGE_HOST_DEVICE constexpr const Index* begin() const { return values_; }
   [[nodiscard]] SELVAGE_HOST_DEVICE constexpr const Index* end() const { return values_ + size_; }
 
-  /// There must be room.
+  /// Appends a value. The caller must make sure that there is room.
   SELVAGE_HOST_DEVICE constexpr void push_back(Index value) { values_[size_++] = value; }
 
   operator std::vector<Index>() const { return {begin(), end()}; }

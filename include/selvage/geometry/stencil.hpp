@@ -27,7 +27,7 @@ struct Width {
 /// One number for every side of every axis, or a `{below, above}` pair per axis.
 class Widths {
  public:
-  /// None given.
+  /// Leaves the widths to their default.
   Widths() = default;
 
   template <std::integral All>
@@ -49,13 +49,13 @@ class Widths {
 /// The offsets that a kernel reads around each cell.
 class Stencil {
  public:
-  /// Along one axis at a time, so no corners.
+  /// Reads along one axis at a time, so it reads no corners.
   [[nodiscard]] static Stencil star(const Widths& radius);
 
-  /// Every offset within the radius, corners too.
+  /// Reads every offset within the radius, including the corners.
   [[nodiscard]] static Stencil box(const Widths& radius);
 
-  /// Just these. They need not include 0, nor be next to each other.
+  /// Reads just these offsets. They need not include 0, nor be next to each other.
   [[nodiscard]] static Stencil offsets(std::vector<Point> offsets);
 
   /// The offsets on a grid of that many axes, as disjoint boxes. A stencil for another number of axes is an

@@ -37,7 +37,7 @@ selvage_status guarded(const char* call, const Body& body) noexcept {
   return status;
 }
 
-/// Throws what the Fortran module found wrong with this call's arguments, if anything.
+/// Throws the *complaint*, if any: a mistake that the Fortran module has found in this call's arguments.
 void require_no_complaint();
 
 /// Collective. Runs `read`, which looks at this rank's arguments. If it throws anywhere, every rank does.
@@ -50,7 +50,7 @@ void read_together(const char* call, const Context& context, const Read& read) {
   });
 }
 
-/// `pointer`, which must not be null.
+/// Returns `pointer`, or throws if it is null.
 template <class T>
 T* given(const char* name, T* pointer) {
   if (pointer == nullptr) fail("`{}` is a null pointer", name);

@@ -9,7 +9,7 @@ namespace {
 
 struct KeptCheckpoint {
   FieldCheckpoint checkpoint;
-  std::string text;  ///< the last that the caller got
+  std::string text;  ///< keeps the last text that was returned alive
 };
 
 using Checkpoints = Handles<selvage_checkpoint, std::unique_ptr<KeptCheckpoint>>;

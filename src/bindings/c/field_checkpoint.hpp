@@ -9,8 +9,8 @@
 
 namespace selvage::detail::bindings {
 
-/// A Checkpoint of a caller's own fields. One that is packed is read and written where it lies; the others
-/// pass through a copy, which lasts for one call.
+/// A Checkpoint of a caller's own fields. A dense field with no ghosts is read and written in place. The
+/// others go through a copy that lasts for one call.
 class FieldCheckpoint {
  public:
   explicit FieldCheckpoint(std::shared_ptr<Context> context)
@@ -18,7 +18,7 @@ class FieldCheckpoint {
 
   [[nodiscard]] const Context& context() const { return *context_; }
 
-  /// For the settings and the values.
+  /// Returns the checkpoint, in which to set settings and values.
   [[nodiscard]] Checkpoint& entries() { return checkpoint_; }
 
   void add(const char* call, const std::string& name, const Field& field);
@@ -34,8 +34,7 @@ class FieldCheckpoint {
     DeviceBuffer cells;
   };
 
-  /// Collective. Gives the checkpoint an array for each field, and returns those that are not the field
-  /// itself.
+  /// Collective. Gives the checkpoint an array for each field, and returns those that are copies.
   [[nodiscard]] std::vector<Copied> bind_arrays(const char* call);
 
   std::shared_ptr<Context> context_;

@@ -7,7 +7,7 @@ static_assert(SELVAGE_MAX_RIM == 2 * max_axes);
 
 namespace {
 
-/// None given if all are 0.
+/// Converts C's widths. If all are 0, the result counts as not given.
 Widths widths_of(const char* name, const selvage_widths& widths, int axes) {
   if (all_zero(widths.below) && all_zero(widths.above))
     return widths.all == 0 ? Widths() : Widths(widths.all);

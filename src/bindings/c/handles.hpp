@@ -10,8 +10,8 @@
 
 namespace selvage::detail::bindings {
 
-/// What the handles of one type stand for. A handle is a number that is never given twice, so the copy of one
-/// that was destroyed is an error, and not a crash.
+/// The table from handles of one type to their objects. A handle is a number that is never reused, so using a
+/// destroyed one is an error and not a crash.
 template <class Handle, class Object>
 class Handles {
  public:
@@ -22,7 +22,7 @@ class Handles {
     return std::bit_cast<Handle>(last_);
   }
 
-  /// Null if there is none. It lasts until the next `add` or `take`.
+  /// Returns the handle's object, or null. The pointer is valid until the next `add` or `take`.
   [[nodiscard]] Object* find(Handle handle) {
     const auto entry = entry_of(handle);
     return entry == entries_.end() ? nullptr : &entry->object;

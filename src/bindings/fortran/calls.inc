@@ -11,7 +11,7 @@ function selvage_last_error() result(message)
   message = text_at(c_last_error())
 end function
 
-! Comes just before each call into the library.
+! Call this just before each call into the library. It passes on the name and any complaint.
 subroutine enter(name, complaint)
   character(*), intent(in) :: name, complaint
   integer(c_size_t) :: length
@@ -30,7 +30,7 @@ subroutine conclude(status, stat, errmsg)
   if (present(errmsg)) errmsg = selvage_last_error()
 end subroutine
 
-! None starts with a blank, so an exchange need not read past the first letter.
+! Whether there is a complaint. None starts with a blank, so only the first letter has to be read.
 logical function is_made(complaint)
   character(*), intent(in) :: complaint
   is_made = .false.

@@ -23,14 +23,14 @@ elemental type(selvage_boundary) function selvage_sides(low, high) result(bounda
   boundary = selvage_boundary(low%low, high%high)
 end function
 
-! A constant points into `side`.
+! Converts a wall for C. A constant in the result points into `side`.
 type(c_boundary) function wall_for_c(side) result(c)
   type(wall), intent(in), target :: side
   c = c_boundary(kind=side%kind, negated=side%negated, type=side%type)
   if (side%kind == c_constant) c%cell = c_loc(side%cell)
 end function
 
-! The constants point into `field`.
+! Converts a field's boundaries for C. Their constants point into `field`.
 subroutine boundaries_for_c(field, c)
   type(selvage_field), intent(in), target :: field
   type(c_boundaries), intent(out) :: c
@@ -41,7 +41,7 @@ subroutine boundaries_for_c(field, c)
   end do
 end subroutine
 
-! From one boundary for every axis, or a list with one per axis.
+! Sets a field's boundaries from one for all axes, or from a list with one per axis.
 subroutine set_boundaries(field, boundary, axes)
   type(selvage_field), intent(inout) :: field
   type(selvage_boundary), intent(in) :: boundary(..)

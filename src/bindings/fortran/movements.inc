@@ -1,7 +1,7 @@
 ! Rotations and slices. Each is collective, and one exchange from the cells that this rank owns, in `array`, to
 ! those that it owns of the results. Those lie on the grid `onto`, if there is one.
 
-! Of `dim`, which is 1 by default, as in the intrinsics.
+! Returns C's axis for `dim`, which is 1 by default, as in the intrinsics.
 integer function axis_for_c(dim, axes, complaint) result(axis)
   integer, intent(in), optional :: dim
   integer, intent(in) :: axes

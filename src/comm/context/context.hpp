@@ -16,7 +16,7 @@ namespace selvage::detail {
 class MpiTransport;
 class SharedTransport;
 
-/// The way of cells that lie on a device. The layer of exchanges chooses it when it first has some.
+/// How cells on a device travel. `open_device_path` fills this in when the first such cells are exchanged.
 struct DevicePath {
   bool is_chosen = false;
   const char* name = nullptr;
@@ -32,7 +32,8 @@ struct DevicePath {
 /// since the last handle goes at different times on different ranks.
 class Context {
  public:
-  /// Collective when `user` has no context yet. That one gets `settings`, or else the environment's.
+  /// Returns the context of `user`. Making a new one is collective, and uses `settings` or else the
+  /// environment.
   [[nodiscard]] static std::shared_ptr<Context> of(const char* call, MPI_Comm user,
                                                    const std::optional<Settings>& settings = {});
 
@@ -54,7 +55,7 @@ class Context {
   /// Completes the pending exchanges, prints the report, and frees all that belongs to MPI.
   void close();
 
-  /// Completes the pending exchanges of every context, and tells its watchdog that this rank is at its end.
+  /// Completes the pending exchanges of every context, and tells each watchdog that this rank is ending.
   static void leave_all();
 
   /// Completes the pending exchanges of every context that has had cells on a device, and closes its device
@@ -69,7 +70,7 @@ class Context {
 
   [[nodiscard]] Watchdog& watchdog() const { return *watchdog_; }
 
-  /// Those of the node, and of the rank, that can have most. The same on every rank.
+  /// The largest limits of any node and of any rank. They are the same on every rank.
   [[nodiscard]] const MemoryLimits& memory() const { return memory_; }
 
   [[nodiscard]] int nodes() const { return static_cast<int>(node_map_.count); }
@@ -84,14 +85,14 @@ class Context {
   /// Whether messages to `peer` go through shared memory.
   [[nodiscard]] bool shares_memory_with(int peer) const;
 
-  /// Stays valid while the context is open.
+  /// Returns the link to `peer`, which stays valid while the context is open.
   [[nodiscard]] Link& link(int peer);
 
   Traffic traffic;
   PhaseTimes times;
   DevicePath device;
 
-  /// Set by the layer that keeps exchanges pending, to complete them.
+  /// Flight sets this to a function that completes the pending exchanges.
   void (*before_close)(Context&) = nullptr;
 
  private:
@@ -113,7 +114,7 @@ class Context {
   std::shared_ptr<Watchdog> watchdog_;
 };
 
-/// Has `action` called at the start of MPI_Finalize, before those that were given earlier.
+/// Registers `action` to run at the start of MPI_Finalize. Actions run in reverse order of registration.
 void at_mpi_finalize(void (*action)());
 
 }  // namespace selvage::detail

@@ -1,4 +1,5 @@
-// Which way cells on a device should travel. It depends on nothing but the facts given.
+// Chooses how cells on a device travel. The choice depends only on the facts given, so it can be tested
+// anywhere.
 #pragma once
 
 #include "comm/context/settings.hpp"
@@ -6,7 +7,7 @@
 
 namespace selvage::detail {
 
-/// They are the same on every rank.
+/// These facts must be the same on every rank.
 struct DeviceFacts {
   Settings::Choice asked = Settings::Choice::automatic;
   int ranks = 1;
@@ -15,12 +16,12 @@ struct DeviceFacts {
   MpiFacts mpi = {};
 };
 
-/// NCCL comes first, if it is tried and works; then MPI; then the host.
+/// NCCL is used if it is tried and works. Otherwise MPI is, if `uses_mpi`, and otherwise the host.
 struct DeviceChoice {
   bool tries_nccl = false;
   bool uses_mpi = false;
 
-  /// Why one that the job has is passed over without the user's asking, or empty.
+  /// Why a transport that the job has was skipped, for the report. They are empty if it was not.
   const char* why_not_nccl = "";
   const char* why_not_mpi = "";
 };

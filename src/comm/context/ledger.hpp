@@ -16,20 +16,21 @@ namespace selvage::detail {
 
 class Transport;
 
-/// The way to one peer, and the number of messages that have gone each way.
+/// The transport to one peer, and the number of messages that have gone each way.
 struct Link {
   Transport* transport = nullptr;
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
 };
 
-/// A collective call, in words that are the same on every rank that means the same.
+/// The description of a collective call. Ranks that make the same call get the same digest.
 struct Call {
-  /// `seed` stands for whatever must agree that the words leave out.
+  /// `seed` is a digest of any arguments that the ranks must agree on, but that the text leaves out.
   [[nodiscard]] static std::shared_ptr<const Call> of(std::string name, std::string arguments,
                                                       std::uint64_t seed = 0);
 
-  /// The same for words that count as their caller does. Ranks in Fortran still agree with those in C.
+  /// Like `of`, for a text with indices, which Fortran counts from 1. The digest is that of the text counted
+  /// from 0, so that ranks in Fortran agree with ranks in C.
   [[nodiscard]] static std::shared_ptr<const Call> with_indices(std::string name,
                                                                 const std::function<std::string()>& arguments,
                                                                 std::uint64_t seed = 0);
@@ -39,13 +40,13 @@ struct Call {
   std::uint64_t digest = 0;
 };
 
-/// The collective calls that this rank has made on a communicator, numbered from 1. Ranks that make the same
-/// calls have the same ledger, so comparing two shows where they parted.
+/// The log of this rank's collective calls on a communicator, numbered from 1. It remembers the latest few.
+/// Ranks that make the same calls have the same ledger, so comparing two shows where they diverged.
 class Ledger {
  public:
   static constexpr Index remembered = 128;
 
-  /// A stretch of a ledger, in a form that can be sent.
+  /// The end of a ledger, as plain bytes that can be sent to another rank.
   struct Excerpt {
     static constexpr Index described = 4;
 
@@ -59,16 +60,17 @@ class Ledger {
     [[nodiscard]] std::string text_of(Index number) const;
   };
 
-  /// Whether the ranks meet to check a call, or have done so when they made it before.
+  /// The ranks check a call's consistency the first time that they make it, and not when they repeat it.
   enum class Occurrence : bool { repeated, first };
 
   void enter(const std::shared_ptr<const Call>& call, Occurrence occurrence, const Variables& variables = {});
 
-  /// Whether the ranks have agreed on this call lately. If all make the same calls, all get the same answer.
+  /// Whether this call has passed a recent check. Ranks that make the same calls get the same answer.
   [[nodiscard]] bool is_agreed(const Call& call) const { return agreed_.contains(call.digest); }
   void set_agreed(const Call& call);
 
-  /// Puts ranks that have been told of their difference back in step. All give the same number.
+  /// Clears the ledger after a check has failed, to put the ranks back in step. All must give the same
+  /// number.
   void restart(Index calls);
 
   [[nodiscard]] Index calls() const { return calls_; }
@@ -79,7 +81,7 @@ class Ledger {
   [[nodiscard]] std::uint64_t chain() const { return entry(calls_).chain; }
   [[nodiscard]] std::uint64_t chain(Index number) const { return entry(number).chain; }
 
-  /// What sets the messages of the latest call apart from those of all others.
+  /// A number that goes into the stamps of the latest call, so that its messages differ from those of others.
   [[nodiscard]] std::uint64_t salt() const {
     return entry(calls_).digest + static_cast<std::uint64_t>(calls_);
   }
@@ -91,7 +93,7 @@ class Ledger {
 
   std::map<int, Link> links;
 
-  /// How often this rank has come to where all ranks compare their ledgers.
+  /// The number of consistency checks that this rank has entered, and whether it is in one now.
   Index checks = 0;
   bool is_checking = false;
 
@@ -129,10 +131,11 @@ struct RankCall {
   [[nodiscard]] std::string phrase() const;
 };
 
-/// The error for two ranks whose calls of one number differ. `detail` says how, if their words do not.
+/// The error message for two ranks whose calls differ. `detail` says how, if the calls' texts do not.
 [[nodiscard]] std::string difference_text(RankCall a, RankCall b, const std::string& detail = {});
 
-/// The error for two ranks whose remembered calls are the same, but whose latest are not, with their numbers.
+/// The error message for two ranks whose remembered calls match, but who have made different numbers of
+/// calls.
 [[nodiscard]] std::string out_of_step_text(const RankCall& a, Index a_calls, const RankCall& b,
                                            Index b_calls);
 

@@ -20,11 +20,12 @@ struct GroupLimit {
   std::uint64_t group = 0;  ///< the same for processes that share it
 };
 
-/// `membership` is as /proc/self/cgroup, and `mount` as /sys/fs/cgroup, of version 1 or 2.
+/// `membership` is a file like /proc/self/cgroup, and `mount` a folder like /sys/fs/cgroup, of version 1 or
+/// 2.
 [[nodiscard]] GroupLimit group_limit(const std::filesystem::path& membership,
                                      const std::filesystem::path& mount);
 
-/// Collective over the ranks of a node. From its size, their control groups, and `ulimit -v` and `-d`.
+/// Collective over a node's ranks. It heeds the installed memory, control groups, and `ulimit -v` and `-d`.
 [[nodiscard]] MemoryLimits memory_limits(MPI_Comm node);
 
 }  // namespace selvage::detail

@@ -6,7 +6,7 @@
 
 namespace selvage::detail {
 
-/// Collective over `comm`, of which `node` has the ranks on this rank's node. The same on every rank.
+/// Collective over `comm`. `node` holds the ranks on this rank's node. Every rank gets the same map.
 [[nodiscard]] NodeMap survey_nodes(MPI_Comm comm, MPI_Comm node);
 
 }  // namespace selvage::detail

@@ -23,7 +23,7 @@ struct Settings {
   /// messages go through staging buffers. With a GPU it has no effect.
   bool stage_all = false;
 
-  /// The seconds after which a waiting rank tells its peers what it has called.
+  /// The seconds after which a waiting rank sends its peers a note of what it has called.
   double stall_seconds = 1;
 
   /// MPI's counts are ints, so longer messages are sent in pieces.
@@ -32,10 +32,10 @@ struct Settings {
   /// The most shared memory that one node takes for messages.
   std::size_t shared_bytes = std::numeric_limits<std::size_t>::max();
 
-  /// Only so many consecutive ranks count as one node.
+  /// Makes each group of this many consecutive ranks count as a node of its own.
   int ranks_per_node = std::numeric_limits<int>::max();
 
-  /// With `stage_all`, takes MPI to be able to read that memory.
+  /// With `stage_all`, treats MPI as GPU-aware.
   bool mpi_reads_device = false;
 
   /// Null in a build that cannot use NCCL.

@@ -13,10 +13,10 @@ namespace selvage::detail {
 /// them allocates nothing.
 class Variables {
  public:
-  /// Those of a call with a wall's constant, or with none.
+  /// Starts the list for a call whose only variables are boundary constants, if any.
   Variables() = default;
 
-  /// Those of a plan's run, whose values are its parameters.
+  /// Starts the list for a run of a plan. The values to add are the plan's parameters.
   Variables(Index steps, Index first_step) : steps_(steps), first_step_(first_step) {}
 
   /// A value is compared bit for bit. One whose type may have padding is not compared.
@@ -24,7 +24,7 @@ class Variables {
 
   [[nodiscard]] std::uint64_t digest(std::uint64_t seed) const;
 
-  /// The other arguments of the call, with these among them.
+  /// Returns the text of the call's other `arguments`, with these added.
   [[nodiscard]] std::string text_with(const std::string& arguments) const;
 
  private:

@@ -18,7 +18,8 @@ constexpr int warning_tag = 1;
 constexpr int fatal_error_tag = 2;
 constexpr int withdrawal_tag = 3;
 
-/// A rank that has made so many calls since a warning is not waiting for the rank that threw.
+/// A warning expires after this many calls, since a rank that makes them is not waiting for the one that
+/// threw.
 constexpr Index warning_calls = 1000;
 
 template <class T>
@@ -148,14 +149,14 @@ void Watchdog::poll() {
 void Watchdog::read(int peer, const Note& note) {
   using enum Note::Kind;
   if (!fatal_error_.empty() || note.restarts != ledger.restarts()) return;
-  // An error may have ended the wait that a note tells of. Only the next, which is posted once that has been
-  // read, shows that the wait has outlasted this rank.
+  // After leaving, ignore a peer's first note, since an error may have ended the wait that it reports. A
+  // second note is sent only once the first was read, so it shows that the peer is still waiting.
   if (left_because_ != nullptr && (note.kind != stuck || stuck_since_leaving_.insert(peer).second)) return;
   if (note.kind == question || note.kind == answer) {
     heard_[peer] = note.calls;
     if (note.kind == question) post(peer, {.kind = answer, .calls = ledger.excerpt(note.calls.last)});
   } else if (note.in_collective && ledger.checks >= note.checks) {
-    // This rank has done its part, and the meeting itself compares the ledgers.
+    // This rank has entered that consistency check too, and the check itself compares the ledgers.
   } else if (waits_in_vain(peer, note)) {
     diagnose(peer, note);
   } else if (note.kind == stuck && ledger.calls() < note.calls.last) {
@@ -209,8 +210,7 @@ void Watchdog::withdraw_warning() {
 }
 
 void Watchdog::spread(int tag, const std::string& bytes) {
-  // These are all the ranks that can be waiting for this one, and enough others to get round any that is
-  // busy.
+  // Send to every peer, and to ranks at distances of powers of two, so that a busy rank cannot stop the news.
   std::vector<int> peers;
   peers.reserve(ledger.links.size());
   for (const auto& [peer, link] : ledger.links) peers.push_back(peer);

@@ -14,62 +14,60 @@ namespace selvage::detail {
 
 /// Turns a deadlock between ranks that made different calls into an error.
 ///
-/// A rank that has waited long sends a note from its ledger to the ranks that it waits for. Any rank that is
-/// waiting reads the notes that it gets. If its own ledger shows that the wait can never end, it spreads a
-/// *fatal_error*, after which every call on the communicator throws. Ranks that do not wait long send
-/// nothing.
+/// A rank that has waited long sends a *note*, with the end of its ledger, to the ranks that it waits for. A
+/// waiting rank reads the notes that it gets. If its own ledger shows that the wait can never end, it sends
+/// the others a *fatal error*, after which every call on the communicator throws. Short waits send nothing.
 ///
 /// Notes have a communicator of their own. It is freed only when every rank has left and all notes are read,
 /// since MPI could deliver an unread one on a later communicator.
 class Watchdog {
  public:
-  /// Collective. It stays open, and is tended, until all ranks have left.
+  /// Collective. The watchdog stays open, and `poll_all` polls it, until all ranks have left.
   [[nodiscard]] static std::shared_ptr<Watchdog> open(MPI_Comm comm);
 
   /// Reads the notes of every open watchdog, and frees those that all ranks have left.
   static void poll_all();
 
-  /// Tends until no watchdog is open. This rank must have left them all.
+  /// Polls until no watchdog is open. This rank must have left them all.
   static void wait_until_all_closed();
 
   explicit Watchdog(MPI_Comm comm);
 
-  /// Reads this one's notes. It also drives MPI's progress.
+  /// Reads this watchdog's notes. It also drives MPI's progress.
   void poll();
 
-  /// Tells `peer` that this rank is stuck on it, in an exchange or else in a collective; unless it has yet to
-  /// read the last such note.
+  /// Tells `peer` that this rank is stuck waiting for it, unless `peer` has not yet read the previous note.
   void report_stuck(int peer, bool in_collective);
 
-  /// Whether `peer` has left a note unread for so long. It then is not waiting in any call of Selvage.
+  /// Whether `peer` has left a note unread for that long, which shows that it is not waiting inside Selvage.
   [[nodiscard]] bool is_silent(int peer, double seconds) const;
 
-  /// Asks `peer` for its calls up to `number`, which `calls_of` has once they come.
+  /// `ask` requests the calls of `peer` up to `number`. `calls_of` returns them, or null until they arrive.
   void ask(int peer, Index number);
   [[nodiscard]] const Ledger::Excerpt* calls_of(int peer, Index number) const;
 
-  /// Tells the ranks that may come to wait for this one that its call has thrown, though theirs may not have.
-  /// If one gets stuck before this rank goes on, `text` becomes the fatal_error.
+  /// Warns the other ranks that this rank's call has thrown, though theirs may not have. If one of them gets
+  /// stuck before this rank starts another exchange, `text` becomes the fatal error.
   void warn(const std::string& text);
 
-  /// Takes back this rank's warning, if it has given one, because it is in another call.
+  /// Withdraws this rank's warning, if it has given one. Each exchange calls this as it starts.
   void withdraw_any_warning() {
     if (has_warned_) withdraw_warning();
   }
 
-  /// Makes `text` the fatal_error, unless there is one, and passes it on.
+  /// Makes `text` the fatal error, unless there is one already, and sends it to the other ranks.
   void give_up(const std::string& text);
 
-  /// Empty while the communicator can be used.
+  /// This is empty as long as the communicator can be used.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
 
-  /// Says that this rank will make no more calls, because it has done as `reason` says. It does not wait. If
-  /// a rank turns out to wait for this one, the job is ended.
+  /// Declares, without waiting, that this rank will make no more calls. `reason` completes "rank 3 has ...".
+  /// If another rank turns out to be waiting for this one, the job is ended.
   void leave(const char* reason);
 
   [[nodiscard]] bool is_closed() const { return comm_ == MPI_COMM_NULL; }
 
-  /// Whether all ranks have left, and none with a fatal_error or an exception.
+  /// Whether all ranks have left, and none of them with a fatal error or an exception.
   [[nodiscard]] bool has_ended_well() const { return is_closed() && failed_ == 0; }
 
   Ledger ledger;

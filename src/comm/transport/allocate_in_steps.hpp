@@ -7,10 +7,10 @@
 
 namespace selvage::detail {
 
-/// Gives a range of a file its space by calls of `allocate(offset, bytes)`, which returns 0 or an error
-/// number, as this does. After an error, a part of the range may have its space.
+/// Allocates a range of a file by calls of `allocate(offset, bytes)`. Both return 0 or an error number. After
+/// an error, a part of the range may be allocated.
 ///
-/// A signal makes tmpfs undo the whole call, so under a profiler's timer a long one would never end. Each
+/// A signal makes tmpfs undo the whole call, so under a profiler's timer a long call would never end. Each
 /// interruption therefore halves the step.
 template <class Allocate>
 [[nodiscard]] int allocate_in_steps(off_t offset, off_t bytes, const Allocate& allocate) {

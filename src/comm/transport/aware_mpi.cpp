@@ -14,7 +14,7 @@ namespace selvage::detail {
 
 namespace {
 
-/// It has a communicator of its own, on which messages match by their order alone.
+/// This transport has a communicator of its own, on which messages match by their order alone.
 class AwareMpi final : public DeviceTransport {
  public:
   AwareMpi(MPI_Comm comm, std::size_t piece_bytes) : piece_bytes_(piece_bytes) {

@@ -6,16 +6,17 @@
 
 namespace selvage::detail {
 
-/// One rank's view of the blocks of a shared window that carry messages between it and one peer. At any time
-/// a block belongs to one of the two. It is referred to by an index here, and by its name between the ranks.
+/// The blocks of a shared window that carry messages between this rank and one peer. Each belongs to one of
+/// the two at a time. This class refers to a block by an index, and the two ranks by its `Mapping::name`.
 class BlockPool {
  public:
   explicit BlockPool(SharedWindow& window) : window_(&window) {}
 
-  /// A block of this rank's with room for `bytes`, the one kept most recently if that will do; or -1.
+  /// Returns this rank's most recently used block with room for `bytes`, or a new one, or -1 if there is no
+  /// room.
   [[nodiscard]] int take(std::size_t bytes);
 
-  /// A block that the peer has sent.
+  /// Maps a block that the peer has sent, and returns its index.
   [[nodiscard]] int visit(std::uint64_t name);
 
   /// Ends the use of a block, which from now on is this rank's.
@@ -38,7 +39,7 @@ class BlockPool {
     std::uint64_t last_used = 0;
   };
 
-  /// The entry that is missed least: an empty one, or else a peer's block that has not been seen for longest.
+  /// Returns an entry to reuse: an empty one, or else that of the peer's least recently used block.
   [[nodiscard]] Block& free_entry();
   [[nodiscard]] int use(Block& block);
 

@@ -11,12 +11,12 @@
 
 namespace selvage::detail {
 
-/// Host buffers for messages, known by their indices. It keeps as many as have been in use at once. Taking
-/// one costs the logarithm of their number, and allocates only if no spare one fits.
+/// Host buffers for messages, referred to by index. The pool keeps as many as were ever in use at once.
+/// Taking one costs logarithmic time, and allocates only if no spare buffer is large enough.
 class BufferPool {
  public:
-  /// The smallest spare buffer with room for `bytes`; or else the largest, enlarged. `hint` is any number,
-  /// and saves the search if it is a spare buffer of just that size.
+  /// Returns the smallest spare buffer with room for `bytes`, or else enlarges the largest. `hint` may be any
+  /// number. If it is the index of a spare buffer of just that size, there is no search.
   [[nodiscard]] int take(std::size_t bytes, int hint) {
     const std::size_t capacity = (bytes + cache_line - 1) / cache_line * cache_line;
     const bool suits = static_cast<std::size_t>(hint) < buffers_.size() && buffers_[hint].memory &&
@@ -28,7 +28,7 @@ class BufferPool {
 
   void give_back(int buffer);
 
-  /// It starts a cache line, and the line before it may be used too.
+  /// The data is aligned to a cache line. The line before it may be used too, for a header.
   [[nodiscard]] std::byte* data(int buffer) const { return buffers_[buffer].memory.get() + cache_line; }
 
   /// How many buffers all searches so far have looked at.
@@ -45,17 +45,17 @@ class BufferPool {
     std::unique_ptr<std::byte, Free> memory;
     std::size_t capacity = 0;
     bool busy = false;
-    BySize::node_type entry;  ///< while that is not in `spares_`
+    BySize::node_type entry;  ///< holds its node while that is not in `spares_`
   };
 
-  /// Takes the best spare buffer out of `spares_`, which first gets an empty one if it has none.
+  /// Takes the best spare buffer out of `spares_`. If there is none, it makes an empty one.
   [[nodiscard]] int search(std::size_t capacity);
 
   /// Enlarges that buffer if it is too small, and returns it.
   [[nodiscard]] int fit(int index, std::size_t capacity);
 
   std::vector<Buffer> buffers_;
-  BySize spares_;  ///< one that was taken by a hint stays here, until a search finds it busy
+  BySize spares_;  ///< a buffer taken by a hint stays here until a search finds it busy
   std::size_t visits_ = 0;
 };
 

@@ -10,13 +10,13 @@
 
 namespace selvage::detail {
 
-/// One exchange of messages that lie in device memory, with at most one each way for a peer.
+/// The messages of one exchange, in device memory. There is at most one to and one from each peer.
 struct DeviceBatch {
   struct Message {
     int peer;
     std::byte* data;
     std::size_t bytes;
-    bool has_wrong_size = false;  ///< what was received was of another size; not every transport can tell
+    bool has_wrong_size = false;  ///< set on a receive by the transports that can tell
   };
 
   struct Piece {
@@ -28,7 +28,7 @@ struct DeviceBatch {
   std::vector<Message> sends;
   std::vector<Message> receives;
 
-  // The transport's own.
+  // Only the transport uses these.
   std::vector<Piece> pieces = {};
   int event = -1;
   std::chrono::steady_clock::time_point started = {};
@@ -44,19 +44,21 @@ class DeviceStream {
 
   [[nodiscard]] virtual void* handle() const = 0;
 
-  /// What is added to this stream from now on waits for what `other` holds now; or the reverse.
+  /// `follow` makes this stream's later work wait for the work now queued on `other`. `lead` does the
+  /// reverse.
   virtual void follow(void* other) = 0;
   virtual void lead(void* other) = 0;
 
-  /// Has the host call `work(argument)` in its turn. Kernels of a back end with no streams are ordered so.
+  /// Queues a call of `work(argument)` on the host. This orders the kernels of a back end that has no
+  /// streams.
   virtual void call(void (*work)(void*), void* argument) = 0;
 
-  /// The batch is done when all that the stream holds now is.
+  /// Records an event, so that the batch counts as done once the work now queued on the stream is.
   virtual void mark(DeviceBatch& batch) = 0;
 };
 
-/// Moves messages between devices. All ranks start their batches in the same order; if it has a stream,
-/// also in the same order among those of other communicators.
+/// Moves messages between devices. All ranks must start their batches in the same order. If the transport has
+/// a stream, that order includes the batches of other communicators.
 class DeviceTransport {
  public:
   DeviceTransport() = default;
@@ -66,16 +68,17 @@ class DeviceTransport {
 
   [[nodiscard]] virtual const char* name() const = 0;
 
-  /// The stream on which its transfers run, if it has one. If not, the messages must be ready at `start`.
+  /// The stream on which messages move, or null. With no stream, the data must be ready when `start` is
+  /// called.
   [[nodiscard]] virtual DeviceStream* stream() { return nullptr; }
 
-  /// Calls `idle` whenever it has to wait.
+  /// Starts the batch's sends and receives. It calls `idle` whenever it has to wait.
   virtual void start(DeviceBatch& batch, void (*idle)()) = 0;
 
-  /// Throws if it has failed, and is then of no further use.
+  /// Does not wait. It throws if the transport has failed, after which the transport cannot be used.
   [[nodiscard]] virtual bool is_done(DeviceBatch& batch) = 0;
 
-  /// Waits for nothing but its own work, and for peers that close too. With `abruptly`, not even for those.
+  /// Waits for the transport's own work, and for its peers to close. With `abruptly`, only for its own.
   virtual void close(bool abruptly) = 0;
 };
 
@@ -87,10 +90,10 @@ struct DeviceJob {
       false;  ///< for the benchmark alone, since such a NCCL communicator cannot be aborted safely
 };
 
-/// Collective. If it cannot work on some rank, every rank gets null and the reason.
+/// Collective. Opens a transport. If that fails on any rank, every rank gets null and the reason.
 using DeviceOpener = std::unique_ptr<DeviceTransport> (*)(const DeviceJob& job, std::string& why_not);
 
-/// It exists only where NCCL was found.
+/// This is defined only in a build that found NCCL.
 [[nodiscard]] std::unique_ptr<DeviceTransport> open_nccl(const DeviceJob& job, std::string& why_not);
 
 }  // namespace selvage::detail

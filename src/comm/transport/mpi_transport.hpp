@@ -8,7 +8,7 @@ namespace selvage::detail {
 /// Non-blocking sends and receives from pooled host buffers.
 class MpiTransport final : public Transport {
  public:
-  /// `comm` is private to Selvage and returns its errors. Longer messages go as pieces of `piece_bytes`.
+  /// `comm` must be private to Selvage and return its errors. Long messages go in pieces of `piece_bytes`.
   MpiTransport(MPI_Comm comm, std::size_t piece_bytes) : comm_(comm), piece_bytes_(piece_bytes) {}
 
   bool reserve(HostMessage& message) override;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int lanes = 7;
 
-// What HostMessage::lane holds in place of a lane.
+// These are the values of HostMessage::lane that are not lanes.
 constexpr int undecided = -1;
 constexpr int diverted = -2;
 constexpr int left_behind = -3;
@@ -24,7 +24,8 @@ constexpr int left_behind = -3;
 /// This bounds the memory of a sender whose receiver has stalled.
 constexpr std::size_t most_in_background = 16;
 
-/// Whether a message has been held up for far longer than it takes to read one of its size.
+/// Whether a message has waited far longer than it takes to read one of its size. The first call starts the
+/// clock.
 bool is_overdue(HostMessage& message) {
   const double now =
       std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -50,11 +51,11 @@ struct Mailbox {
   alignas(cache_line) Flag consumed[lanes];
 };
 
-/// This rank's side of its mailboxes with one peer.
+/// This rank's end of the two mailboxes that it shares with one peer.
 ///
-/// Writing to memory that another core has just read costs as much again as the reading did. So when messages
-/// go both ways, each rank keeps the block that it receives, which is in its cache, and sends its next
-/// message in it. Otherwise a block is lent, and comes back when its message has been read.
+/// Writing to memory that another core has just read doubles the cost. So when messages go both ways, the
+/// ranks trade blocks: each keeps the block that it receives, which is in its cache, and sends its next
+/// message in it. Otherwise the sender lends a block, and gets it back once the message has been read.
 struct SharedTransport::Channel {
   struct Lane {
     std::uint64_t number = 0;  ///< of the last message put in it
@@ -71,7 +72,7 @@ struct SharedTransport::Channel {
   HostMessage* first_undecided = nullptr;
   HostMessage* last_undecided = nullptr;
 
-  /// Whether a lane has the message's message. If so, the message gets it.
+  /// Looks for the message in the lanes. If it is there, this sets its data and stamp and returns true.
   [[nodiscard]] bool find_in_lanes(HostMessage& message) {
     for (int lane = 0; lane < lanes; ++lane) {
       const Mailbox::Notice& notice = in->notices[lane];
@@ -95,8 +96,9 @@ struct SharedTransport::Channel {
     return true;
   }
 
-  /// A lane whose exchange is pending here may stay so for long, and is never waited for. Of the first few
-  /// others, the one used longest ago is the first to be clear.
+  /// Returns a free lane, or `undecided` if the caller should wait, or `diverted`. It never waits for a lane
+  /// whose exchange is pending on this rank, which may last long. Of the first few others, it takes the least
+  /// recently used, which the receiver will free first.
   [[nodiscard]] int choose_lane(std::size_t bytes) {
     int wanted = static_cast<Index>(bytes) <= thresholds.double_buffer_bytes ? 2 : 1;
     int oldest = diverted;
@@ -219,7 +221,7 @@ void SharedTransport::expect(HostMessage& message) {
 }
 
 void SharedTransport::locate_messages(Channel& from) {
-  // Messages are sent in order. So if one or a later one was diverted, and no lane has it, it was too.
+  // Messages are sent in order. So one that is in no lane was diverted if it or a later one has been.
   const std::uint64_t last_diverted = from.in->last_diverted.load(std::memory_order_acquire);
   for (; from.first_undecided != nullptr; from.first_undecided = from.first_undecided->next) {
     HostMessage& message = *from.first_undecided;

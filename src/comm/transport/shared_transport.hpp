@@ -9,16 +9,17 @@
 
 namespace selvage::detail {
 
-/// Between ranks of one node: the sender packs into a block of a shared window, and the receiver unpacks
-/// straight from it. A message for which there is no room, because the window cannot grow or very many are in
-/// flight, is diverted to another transport.
+/// The transport between ranks of one node. The sender packs into a block of a shared window and announces it
+/// in a *lane*, one of a few slots of a mailbox. The receiver unpacks straight from the block. If the window
+/// cannot grow or no lane is free, the message is *diverted* to a fallback transport.
 ///
-/// A receiver frees a lane, or asks for a diverted message, only inside Selvage. It may have started its
-/// exchanges and then be blocked in a call of its own, waiting for the sender. So a sender waits for neither
-/// for long: it diverts, and leaves a diverted message to end in the background.
+/// A receiver frees a lane, or posts the receive of a diverted message, only while it is inside Selvage. It
+/// may instead be blocked in an MPI call of its own that waits for the sender. So a sender waits for neither
+/// for long: it diverts the message, and lets a diverted one finish in the background.
 class SharedTransport final : public Transport {
  public:
-  /// Collective over `node`, a part of `comm` in its order. On every rank of it, a transport or a reason.
+  /// Collective over `node`, whose ranks are in the order of `comm`. All of them get a transport, or null and
+  /// a reason.
   [[nodiscard]] static std::unique_ptr<SharedTransport> open(MPI_Comm comm, MPI_Comm node, std::size_t limit,
                                                              Transport& fallback, std::string& why_not);
 
@@ -41,12 +42,13 @@ class SharedTransport final : public Transport {
  private:
   struct Channel;
 
-  /// The channel with the message's peer. The message remembers it, so that later calls need not search.
+  /// Returns the channel to the message's peer, and notes it in the message so that later calls need not
+  /// search.
   Channel& open_channel(HostMessage& message);
   Channel& channel(const HostMessage& message) { return *channels_[message.channel]; }
 
-  /// Finds the way of each expected message that has been sent. It goes through them in order, whichever is
-  /// asked for, since MPI searches all the messages that came before the one that it is to receive.
+  /// Finds out, for each expected message that has been sent, whether it is in a lane or was diverted. It
+  /// goes in order, because a receive posted out of order makes MPI search all the messages before it.
   void locate_messages(Channel& from);
 
   std::unique_ptr<SharedWindow> window_;

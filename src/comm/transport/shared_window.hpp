@@ -26,8 +26,7 @@ class Mapping {
 
   [[nodiscard]] std::byte* data() const { return data_; }
 
-  /// Its place and size in the window, in 63 bits, which are the same for every rank while its address is
-  /// not.
+  /// Encodes the offset and the size in 63 bits. Unlike the address, the name is the same on every rank.
   [[nodiscard]] std::uint64_t name() const { return name_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
@@ -37,15 +36,15 @@ class Mapping {
   std::size_t bytes_ = 0;
 };
 
-/// Memory that the ranks of a node share: a POSIX shared-memory object, which loses its name as soon as all
-/// have opened it.
+/// Memory that the ranks of a node share. It is a POSIX shared-memory object, unlinked once all have opened
+/// it.
 ///
 /// It is not an MPI window, because those grow and are freed only collectively, and hang or raise SIGBUS when
-/// /dev/shm is full. Here one rank alone can add to it, and its pages are reserved before they are touched.
+/// /dev/shm is full. Here one rank alone can add a block, and pages are reserved before they are touched.
 class SharedWindow {
  public:
-  /// Collective. A window that starts with `directory_bytes` of zeros; or, on every rank, none and a reason.
-  /// Its blocks will never take more than `limit` bytes together.
+  /// Collective. Opens a window that starts with `directory_bytes` of zeros, and whose blocks never take more
+  /// than `limit` bytes together. If that fails on any rank, every rank gets null and the reason.
   [[nodiscard]] static std::unique_ptr<SharedWindow> open(MPI_Comm node, std::size_t directory_bytes,
                                                           std::size_t limit, std::string& why_not);
 
@@ -59,7 +58,7 @@ class SharedWindow {
   /// A new block of at least `bytes`, or an empty Mapping if there is no room. No name is given out twice.
   [[nodiscard]] Mapping allocate(std::size_t bytes);
 
-  /// A block that any rank has allocated.
+  /// Maps a block that any rank of the node has allocated.
   [[nodiscard]] Mapping map(std::uint64_t name) const;
 
   /// Gives back the memory of a block that no rank will touch again.

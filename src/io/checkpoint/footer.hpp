@@ -1,5 +1,5 @@
-// The last bytes of a checkpoint: a checksum of all in the file but the arrays' cells, which have their own.
-// It is checked before HDF5 sees the file, since HDF5 does not come out of every damaged structure cleanly.
+// A checkpoint ends with a footer: a checksum of all of the file except the arrays' cells, which have their
+// own. It is checked before HDF5 opens the file, since HDF5 does not survive every damaged structure.
 #pragma once
 
 #include <cstdint>
@@ -16,12 +16,12 @@ struct ByteRange {
   std::uint64_t bytes = 0;
 };
 
-/// For one rank to call, once HDF5 has closed the file. The ranges are in ascending order.
+/// Call this on one rank, after HDF5 has closed the file. The ranges must be in ascending order.
 void append_footer(const AtomicFile& temporary, const std::vector<ByteRange>& cells);
 
 enum class FooterState { absent, broken, intact };
 
-/// A file that cannot be read has none.
+/// Checks the footer's checksum. For a file that cannot be read, the footer is `absent`.
 [[nodiscard]] FooterState check_footer(const std::string& path);
 
 }  // namespace selvage::detail::io

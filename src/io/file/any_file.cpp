@@ -122,7 +122,7 @@ class AnyFile::State {
     });
   }
 
-  /// Collective. The temporary, which is begun as a copy of the file if there is none.
+  /// Collective. Returns the uncommitted file. If there is none, it starts as a copy of the file.
   Output& output() {
     require_writable();
     if (!output_) output_.emplace(comm, path_, label_, Output::Start::copy);

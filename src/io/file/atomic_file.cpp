@@ -37,8 +37,8 @@ fs::path follow_links(const std::string& path) {
   return target;
 }
 
-/// How the names of a target's temporaries start. It has only a digest of the target's name, which may be as
-/// long as a name can be, or mean something to MPI-IO.
+/// Returns the start of the names of a target's temporary files. It holds only a digest of the target's name,
+/// since that may already be as long as a name can be, or mean something to MPI-IO.
 std::string hidden_prefix(const fs::path& target) {
   return fmt::format(".selvage-{:08x}", crc_of(target.filename().native()));
 }
@@ -92,7 +92,7 @@ void AtomicFile::remove_leftovers(const std::string& path) {
   std::error_code ignored;
   for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();
        entry.increment(ignored)) {
-    // Open MPI's lock files start with the temporary's name, and go too.
+    // Open MPI's lock files start with the temporary file's name, so they go too.
     const fs::path& file = entry->path();
     if (file.filename().native().starts_with(hidden_prefix(target))) ::unlink(file.c_str());
   }

@@ -12,13 +12,14 @@
 
 namespace selvage::detail::io {
 
-/// A hidden file that takes the place of the one at a path in a single step, or else is removed.
+/// A file that appears at its path whole or not at all. It is written as a hidden temporary file, which
+/// `publish` renames to the path, and which is otherwise removed.
 class AtomicFile {
  public:
   /// What to do if there is a file at the path.
   enum class Existing { refuse, replace };
 
-  /// Told on every rank, before the hidden file exists, where it will be.
+  /// Is called on every rank with the temporary file's path, before that file is made.
   using Announce = std::function<void(const std::string& path)>;
 
   /// Collective. Makes an empty file beside the one that `path` leads to through any symbolic links.
@@ -30,8 +31,8 @@ class AtomicFile {
   /// Every rank removes the file, since a rank that fails alone may be the only one to get here.
   ~AtomicFile();
 
-  /// Removes the temporaries for `path` that killed jobs have left, so no other job may be writing it. For
-  /// one rank to call.
+  /// Removes the temporary files that killed jobs left for `path`, which no job may be writing. Not
+  /// collective.
   static void remove_leftovers(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -39,13 +40,13 @@ class AtomicFile {
   /// The absolute path that it is published at.
   [[nodiscard]] const std::string& target() const { return target_; }
 
-  /// Fills the temporary with the bytes of the file at the target. For one rank to call.
+  /// Copies the target's bytes into the temporary file. Call it on one rank.
   void copy_target() const;
 
-  /// Lengthens the file by blocks that no one else can take, or throws. For one rank at a time to call.
+  /// Lengthens the file and allocates its disk blocks, or throws. Call it on one rank at a time.
   void reserve(std::uint64_t bytes) const;
 
-  /// Writes bytes at a place in the file, with no MPI-IO. For any rank to call.
+  /// Writes bytes at an offset, without MPI-IO. Any rank may call it.
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
 
   /// Collective. Returns when all that any rank has written is on the disk.

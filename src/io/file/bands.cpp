@@ -100,7 +100,7 @@ class BandGather {
   }
 
  private:
-  /// A rank's band of that round, unless it has none or its shard holds it.
+  /// Returns a rank's band of that round, unless it has none or its own shard holds the whole band.
   [[nodiscard]] std::optional<Box> wanted_by(int receiver, std::size_t round) const {
     if (round >= bands_.of_rank(receiver).size()) return {};
     const Box band = box_of_band(bands_.of_rank(receiver)[round]);
@@ -175,7 +175,8 @@ void for_each_band(const AnyArray& x, const std::function<void(const Band&, cons
   const Bands bands(comm, x.shape(), x.type().size);
   BandGather gather(x, bands);
   x.read_on_host([&](const std::byte* cells) {
-    // A rank that fails still serves the others, so that they need not meet after every band.
+    // A rank that fails goes on sending its cells, so that the ranks need to check for errors only at the
+    // end.
     std::exception_ptr failure;
     for (std::size_t round = 0; round < gather.rounds(); ++round) {
       const std::byte* const band = gather.run(round, cells);

@@ -14,7 +14,7 @@
 
 namespace selvage::detail::io {
 
-/// Cells that follow each other in the whole array.
+/// A band is a run of cells that are consecutive in the whole array's row-major order.
 struct Band {
   Hyperslab region;
   std::uint64_t offset = 0;  ///< the bytes of the array before it

@@ -37,7 +37,7 @@ struct Entry {
 /// The object of that name. If there is none, the error lists the datasets that there are.
 [[nodiscard]] Handle open_object(const Input& input, const std::string& name);
 
-/// The same for an object that must be a dataset.
+/// Like `open_object`, but the object must be a dataset.
 [[nodiscard]] Handle open_dataset(const Input& input, const std::string& name);
 
 /// Throws unless an object of that name lies, or would be made, in this very file. Changing another file

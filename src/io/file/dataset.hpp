@@ -37,12 +37,11 @@ struct Dataset {
   Extents chunk;      ///< empty unless it is chunked
 };
 
-/// Makes a contiguous dataset and the groups above it. Its cells get their place in the file at once, so that
-/// all ranks can write them, but no value.
+/// Makes a contiguous dataset and the groups above it. Its space is allocated at once, so that all ranks can
+/// write to it, but is not filled.
 Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Extents& shape);
 
-/// Makes a dataset of no steps of that shape, whose first axis can grow. Its cells get their place as it
-/// does.
+/// Makes an empty time series, whose first axis can grow. Space is allocated as soon as it grows.
 Handle create_series(hid_t file, const std::string& name, hid_t type, const Extents& step_shape);
 
 }  // namespace selvage::detail::io

@@ -7,7 +7,7 @@
 
 namespace selvage::detail::io {
 
-/// An open file of the system's. It is negative, with `errno` set, if it could not be opened.
+/// Owns a POSIX file descriptor. It is negative, with `errno` set, if the file could not be opened.
 class Descriptor {
  public:
   Descriptor(const std::string& path, int flags, mode_t mode = 0)

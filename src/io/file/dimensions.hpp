@@ -31,7 +31,7 @@ class Dimensions {
   /// For each axis, what people call it: its dimension's base name, or else its HDF5 label, or "".
   [[nodiscard]] std::vector<std::string> names_of(const Dataset& dataset);
 
-  /// Takes a dataset off its dimensions' lists of users, so that they point to nothing that is gone.
+  /// Detaches a dataset from its dimensions, so that they keep no reference to it.
   void detach(const Dataset& dataset);
 
  private:

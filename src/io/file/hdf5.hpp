@@ -80,7 +80,7 @@ auto attempt(const std::string& action, const Work& work) {
   }
 }
 
-/// The text from one of HDF5's `get(buffer, size)` calls, which return its length.
+/// Returns the text from an HDF5 call of the form `get(buffer, size)`, which returns the text's length.
 template <class Get>
 [[nodiscard]] std::string text_from(const Get& get) {
   std::string text(check(get(nullptr, 0)), '\0');
@@ -98,8 +98,8 @@ void take_no_locks(hid_t access);
 /// A dataspace; with no axes, that of one cell.
 [[nodiscard]] Handle space_of(const Extents& shape);
 
-/// Creation properties of that class that record the order of links and attributes. netCDF lists them in that
-/// order, and adds to no file without it.
+/// Returns creation properties that record the order of links and attributes. netCDF lists them in that
+/// order, and refuses to change a file that lacks it.
 [[nodiscard]] Handle ordered_properties(hid_t property_class);
 
 }  // namespace selvage::detail::io

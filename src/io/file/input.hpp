@@ -12,11 +12,11 @@ struct Input {
   std::string label;  ///< the path as the user gave it, in quotes
 };
 
-/// Opens a file for reading, or says what it is instead and what to do about that. It is locked against
-/// writers, if its file system has locks.
+/// Opens a file for reading, and locks it against writers if its file system has locks. If it is not an HDF5
+/// file, the error says what it is and what to do.
 [[nodiscard]] Input open_input(const std::string& path);
 
-/// The same for a file that messages know by another name.
+/// Does the same, but error messages call the file `label`.
 [[nodiscard]] Input open_input(const std::string& path, const std::string& label, hid_t access = H5P_DEFAULT);
 
 }  // namespace selvage::detail::io

@@ -21,7 +21,7 @@ bool suits_mpi_io(const std::string& path) {
   return path.size() < 220 && path.find(':') == std::string::npos;
 }
 
-/// Whether every cell has a place of its own in the file already, so that writing changes no structure.
+/// Whether the dataset's space is already allocated, so that writing cells changes no metadata.
 bool has_fixed_places(const Dataset& dataset) {
   H5D_alloc_time_t time = H5D_ALLOC_TIME_ERROR;
   check(H5Pget_alloc_time(dataset.properties, &time));
@@ -39,7 +39,7 @@ void write_slab(const Dataset& dataset, CellType type, const Hyperslab& shard, c
   });
 }
 
-/// The progress of one of `parts` equal parts of the work that `whole` hears of.
+/// Returns the callback for one of `parts` equal parts of the work whose progress goes to `whole`.
 Progress progress_of_part(const Progress& whole, std::size_t part, std::size_t parts) {
   if (!whole) return {};
   return [=](double done) { whole((static_cast<double>(part) + done) / static_cast<double>(parts)); };

@@ -10,7 +10,7 @@
 
 namespace selvage::detail::io {
 
-/// An HDF5 file being written in a temporary.
+/// An HDF5 file that is being written, in an AtomicFile.
 ///
 /// Rank 0 alone changes its structure, and then all ranks write their shards through parallel HDF5. The file
 /// is closed between calls, because closing it is collective and a destructor must not be. Room on the disk
@@ -36,14 +36,13 @@ class Output {
   [[nodiscard]] const std::string& target() const { return temporary_.target(); }
   [[nodiscard]] const std::string& temporary_path() const { return temporary_.path(); }
 
-  /// The temporary as it is now, to be closed before the next change.
+  /// Opens the uncommitted file for reading. Close it before the next change.
   [[nodiscard]] Input inspect() const;
 
-  /// Collective. Rank 0 runs `look` on the temporary. If that throws, every rank does, and the temporary
-  /// stays usable.
+  /// Collective. Rank 0 runs `look` on the file. If that throws, every rank does, and the file stays usable.
   void examine(const std::function<void(const Input&)>& look) const;
 
-  /// Collective. Rank 0 runs `change` on the open file, which that may lengthen by rank 0's `bytes`.
+  /// Collective. Rank 0 reserves `bytes` on the disk, and runs `change` on the open file.
   void edit(double bytes, const std::function<void(hid_t file)>& change);
 
   /// Collective. Writes cells into datasets that exist. An array of opaque cells holds the stored bytes.
@@ -53,7 +52,7 @@ class Output {
   void commit();
 
  private:
-  /// Runs a change. If that fails, the temporary is in no known state, and refuses every later call.
+  /// Runs a change. If it fails, the file is in an unknown state, so every later call is refused.
   void guarded(const std::function<void()>& change);
   void require_intact() const;
 
@@ -72,14 +71,14 @@ class Output {
   std::string failure_;
 };
 
-/// How HDF5 opens a temporary. No one else knows of one, so it needs no lock, which some file systems lack.
-/// The format of HDF5 1.8 is the oldest that has attributes over 64 KiB.
+/// Returns the access properties for a temporary file. No other program knows of it, so it takes no lock,
+/// which some file systems lack. The format is that of HDF5 1.8, the oldest that has attributes over 64 KiB.
 [[nodiscard]] Handle temporary_access();
 
-/// Throws if what was left to write cannot be.
+/// Closes a file, and throws if HDF5 cannot write what it had buffered.
 void close_file(Handle file);
 
-/// The most that a file grows by when a region of a dataset gets its place there.
+/// Returns an upper bound on how much the file grows when space is allocated for a region of a dataset.
 [[nodiscard]] double room_for(const Dataset& dataset, const Hyperslab& region);
 
 }  // namespace selvage::detail::io

@@ -14,7 +14,7 @@ namespace selvage::detail::io {
 void read_bytes(const Dataset& dataset, const Extents& origin, const AnyArray& into,
                 const Progress& progress);
 
-/// A read of a dataset as cells of some type, which has been found to lose nothing.
+/// A read of a dataset as cells of some type. The constructor throws if that type could lose anything.
 class Reading {
  public:
   Reading(Dataset dataset, CellType type, const ReadOptions& options);

@@ -35,7 +35,7 @@ struct Hyperslab {
 /// The dataspace of a dense copy of `whole` with the cells of `slab` selected.
 [[nodiscard]] Handle select_in_memory(const Hyperslab& whole, const Hyperslab& slab);
 
-/// Told, on every rank, which part of some work is done, from 0 to 1. It may be empty.
+/// Is called on every rank with the fraction of some work that is done. It may be empty.
 using Progress = std::function<void(double done)>;
 
 /// Collective. Calls `work(i)` for each i below this rank's `count`. The ranks keep in step, so that progress

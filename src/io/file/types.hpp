@@ -12,15 +12,15 @@ namespace selvage::detail::io {
 /// How cells of that type are stored: bool and complex as h5py does, and an opaque cell as its bytes.
 [[nodiscard]] Handle stored_type(CellType type);
 
-/// The cell type that a stored type is, byte order aside. An enum is its integer, and what is no number is
+/// Returns the cell type of a stored type, ignoring byte order. An enum is its integer; a non-number is
 /// opaque.
 [[nodiscard]] CellType cell_type_in(hid_t stored);
 
 /// Whether every value of the stored type is also one of `wanted`.
 [[nodiscard]] bool fits(hid_t stored, CellType wanted);
 
-/// The type through which HDF5 converts between `stored` and cells of `type`. For real numbers and complex
-/// cells it is that of the real part: see `finish_cells`.
+/// Returns the memory type for HDF5 to convert between `stored` and cells of `type`. To read real numbers
+/// into complex cells, it is the type of the real part, and `finish_cells` then spreads them out.
 [[nodiscard]] Handle memory_type(hid_t stored, CellType type);
 
 /// Turns what was read through `memory_type` into `count` cells of `type`, in place.

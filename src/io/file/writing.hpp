@@ -1,5 +1,5 @@
-// File's changes to datasets. Each is collective, and is checked before the temporary is touched, so that a
-// refused one leaves it fit to commit.
+// File's changes to datasets. Each is collective, and checks its arguments before it changes anything, so
+// that the file can still be committed after a refusal.
 #pragma once
 
 #include <string>

@@ -43,7 +43,7 @@ int CudaStream::take_event() {
 }
 
 void CudaStream::order(cudaStream_t first, cudaStream_t then) {
-  // A wait is for the recording before it, so the event is free again at once.
+  // cudaStreamWaitEvent waits for the latest recording before it, so the event can be reused at once.
   const int number = take_event();
   spare_.push_back(number);
   check_cuda("cudaEventRecord", cudaEventRecord(events_[number], first));

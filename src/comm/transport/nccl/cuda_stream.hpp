@@ -9,8 +9,8 @@ namespace selvage::detail {
 /// Throws unless the call succeeded.
 void check_cuda(const char* call, cudaError_t status);
 
-/// A stream of the current device that overtakes others, so that an exchange does not queue behind the work
-/// that is meant to hide it.
+/// A high-priority stream of the current device, so that an exchange does not queue behind the work that is
+/// meant to hide it.
 class CudaStream final : public DeviceStream {
  public:
   /// The process's one stream, which lasts while anything uses it. NCCL needs the same order of launches on
@@ -27,10 +27,10 @@ class CudaStream final : public DeviceStream {
   void call(void (*work)(void*), void* argument) override;
   void mark(DeviceBatch& batch) override;
 
-  /// Whether the stream has come to the batch's mark. Once it has, the mark is gone.
+  /// Whether the event that `mark` recorded for the batch has happened. If so, the event is released.
   [[nodiscard]] bool has_passed(DeviceBatch& batch);
 
-  /// False after an error too.
+  /// Whether work is still queued. After an error, none is.
   [[nodiscard]] bool is_busy() const { return cudaStreamQuery(stream_) == cudaErrorNotReady; }
 
  private:

@@ -94,8 +94,8 @@ class NcclTransport final : public DeviceTransport {
     return *transports;
   }
 
-  /// Its unfinished work may be queued behind that of other communicators, which may never end either. So
-  /// they are aborted with it; in one group, since each abort waits for the device.
+  /// Aborts the communicator. Its unfinished work may be queued behind that of others, which may never end
+  /// either, so those are aborted too. The aborts form one group, since each waits for the device.
   void abort() {
     if (comm_ == nullptr) return;
     ncclGroupStart();
@@ -153,7 +153,8 @@ class NcclTransport final : public DeviceTransport {
     }
   }
 
-  /// Until a call that is in progress has ended, neither the communicator nor its stream may be used.
+  /// Waits for a NCCL call that returned ncclInProgress. Until then, the communicator and stream are off
+  /// limits.
   void settle(const char* what, ncclResult_t status, void (*idle)()) {
     if (status == ncclInProgress) return wait(what, [&] { return is_settled(what); }, idle);
     if (status != ncclSuccess) give_up(what, status);
