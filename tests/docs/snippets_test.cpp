@@ -1,6 +1,7 @@
 // The C++ that the manual shows outside the examples, with checks of what its text claims. Device lambdas
 // cannot be in a test's body, so the snippets that have one are functions.
 #include <cstdint>
+#include <fstream>
 #include <selvage/selvage.hpp>
 
 #include "scenery.hpp"
@@ -120,6 +121,103 @@ TEST_F(Manual, OwnedCellsReachAFileThroughAnArray) {
 
   EXPECT_EQ(gather(read<double>(MPI_COMM_WORLD, "u.h5", "/u")),
             Dense<double>::make(split_shape, digits).cells);
+}
+
+TEST_F(Manual, AccumulateAddsEachGhostToItsCell) {
+  const Halo halo(Grid::adopt(MPI_COMM_WORLD, own_split()), Stencil::star({{1, 1}, {0, 0}, {0, 0}}),
+                  Boundary::periodic());
+  const Shape shape = halo.extents();
+  const Volume density = view_of(Dense<double>::make(shape, [](const Ints&) { return 1.0; }));
+
+  halo.accumulate(density);
+
+  const auto expected = Dense<double>::make(
+      shape, [&](const Ints& at) { return at[0] == 1 || at[0] == shape[0] - 2 ? 2.0 : 1.0; });
+  EXPECT_EQ(dense_of(density).cells, expected.cells);
+}
+
+void fill_and_copy_arrays(MPI_Comm comm) {
+  sv::Grid grid(comm, {64, 48});
+  sv::Grid rows(comm, {64, 48}, {.ranks = {0, 1}});
+  sv::Box mine = rows.owned();
+
+  EXPECT_EQ(mine.extent(0), 64 / size_of() + (rank_in() < 64 % size_of() ? 1 : 0));
+  EXPECT_EQ(mine.extent(1), 48);
+
+  auto x = sv::generate(grid, KOKKOS_LAMBDA(sv::Point p) { return 100.0 * p[0] + p[1]; });
+  auto local = sv::view<2>(x);
+  std::vector<double> all = sv::gather(x);
+  auto y = sv::scatter(grid, all);
+  sv::Array<double> z(rows);
+  sv::copy(y, z);
+
+  EXPECT_EQ(Shape(local.extent(0), local.extent(1)), grid.owned().shape());
+  EXPECT_EQ(all, Dense<double>::make({64, 48}, [](const Ints& at) { return 100.0 * at[0] + at[1]; }).cells);
+  EXPECT_EQ(gather(z), all);
+
+  double total = sv::sum(x).item();
+  sv::Array<double> column_peaks = sv::max(x, 0);
+
+  EXPECT_EQ(total, 48 * 100 * (64 * 63 / 2) + 64 * (48 * 47 / 2));
+  EXPECT_EQ(gather(column_peaks), Values(all.end() - 48, all.end()));
+}
+
+TEST_F(Manual, ArraysAreFilledCopiedAndReduced) { fill_and_copy_arrays(MPI_COMM_WORLD); }
+
+TEST_F(Manual, MovementsGiveTheCellsInTheComments) {
+  MPI_Comm comm = MPI_COMM_WORLD;
+
+  auto x = sv::scatter(sv::Grid(comm, {6}), std::vector{0, 1, 2, 3, 4, 5});
+  auto a = sv::rotate(x, 0, 2);
+  auto b = sv::shift(x, 0, 2, sv::Boundary::constant(9));
+  auto c = sv::slice(x, {{1, 6, 2}});
+  auto r = sv::multi_rotate(x, 0, 1, 1);
+  auto s = sv::multi_slice(x, {{0, 6}}, 0, 1, 1);
+
+  using Lists = std::vector<std::vector<int>>;
+  const auto cells = [](const std::vector<Array<int>>& arrays) {
+    Lists lists;
+    for (const Array<int>& array : arrays) lists.push_back(gather(array));
+    return lists;
+  };
+  EXPECT_EQ(cells({a, b, c}), (Lists{{2, 3, 4, 5, 0, 1}, {2, 3, 4, 5, 9, 9}, {1, 3, 5}}));
+  EXPECT_EQ(cells(r), (Lists{{1, 2, 3, 4, 5, 0}, {0, 1, 2, 3, 4, 5}, {5, 0, 1, 2, 3, 4}}));
+  EXPECT_EQ(cells(s), (Lists{{0, 1, 2, 3}, {1, 2, 3, 4}, {2, 3, 4, 5}}));
+}
+
+TEST_F(Manual, AParameterChangesBetweenRunsAndTheStepCountsOn) {
+  const Array<double> x(Grid(MPI_COMM_WORLD, {3}));
+  const double dt = 0.25;
+  Program program;
+
+  sv::Parameter<double> rate = program.parameter(1.0);
+  auto time = dt * sv::cast<double>(program.step());
+  program.output(x, program.input(x) + rate * time);
+
+  sv::Plan plan = program.compile();
+  plan.run(10);
+  rate.set(0.5);
+  plan.run(10);
+
+  // Steps 0 to 9 add up to 45, and steps 10 to 19 to 145.
+  EXPECT_EQ(gather(x), Values(3, dt * (45 + 0.5 * 145)));
+}
+
+void open_on_first_rank(MPI_Comm comm, const std::string& path) {
+  const int rank = rank_in(comm);
+
+  std::ifstream input;
+  sv::collectively(comm, [&] {
+    if (rank == 0) input.open(path);
+    if (input.fail()) throw std::runtime_error("cannot open " + path);
+  });
+}
+
+TEST_F(Manual, AnErrorOfOneRankReachesAll) {
+  EXPECT_THAT([] { open_on_first_rank(MPI_COMM_WORLD, "missing.txt"); },
+              testing::ThrowsMessage<Error>(testing::StrEq("cannot open missing.txt")));
+  if (rank_in() == 0) std::ofstream("present.txt") << "text";
+  EXPECT_NO_THROW(open_on_first_rank(MPI_COMM_WORLD, "present.txt"));
 }
 
 TEST_F(Manual, APlanCarriesItsStateAndGivesTheLastPeak) {

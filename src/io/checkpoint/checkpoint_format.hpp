@@ -1,4 +1,4 @@
-// Where things are in a checkpoint's HDF5 file. docs/checkpoints.md describes the same.
+// Where things are in a checkpoint's HDF5 file. docs/reference/files.md describes the same.
 #pragma once
 
 #include <map>
