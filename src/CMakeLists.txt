@@ -24,7 +24,8 @@ target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
 
 # The layers. Each uses only those before it.
 foreach(layer base geometry schedule compiler/graph compiler/rewrite compiler/procedure compiler/lower
-              comm/transport comm/context kernels/device kernels/copy kernels/reduce kernels/interpreter
+              comm/transport comm/context kernels/device kernels/copy kernels/reduce kernels/sweep
+              kernels/interpreter
               exchange halo runtime array)
   add_subdirectory(${layer})
 endforeach()

@@ -111,7 +111,7 @@ function(selvage_python_tests label)
   endforeach()
 endfunction()
 
-foreach(layer geometry schedule compiler comm kernels exchange halo array)
+foreach(layer geometry schedule compiler comm kernels exchange halo runtime array)
   add_subdirectory(${layer})
 endforeach()
 if(SELVAGE_WITH_HDF5)

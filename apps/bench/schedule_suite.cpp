@@ -6,8 +6,9 @@
 
 #include "base/arithmetic.hpp"
 #include "compiler/graph/recorder.hpp"
-#include "compiler/lower/blueprint.hpp"
+#include "compiler/lower/planner.hpp"
 #include "heap.hpp"
+#include "kernels/interpreter/interpreter.hpp"
 #include "schedule/ghosts.hpp"
 #include "suites.hpp"
 
@@ -51,31 +52,28 @@ class SimulatedProgram {
  public:
   explicit SimulatedProgram(const SimulatedJob& job) : rank_(job.rank), x(record.input(store(job.grid()))) {}
 
-  core::Id add(core::Id a, core::Id b) { return record.apply(sv::detail::Operator::add, type_, {a, b}); }
+  core::NodeId add(core::NodeId a, core::NodeId b) { return record.apply(sv::detail::Operator::add, {a, b}); }
 
   /// The cells that the rank sends for these results of an eager operation.
-  Index sent_for(const std::vector<core::Id>& results) {
-    for (const core::Id result : results) graph_.outputs.push_back({result, store(graph_.home(result))});
-    return sent_by(draft_blueprint(graph_, core::Rulebook({.optimize = false}), {}));
+  Index sent_for(const std::vector<core::NodeId>& results) {
+    for (const core::NodeId result : results) graph_.outputs.push_back({result, store(graph_.grid(result))});
+    return sent_by(lower_program(graph_, core::Rules({.optimize = false})));
   }
 
   /// The cells that it sends in one step of a plan that takes the array to `next`.
-  Index sent_in_step(core::Id next) {
-    graph_.outputs.push_back({next, 0});
-    return sent_by(make_blueprint(graph_, core::Rulebook({}), {.ranks = {rank_}}, 0));
+  Index sent_in_step(core::NodeId next) {
+    graph_.outputs.push_back({next, graph_[x].store()});
+    return sent_by(plan_program(graph_, core::Rules({}), {.ranks = {rank_}}, *core::make_interpreter({}), 0));
   }
 
  private:
-  int store(const core::Decomposition& place) {
-    return graph_.add(
-        core::Store{core::Store::Role::bound, type_, graph_.tables->place(place), std::ssize(graph_.stores)});
-  }
+  core::StoreId store(const core::Decomposition& grid) { return graph_.borrow(type_, grid); }
 
-  [[nodiscard]] Index sent_by(const core::Blueprint& plan) const {
-    core::RunTally tally(plan, rank_);
+  [[nodiscard]] Index sent_by(const core::LoweredProgram& plan) const {
+    core::TrafficPredictor traffic(plan, rank_);
     static_cast<void>(
-        tally.of(2 * core::max_steps_per_exchange - 1));  // schedules the blocks of every length
-    return tally.of(1).bytes / Index{sizeof(double)};
+        traffic.of(2 * core::max_steps_per_exchange - 1));  // schedules the blocks of every length
+    return traffic.of(1).bytes / Index{sizeof(double)};
   }
 
   int rank_;
@@ -84,7 +82,7 @@ class SimulatedProgram {
 
  public:
   core::Recorder record{graph_, "the schedule suite"};
-  core::Id x;
+  core::NodeId x;
 };
 
 // Each of these does one rank's work from the start, and says whether its result is right.
@@ -120,7 +118,7 @@ bool schedule_multi_slice(const SimulatedJob& job) {
 
 bool plan_rotations(const SimulatedJob& job) {
   SimulatedProgram p(job);
-  core::Id sum = p.x;
+  core::NodeId sum = p.x;
   for (int a = 0; a < job.shape.axes(); ++a) {
     for (const Index amount : {-1, 1})
       sum = p.add(sum, p.record.shift(p.x, a, amount, sv::Boundary::periodic()));
@@ -138,7 +136,7 @@ bool plan_slices(const SimulatedJob& job) {
     }
     return ranges;
   };
-  core::Id sum = p.record.slice(p.x, interior(0, 0));
+  core::NodeId sum = p.record.slice(p.x, interior(0, 0));
   for (int a = 0; a < job.shape.axes(); ++a) {
     for (const Index offset : {-1, 1}) sum = p.add(sum, p.record.slice(p.x, interior(a, offset)));
   }

@@ -51,7 +51,7 @@ struct Volume {
 };
 
 /// The most exchanges of a rank, and the messages and bytes of all, scaled up from those that are counted.
-Json total_of(const detail::Blueprint& plan, const std::vector<int>& counted_ranks,
+Json total_of(const detail::LoweredProgram& plan, const std::vector<int>& counted_ranks,
               const Rotations& rotations) {
   Index exchanges = 0;
   Volume all;
@@ -107,7 +107,7 @@ std::string checked_plan_report(const Arguments& arguments) {
   Row heading = {"", "exchanges", "messages", "bytes"};
   if (rotations.ranks_per_node) heading.emplace_back("between nodes");
   return fmt::format(
-      "{}\nOn {} as {}{}, in all{}:\n{}{}", explanation(plans.graph, plans.planned, 0),
+      "{}\nOn {} as {}{}, in all{}:\n{}{}", explanation(plans.graph, plans.planned, *plans.backend, 0),
       counted(rotations.ranks, "rank"), detail::shape_text(plans.grid().blocks()),
       rotations.ranks_per_node ? fmt::format(" with {} a node", *rotations.ranks_per_node) : "",
       exact ? "" : fmt::format(", as estimated from {} of them", ranks.size()),

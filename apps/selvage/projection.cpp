@@ -39,7 +39,7 @@ struct Split {
   }
 };
 
-std::vector<Split> splits_of(const detail::Blueprint& plan, int rank, const Rotations& rotations) {
+std::vector<Split> splits_of(const detail::LoweredProgram& plan, int rank, const Rotations& rotations) {
   std::vector<Split> splits;
   for (const Sends& sends : sends_of(plan, rank)) {
     Split& split = splits.emplace_back();
@@ -50,7 +50,7 @@ std::vector<Split> splits_of(const detail::Blueprint& plan, int rank, const Rota
 }
 
 /// Of a large job, it takes a sample of the nodes, and of a large node a sample of the ranks.
-StepTime slowest_step(const detail::Blueprint& plan, const Rotations& rotations, const Model& model) {
+StepTime slowest_step(const detail::LoweredProgram& plan, const Rotations& rotations, const Model& model) {
   const Index sample = 1 + timing_effort / (std::ssize(rotations.shifts) + 4);
   const Index per_node = rotations.ranks_per_node.value_or(1);
   StepTime slowest;
@@ -68,7 +68,8 @@ StepTime slowest_step(const detail::Blueprint& plan, const Rotations& rotations,
       for (std::size_t e = 0; e < splits.size(); ++e) outside[e] += scale * splits[e].outside;
     }
     for (const auto& [rank, splits] : ranks) {
-      StepTime time{model.cell_seconds * static_cast<double>(plan.graph.home(0).shard(rank).size())};
+      StepTime time{model.cell_seconds *
+                    static_cast<double>(plan.graph.grid(detail::NodeId{0}).shard(rank).size())};
       for (std::size_t e = 0; e < splits.size(); ++e) time.exchange += splits[e].seconds(outside[e], model);
       if (time.total() > slowest.total()) slowest = time;
     }

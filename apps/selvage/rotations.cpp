@@ -47,14 +47,14 @@ Rotations::Shift shift_from(const std::string& text) {
 }
 
 void require_countable(const detail::Graph& graph) {
-  const detail::Decomposition& grid = graph.home(0);
+  const detail::Decomposition& grid = graph.grid(detail::NodeId{0});
   double bytes = 0;
-  for (const detail::ProgramOutput& output : graph.outputs) {
-    const detail::Node& shift = graph[output.value];
+  for (const detail::Output& output : graph.outputs) {
+    const detail::op::Shift& shift = *graph[output.value].as<detail::op::Shift>();
     const Index length = std::max<Index>(grid.cuts(shift.axis).longest(), 1);
-    const Index cells = grid.largest_shard() / length * std::min(std::abs(shift.number), length);
+    const Index cells = grid.largest_shard() / length * std::min(std::abs(shift.amount), length);
     if (grid.cuts(shift.axis).blocks() > 1)
-      bytes += static_cast<double>(cells) * static_cast<double>(shift.type.size);
+      bytes += static_cast<double>(cells) * static_cast<double>(graph[output.value].type.size);
   }
   if (bytes <= most_sent_bytes) return;
   misuse("one of {} ranks would send {:.3g} bytes, and the limit is 2^56; give a smaller shape", grid.ranks(),
@@ -65,23 +65,18 @@ detail::Graph graph_of(const Rotations& rotations) {
   detail::Graph graph;
   graph.tables->nodes =
       detail::NodeMap::filled(rotations.ranks, rotations.ranks_per_node.value_or(rotations.ranks));
-  const int place = graph.tables->place(detail::Decomposition::choose(
-      static_cast<int>(rotations.ranks), rotations.shape, {.ranks = rotations.layout}, graph.tables->nodes));
-  const auto add_array = [&] {
-    return graph.add(
-        detail::Store{detail::Store::Role::bound, rotations.type, place, std::ssize(graph.stores)});
-  };
+  const auto grid = detail::Decomposition::choose(static_cast<int>(rotations.ranks), rotations.shape,
+                                                  {.ranks = rotations.layout}, graph.tables->nodes);
+  const auto add_array = [&] { return graph.borrow(rotations.type, grid); };
   detail::Recorder recorder(graph, "--shift");
-  const detail::Id x = recorder.input(add_array());
+  const detail::NodeId x = recorder.input(add_array());
   for (const auto& [axis, amount] : rotations.shifts) {
-    const detail::Id rotated = recorder.shift(x, axis, amount, Boundary::periodic());
+    const detail::NodeId rotated = recorder.shift(x, axis, amount, Boundary::periodic());
     graph.outputs.push_back({rotated, add_array()});
   }
   require_countable(graph);
   return graph;
 }
-
-detail::Machine machine_of(const Rotations& rotations) { return {.ranks = some_ranks(rotations.ranks, 31)}; }
 
 }  // namespace
 
@@ -102,9 +97,9 @@ Rotations::Rotations(const Arguments& arguments)
 
 PlannedRotations::PlannedRotations(const Rotations& rotations)
     : graph(graph_of(rotations)),
-      planned(
-          make_blueprint(graph, detail::Rulebook({.disable = rotations.disabled}), machine_of(rotations), 0)),
-      unplanned(draft_blueprint(graph, detail::Rulebook({.optimize = false}), machine_of(rotations))) {}
+      planned(plan_program(graph, detail::Rules({.disable = rotations.disabled}),
+                           {some_ranks(rotations.ranks, 31)}, *backend, 0)),
+      unplanned(lower_program(graph, detail::Rules({.optimize = false}))) {}
 
 std::vector<int> some_ranks(Index ranks, Index count) {
   constexpr Index prime = 2654435761;
@@ -113,7 +108,7 @@ std::vector<int> some_ranks(Index ranks, Index count) {
   return chosen;
 }
 
-std::vector<Sends> sends_of(const detail::Blueprint& plan, int rank) {
+std::vector<Sends> sends_of(const detail::LoweredProgram& plan, int rank) {
   detail::Scheduler scheduler(plan.graph, rank);
   std::vector<Sends> all;
   for (const detail::Round& round : plan.single.value()) {

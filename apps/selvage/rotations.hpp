@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "arguments.hpp"
-#include "compiler/lower/blueprint.hpp"
+#include "compiler/lower/planner.hpp"
+#include "kernels/interpreter/interpreter.hpp"
 
 namespace selvage::command {
 
@@ -36,11 +37,12 @@ struct Rotations {
 struct PlannedRotations {
   explicit PlannedRotations(const Rotations& rotations);
 
-  [[nodiscard]] const detail::Decomposition& grid() const { return graph.home(0); }
+  [[nodiscard]] const detail::Decomposition& grid() const { return graph.grid(detail::NodeId{0}); }
 
+  std::unique_ptr<detail::Backend> backend = detail::make_interpreter({});
   detail::Graph graph;
-  detail::Blueprint planned;
-  detail::Blueprint unplanned;
+  detail::LoweredProgram planned;
+  detail::LoweredProgram unplanned;
 };
 
 /// At most `count` ranks, in no step with the rows of a layout. The first is 0, which has the largest shard.
@@ -50,6 +52,6 @@ struct PlannedRotations {
 using Sends = std::map<int, Index>;
 
 /// What a rank sends in each of the plan's exchanges.
-[[nodiscard]] std::vector<Sends> sends_of(const detail::Blueprint& plan, int rank);
+[[nodiscard]] std::vector<Sends> sends_of(const detail::LoweredProgram& plan, int rank);
 
 }  // namespace selvage::command

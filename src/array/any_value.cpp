@@ -11,12 +11,12 @@ namespace selvage::detail {
 namespace {
 
 /// The program in which an operation on those values is recorded, and their nodes in it.
-std::pair<ProgramState*, std::vector<Id>> brought_together(const char* call,
-                                                           std::span<const AnyValue> values) {
+std::pair<ProgramState*, std::vector<NodeId>> brought_together(const char* call,
+                                                               std::span<const AnyValue> values) {
   const auto owned =
       std::ranges::find_if(values, [](const AnyValue& value) { return !value.program()->is_floating; });
   ProgramState* program = (owned != values.end() ? *owned : values.front()).program().get();
-  std::vector<Id> nodes;
+  std::vector<NodeId> nodes;
   nodes.reserve(values.size());
   for (const AnyValue& value : values) nodes.push_back(program->node_of(call, value));
   return {program, nodes};
@@ -31,7 +31,7 @@ const std::shared_ptr<ProgramState>& AnyValue::program() const {
 
 Shape AnyValue::shape() const { return program()->graph.shape(node_); }
 
-Grid AnyValue::grid() const { return program()->grid_at("value.grid", program()->graph[node_].home); }
+Grid AnyValue::grid() const { return program()->grid_for("value.grid", program()->graph[node_].grid); }
 
 std::vector<AnyValue> record(const Movement& movement, const AnyValue& x) {
   ProgramState& program = *x.program();
@@ -51,10 +51,14 @@ AnyValue record_scalar(const AnyValue& beside, CellType type, const void* cell) 
   return program.value(Recorder(program.graph, "").fill({program.ranks(), {}}, type, cell));
 }
 
-AnyValue record_operator(Operator code, CellType result, std::span<const AnyValue> operands, bool swapped) {
-  const char* call = !swapped ? name_of(code) : code == Operator::less ? "operator>" : "operator>=";
+AnyValue record_operator(Operator code, std::span<const AnyValue> operands, bool swapped) {
+  const char* call = !swapped ? info_of(code).name : code == Operator::less ? "operator>" : "operator>=";
   const auto [program, nodes] = brought_together(call, operands);
-  return program->value(Recorder(program->graph, call).apply(code, result, nodes, swapped));
+  return program->value(Recorder(program->graph, call).apply(code, nodes, swapped));
+}
+
+AnyValue record_cast(const AnyValue& x, CellType type) {
+  return x.program()->value(Recorder(x.program()->graph, "cast").cast(x.node(), type));
 }
 
 AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil, const Boundaries& boundaries) {
@@ -72,9 +76,9 @@ AnyValue record_position(const Grid& grid) {
 std::vector<AnyValue> record_map(std::shared_ptr<const MapKernel> kernel, CellType result,
                                  std::size_t results, std::span<const AnyValue> arguments) {
   const auto [program, nodes] = brought_together("map", arguments);
-  const std::vector<Id> values =
+  const std::vector<NodeId> values =
       Recorder(program->graph, "map")
-          .map(static_cast<int>(program->functors.size()), result, static_cast<int>(results), nodes);
+          .map(static_cast<FunctorId>(program->functors.size()), result, static_cast<int>(results), nodes);
   program->functors.push_back(std::move(kernel));
   return program->values(values);
 }

@@ -1,4 +1,3 @@
-// The arguments of eager operations in words, for errors that say how two ranks' calls differ.
 #pragma once
 
 #include <selvage/array/movement.hpp>
@@ -6,10 +5,8 @@
 
 namespace selvage::detail {
 
-/// "float64 cells of a 32x48 grid on 2x1 ranks"
-[[nodiscard]] std::string array_text(const AnyArray& x);
-
-/// That, and then the others: ", axis 0, amount 1".
-[[nodiscard]] std::string arguments_text(const Movement& movement, const AnyArray& x);
+/// The arguments of an eager operation on an array with that many axes, such as ", axis 0, amount 1". Errors
+/// use it to say how the calls of two ranks differ.
+[[nodiscard]] std::string arguments_text(const Movement& movement, int axes);
 
 }  // namespace selvage::detail

@@ -3,36 +3,19 @@
 #include <selvage/array/any_array.hpp>
 #include <vector>
 
-#include "array/call_text.hpp"
+#include "array/borrowed.hpp"
 #include "exchange/collective.hpp"
-#include "exchange/transfer.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
 #include "halo/grid_state.hpp"
-#include "kernels/copy/host_task.hpp"
+#include "kernels/copy/layout.hpp"
 
 namespace selvage::detail {
 
 namespace {
 
-/// Copies the cells of `box` between two dense arrays that both hold it.
-void copy_box(std::byte* to, const Box& to_box, const std::byte* from, const Box& from_box, const Box& box,
-              CellType type) {
-  if (box.empty()) return;
-  Placement target = Placement::dense(0, to_box, type.size);
-  Placement source = Placement::dense(1, from_box, type.size);
-  std::vector<Loop> loops;
-  for (int a = 0; a < box.axes(); ++a) {
-    target.address.offset += (box.lo[a] - to_box.lo[a]) * target.strides[a];
-    source.address.offset += (box.lo[a] - from_box.lo[a]) * source.strides[a];
-    loops.push_back({box.extent(a), target.strides[a], source.strides[a]});
-  }
-  std::byte* const slots[] = {to, const_cast<std::byte*>(from)};
-  HostTask(make_copy(target.address, source.address, loops, type), false).run(slots);
-}
-
 std::shared_ptr<const Call> call_on(const char* name, const AnyArray& x) {
-  return Call::of(name, array_text(x), x.grid().state().decomposition.digest(0));
+  return Call::of(name, Borrowed(x).text(), x.grid().state().decomposition.digest(0));
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <cstdlib>
 #include <selvage/array/plan.hpp>
 
+#include "array/borrowed.hpp"
 #include "array/plan_state.hpp"
+#include "array/program_fields.hpp"
 #include "base/arithmetic.hpp"
 #include "compiler/graph/printing.hpp"
 #include "compiler/lower/explanation.hpp"
@@ -42,25 +44,16 @@ std::shared_ptr<const Call> begin_compiling(const Context& context, const Graph&
                   program_text(graph), options.optimize, options.reassociate, options.steps_per_exchange,
                   disabled.empty() ? " nothing" : disabled),
       digest_of(graph));
-  begin_call(
-      context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
+  begin_call(context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
   return call;
-}
-
-Rulebook rules_for(const Context& context, const CompileOptions& options) {
-  Rulebook rules(options);
-  if (context.rank() == 0 && is_tracing())
-    rules.trace = [](const std::string& line) { fmt::print(stderr, "selvage: {}\n", line); };
-  return rules;
 }
 
 /// A kernel reads a window from one dense box, however few cells the array has.
 void require_room_for_windows(const Context& context, const Graph& graph) {
-  const std::vector<bool> alive = graph.live(graph.roots());
-  for (Id id = 0; id < graph.size(); ++id) {
-    if (!alive[id] || graph[id].op != Op::window || product(graph.shape(id)) == 0) continue;
-    Box span;
-    for (const Box& box : graph[id].footprint) span = hull(span, box);
+  const PerNode<bool> alive = graph.live();
+  for (const NodeId id : graph.nodes.ids()) {
+    if (!alive[id] || !graph[id].is<op::Window>() || product(graph.shape(id)) == 0) continue;
+    const Box span = hull(graph[id].as<op::Window>()->footprint);
     auto bytes = static_cast<double>(graph[id].type.size);
     for (const Index extent : span.shape()) bytes *= static_cast<double>(extent);
     if (bytes <= memory_of_rank(context)) continue;
@@ -79,43 +72,51 @@ void require_steps(const char* call, Index steps) {
 }  // namespace
 
 PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
-    : context(program.context), written(program.graph), arrays(program.arrays) {
+    : context(program.context),
+      written(program.graph),
+      arrays(program.arrays),
+      parameters(program.parameters) {
   if (!context) {
-    static_cast<void>(Rulebook(options));
+    static_cast<void>(Rules(options));
     return;
   }
   context->require_open(compile_call);
   require_kokkos();
-  // Planning adds places, which must not change the numbers of those that are recorded later.
+  // Planning adds grids, which must not change the ids of those that are recorded later.
   written.tables = std::make_shared<Tables>(*program.graph.tables);
   written.find_state();
   const std::shared_ptr<const Call> compilation = begin_compiling(*context, written, options);
+  resolve_fields(compile_call, program, written);
+  written.find_state();
   require_room_for_windows(*context, written);
-  const Rulebook rules = rules_for(*context, options);
+  Rules rules(options);
+  if (context->rank() == 0 && is_tracing()) rules.trace.emplace();
   open_device_path(compile_call, *context);
   run_call = Call::of("plan.run", program_text(written), compilation->digest);
-  Blueprint blueprint = make_blueprint(written, rules, survey_machine(*context), options.steps_per_exchange);
-  std::set<std::pair<int, std::size_t>> checked;
-  for (const Store& store : blueprint.graph.stores) {
-    if (!checked.emplace(store.place, store.type.size).second) continue;
-    require_memory(compile_call, Grid(std::make_shared<GridState>(context, (*written.tables)[store.place])),
+
+  std::unique_ptr<Backend> backend = make_interpreter(survey_machine(*context), program.functors);
+  LoweredProgram lowered =
+      plan_program(written, rules, job_of(*context), *backend, options.steps_per_exchange);
+  for (const std::string& line : std::exchange(lowered.rules.trace, {}).value_or(std::vector<std::string>()))
+    fmt::print(stderr, "selvage: {}\n", line);
+  std::set<std::pair<GridId, std::size_t>> checked;
+  for (const Store& store : lowered.graph.stores) {
+    if (!checked.emplace(store.grid, store.type.size).second) continue;
+    require_memory(compile_call, Grid(std::make_shared<GridState>(context, (*written.tables)[store.grid])),
                    store.type, 1);
   }
-  reads_step = std::ranges::count(written.nodes, Op::step, &Node::op) > 0;
+  reads_step = std::ranges::any_of(written.nodes, &Node::is<op::Step>);
   has_guards = std::ranges::any_of(program.functors, &MapKernel::is_guarded);
   collectively(context->comm(), [&] {
-    execution = std::make_unique<Execution>("plan.run", context, std::move(blueprint), program.functors,
-                                            digest_of(written));
-    for (int number = 0; number < std::ssize(written.stores); ++number) {
-      const Store& store = written.stores[number];
-      if (store.role == Store::Role::bound)
-        execution->room().bind(number, arrays[store.number].storage().data);
-      if (store.role == Store::Role::parameter)
-        parameters.emplace_back(number, program.parameters[store.number]);
-    }
-    execution->bind_sweeps();
+    StoreStrides strides;
+    for (const auto& [store, field] : program.fields) strides[store] = Borrowed(field).strides();
+    executable = std::make_unique<Executable>(ExchangeSetting{"plan.run", context}, std::move(lowered),
+                                              std::move(backend), strides, digest_of(written));
+    for (const auto& [store, array] : arrays) executable->bind(store, array.storage().data);
+    for (const auto& [store, field] : program.fields) executable->bind(store, Borrowed(field).data());
+    executable->attach();
   });
-  tally = std::make_unique<RunTally>(execution->blueprint(), context->rank());
+  traffic = std::make_unique<TrafficPredictor>(executable->program(), context->rank());
 }
 
 }  // namespace detail
@@ -128,31 +129,32 @@ detail::PlanState& Plan::state() const {
 void Plan::run_on(const void* instance, Index steps) const {
   detail::PlanState& plan = state();
   detail::require_steps("plan.run", steps);
-  if (plan.execution && steps > 0) {
+  if (plan.executable && steps > 0) {
     if (!detail::kokkos_running()) detail::fail("plan.run: Kokkos has been finalized; run plans before that");
     plan.context->require_open("plan.run");
     detail::Variables variables(steps, plan.reads_step ? plan.steps : 0);
     for (const auto& [store, cell] : plan.parameters)
       variables.add(plan.written.stores[store].type, cell.get());
     plan.context->watchdog().ledger.enter(plan.run_call, detail::Ledger::Occurrence::repeated, variables);
-    detail::Execution& execution = *plan.execution;
-    detail::Queue& queue = execution.queue();
+    detail::Executable& executable = *plan.executable;
+    detail::Queue& queue = executable.queue();
     queue.bind(instance);
     queue.look_for_tools();
     {
       const detail::ToolRegion region(queue, "plan");
-      for (const auto& [store, cell] : plan.parameters) execution.room().write(queue, store, cell.get());
-      execution.run(plan.steps, steps);
+      for (const auto& [store, cell] : plan.parameters) executable.buffers().write(queue, store, cell.get());
+      executable.run(plan.steps, steps);
     }
     queue.bind(nullptr);
-    if (plan.has_guards) detail::collectively(plan.context->comm(), [&] { execution.check_guards(); });
+    if (plan.has_guards) detail::collectively(plan.context->comm(), [&] { executable.check_guards(); });
   }
   plan.steps += steps;
 }
 
 Traffic Plan::traffic(Index steps) const {
   detail::require_steps("plan.traffic", steps);
-  const detail::Tally sent = state().tally ? state_->tally->of(steps) : detail::Tally();
+  const detail::PredictedTraffic sent =
+      state().traffic ? state_->traffic->of(steps) : detail::PredictedTraffic();
   return {sent.exchanges, sent.messages, sent.bytes};
 }
 
@@ -165,14 +167,15 @@ void Plan::set_steps(Index steps) const {
 
 std::string Plan::explain() const {
   const detail::PlanState& plan = state();
-  return plan.execution ? detail::explanation(plan.written, plan.execution->blueprint(), plan.context->rank())
-                        : "The program has no arrays.\n";
+  return plan.executable ? detail::explanation(plan.written, plan.executable->program(),
+                                               plan.executable->backend(), plan.context->rank())
+                         : "The program has no arrays.\n";
 }
 
 std::string Plan::graphviz() const {
   const detail::PlanState& plan = state();
-  if (!plan.execution) return detail::graphviz(plan.written);
-  return detail::graphviz(plan.execution->blueprint().graph, plan.execution->blueprint().invariant);
+  if (!plan.executable) return detail::graphviz(plan.written);
+  return detail::graphviz(plan.executable->program().graph, plan.executable->program().invariant);
 }
 
 }  // namespace selvage

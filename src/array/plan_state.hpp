@@ -1,7 +1,7 @@
 #pragma once
 
 #include "array/program_state.hpp"
-#include "runtime/execution.hpp"
+#include "runtime/executable.hpp"
 
 namespace selvage::detail {
 
@@ -13,12 +13,12 @@ struct PlanState {
   std::shared_ptr<Context> context;  ///< none for a program that has met no grid, and so does nothing
   std::shared_ptr<const Call> run_call;
   Graph written;
-  std::vector<AnyArray> arrays;
-  std::vector<std::pair<int, std::shared_ptr<const void>>> parameters;  ///< with their stores
+  std::map<StoreId, AnyArray> arrays;  ///< it keeps them alive
+  std::map<StoreId, std::shared_ptr<const void>> parameters;
   bool has_guards = false;
   bool reads_step = false;
-  std::unique_ptr<Execution> execution;
-  std::unique_ptr<RunTally> tally;
+  std::unique_ptr<Executable> executable;
+  std::unique_ptr<TrafficPredictor> traffic;
   Index steps = 0;
 };
 

@@ -1,12 +1,19 @@
 #include <algorithm>
 #include <selvage/array/program.hpp>
 
+#include "array/borrowed.hpp"
 #include "array/plan_state.hpp"
 #include "compiler/graph/printing.hpp"
 #include "compiler/graph/recorder.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage {
+
+namespace {
+
+constexpr const char* output_call = "program.output";
+
+}  // namespace
 
 Program::Program() : state_(std::make_shared<detail::ProgramState>()) {}
 
@@ -17,31 +24,44 @@ const std::shared_ptr<detail::ProgramState>& Program::state() const {
 
 detail::AnyValue Program::add_input(const detail::AnyArray& array) {
   detail::ProgramState& program = *state();
-  const int store = program.store_of("program.input", array);
+  const detail::StoreId store = program.store_of("program.input", array);
   const auto [entry, fresh] = program.inputs.try_emplace(store);
   if (fresh) entry->second = detail::Recorder(program.graph, "program.input").input(store);
   return program.value(entry->second);
 }
 
+detail::AnyValue Program::add_input(const Field& field, detail::CellType type) {
+  constexpr const char* call = "program.input";
+  const detail::CellType held = detail::Borrowed(field).type();
+  if (held != type)
+    detail::fail(
+        "{}: the field holds {}, but the value is to hold {}; name the field's type, and cast the value",
+        call, to_string(held), to_string(type));
+  const detail::StoreId store = state()->store_of(call, field);
+  return state_->value(detail::Recorder(state_->graph, call).input(store));
+}
+
 void Program::add_output(const detail::AnyArray& array, const detail::AnyValue& value) {
-  constexpr const char* call = "program.output";
   detail::ProgramState& program = *state();
-  const detail::Id node = program.node_of(call, value);
-  if (array.shape() != value.shape()) {
-    detail::fail("{}: the value is {}, but the array is {}; they need equal shapes", call,
-                 detail::shape_text(value.shape()), detail::shape_text(array.shape()));
-  }
-  const int store = program.store_of(call, array);
-  if (!program.written.insert(store).second) {
-    detail::fail("{}: the {} array is an output already; give each output an array of its own", call,
+  const detail::NodeId node = program.node_of(output_call, value);
+  const detail::StoreId store = program.store_of(output_call, array);
+  if (program.written.contains(store)) {
+    detail::fail("{}: the {} array is an output already; give each output an array of its own", output_call,
                  detail::shape_text(array.shape()));
   }
-  program.graph.outputs.push_back({node, store});
+  detail::Recorder(program.graph, output_call).output(store, node);
+  program.written.insert(store);
+}
+
+void Program::output(const Field& field, const detail::AnyValue& value) {
+  const detail::NodeId node = state()->node_of(output_call, value);
+  const detail::StoreId store = state_->store_of(output_call, field);
+  detail::Recorder(state_->graph, output_call).output(store, node);
 }
 
 Grid Program::grid_of(const detail::AnyValue& value) {
-  const detail::Id node = state()->node_of("program.output", value);
-  return state_->grid_at("program.output", state_->graph[node].home);
+  const detail::NodeId node = state()->node_of(output_call, value);
+  return state_->grid_for(output_call, state_->graph[node].grid);
 }
 
 detail::AnyValue Program::add_fill(const Grid& grid, detail::CellType type, const void* cell) {
@@ -60,10 +80,11 @@ detail::AnyValue Program::add_constant(const Grid& grid, detail::CellType type, 
 
 detail::AnyValue Program::add_parameter(detail::CellType type, std::shared_ptr<const void> cell) {
   detail::ProgramState& program = *state();
-  const int store = program.graph.add(detail::Store{detail::Store::Role::parameter, type,
-                                                    program.graph.tables->place({program.ranks(), {}}),
-                                                    std::ssize(program.parameters)});
-  program.parameters.push_back(std::move(cell));
+  const detail::StoreId store =
+      program.graph.stores.add({detail::Store::Role::parameter, type,
+                                program.graph.tables->intern(detail::Decomposition(program.ranks(), {})),
+                                fmt::format("parameter {}", program.parameters.size())});
+  program.parameters.emplace(store, std::move(cell));
   return program.value(detail::Recorder(program.graph, "program.parameter").input(store));
 }
 

@@ -1,5 +1,8 @@
 #include "array/program_state.hpp"
 
+#include <algorithm>
+
+#include "array/borrowed.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage::detail {
@@ -11,34 +14,35 @@ void ProgramState::meet(const char* call, const std::shared_ptr<Context>& other)
          call);
   }
   if (context) return;
-  // Until now there were only values with no axes, whose place is the first.
+  // Until now there were only values with no axes, whose grid is the first.
   context = other;
   graph.tables = std::make_shared<Tables>();
   graph.tables->nodes = context->node_map();
-  static_cast<void>(graph.tables->place({ranks(), {}}));
+  static_cast<void>(graph.tables->intern(Decomposition(ranks(), {})));
 }
 
 void ProgramState::require_context(const char* call) const {
   if (!context) fail("{}: the program has no communicator yet; give it an array or a grid first", call);
 }
 
-Id ProgramState::import(const ProgramState& other, const Node& node, const std::vector<Id>& now) {
-  const Tables& theirs = *other.graph.tables;
+NodeId ProgramState::import(const ProgramState& other, const Node& node, const PerNode<NodeId>& renamed) {
+  const auto intern = [&](auto& id) { id = graph.tables->intern((*other.graph.tables)[id]); };
   Node copy = node;
-  copy.multi = 0;
-  copy.home = graph.tables->place(theirs[node.home]);
-  for (Id& operand : copy.operands) operand = now[operand];
-  for (int& side : copy.sides) side = graph.tables->side(theirs.side(side));
-  if (node.op == Op::reduce && node.number >= 0)
-    copy.number = graph.tables->place(theirs[static_cast<int>(node.number)]);
-  if (node.op == Op::map) {
-    copy.number = std::ssize(functors);
-    functors.push_back(other.functors[node.number]);
-  }
-  return graph.add(std::move(copy));
+  copy.multi_op = MultiOpId::none;
+  intern(copy.grid);
+  for (NodeId& operand : copy.operands) operand = renamed[operand];
+  std::visit(Overloaded{[&](op::Shift& shift) { intern(shift.wall); },
+                        [&](op::Window& window) { std::ranges::for_each(window.walls, intern); },
+                        [&](op::Reduce& reduce) {
+                          if (reduce.operand_grid != GridId::none) intern(reduce.operand_grid);
+                        },
+                        [&](op::Map& map) { map.functor = functors.add(other.functors[map.functor]); },
+                        [](auto& /*other*/) {}},
+             copy.op);
+  return graph.nodes.add(std::move(copy));
 }
 
-Id ProgramState::node_of(const char* call, const AnyValue& value) {
+NodeId ProgramState::node_of(const char* call, const AnyValue& value) {
   const std::shared_ptr<ProgramState>& other = value.program();
   if (other.get() == this) return value.node();
   if (!other->is_floating) {
@@ -47,40 +51,45 @@ Id ProgramState::node_of(const char* call, const AnyValue& value) {
   }
   meet(call, other->context);
   // Two floating programs that held each other would never be freed, so those do not remember.
-  std::vector<Id> fresh;
-  std::vector<Id>& now = is_floating ? fresh : imported_[other];
-  now.resize(other->graph.size(), -1);
-  const std::vector<bool> needed = other->graph.reached_from(std::array{value.node()});
-  for (Id id = 0; id <= value.node(); ++id) {
-    if (needed[id] && now[id] < 0) now[id] = import(*other, other->graph[id], now);
+  PerNode<NodeId> fresh;
+  PerNode<NodeId>& renamed = is_floating ? fresh : imported_[other];
+  renamed.resize(other->graph.size(), NodeId::none);
+  const PerNode<bool> needed = other->graph.reached_from(std::array{value.node()});
+  for (const NodeId id : needed.ids()) {
+    if (needed[id] && renamed[id] == NodeId::none) renamed[id] = import(*other, other->graph[id], renamed);
   }
-  return now[value.node()];
+  return renamed[value.node()];
 }
 
-int ProgramState::store_of(const char* call, const AnyArray& array) {
+StoreId ProgramState::store_of(const char* call, const AnyArray& array) {
   const GridState& grid = array.grid().state();
   meet(call, grid.context);
   const auto [entry, fresh] = stores_.try_emplace(&array.storage());
   if (fresh) {
-    entry->second = graph.add(
-        Store{Store::Role::bound, array.type(), graph.tables->place(grid.decomposition), std::ssize(arrays)});
-    arrays.push_back(array);
-    grids_.try_emplace(graph.stores.back().place, array.grid());
+    entry->second = graph.borrow(array.type(), grid.decomposition);
+    arrays.emplace(entry->second, array);
+    grids_.try_emplace(graph.stores.back().grid, array.grid());
   }
   return entry->second;
 }
 
-Grid ProgramState::grid_at(const char* call, int place) {
-  require_context(call);
-  if (!grids_.contains(place))
-    grids_.emplace(place, Grid(std::make_shared<GridState>(context, (*graph.tables)[place])));
-  return grids_.at(place);
+StoreId ProgramState::store_of(const char* call, const Field& field) {
+  const Borrowed cells = field;
+  meet(call, cells.grid().context);
+  return fields.emplace(graph.borrow(cells.type(), cells.split(), false), field).first->first;
 }
 
-std::vector<AnyValue> ProgramState::values(const std::vector<Id>& nodes) {
+Grid ProgramState::grid_for(const char* call, GridId id) {
+  require_context(call);
+  if (!grids_.contains(id))
+    grids_.emplace(id, Grid(std::make_shared<GridState>(context, (*graph.tables)[id])));
+  return grids_.at(id);
+}
+
+std::vector<AnyValue> ProgramState::values(const std::vector<NodeId>& nodes) {
   std::vector<AnyValue> result;
   result.reserve(nodes.size());
-  for (const Id node : nodes) result.push_back(value(node));
+  for (const NodeId node : nodes) result.push_back(value(node));
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "compiler/graph/graph.hpp"
 #include "halo/grid_state.hpp"
+#include "kernels/interpreter/interpreter.hpp"
 
 namespace selvage::detail {
 
@@ -14,13 +15,13 @@ struct ProgramState : std::enable_shared_from_this<ProgramState> {
   Graph graph;
   std::shared_ptr<Context> context;  ///< none until it meets a grid
 
-  // By the numbers that stores and nodes have for them.
-  std::vector<AnyArray> arrays;
-  std::vector<std::shared_ptr<const void>> parameters;
-  std::vector<std::shared_ptr<const MapKernel>> functors;
+  std::map<StoreId, AnyArray> arrays;
+  std::map<StoreId, Field> fields;
+  std::map<StoreId, std::shared_ptr<const void>> parameters;
+  Functors functors;
 
-  std::map<int, Id> inputs;  ///< by store
-  std::set<int> written;     ///< the stores of outputs
+  std::map<StoreId, NodeId> inputs;
+  std::set<StoreId> written;
 
   /// It is nobody's program, and only holds values made from positions until they meet one.
   bool is_floating = false;
@@ -32,20 +33,22 @@ struct ProgramState : std::enable_shared_from_this<ProgramState> {
   void require_context(const char* call) const;
 
   /// The value's node in this program. Throws an error in `call` if it belongs to another.
-  [[nodiscard]] Id node_of(const char* call, const AnyValue& value);
+  [[nodiscard]] NodeId node_of(const char* call, const AnyValue& value);
 
-  [[nodiscard]] int store_of(const char* call, const AnyArray& array);
+  [[nodiscard]] StoreId store_of(const char* call, const AnyArray& array);
+  /// Each call gives a new store. `resolve_fields` joins those of one field.
+  [[nodiscard]] StoreId store_of(const char* call, const Field& field);
   [[nodiscard]] int ranks() const { return context ? context->size() : 1; }
-  [[nodiscard]] Grid grid_at(const char* call, int place);
-  [[nodiscard]] AnyValue value(Id node) { return {shared_from_this(), node}; }
-  [[nodiscard]] std::vector<AnyValue> values(const std::vector<Id>& nodes);
+  [[nodiscard]] Grid grid_for(const char* call, GridId id);
+  [[nodiscard]] AnyValue value(NodeId node) { return {shared_from_this(), node}; }
+  [[nodiscard]] std::vector<AnyValue> values(const std::vector<NodeId>& nodes);
 
  private:
-  Id import(const ProgramState& other, const Node& node, const std::vector<Id>& now);
+  NodeId import(const ProgramState& other, const Node& node, const PerNode<NodeId>& renamed);
 
-  std::map<int, Grid> grids_;
-  std::map<const Storage*, int> stores_;
-  std::map<std::shared_ptr<ProgramState>, std::vector<Id>> imported_;
+  std::map<GridId, Grid> grids_;
+  std::map<const Storage*, StoreId> stores_;
+  std::map<std::shared_ptr<ProgramState>, PerNode<NodeId>> imported_;
 };
 
 }  // namespace selvage::detail

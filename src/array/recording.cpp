@@ -6,14 +6,16 @@
 namespace selvage::detail {
 
 const char* name_of(const Movement& movement) {
-  if (movement.kind >= Movement::Kind::reduce_axis) return reduction_name(movement.code);
+  if (movement.call != nullptr) return movement.call;
+  if (movement.kind == Movement::Kind::reduce_axis || movement.kind == Movement::Kind::reduce_all)
+    return reduction_name(movement.code);
   constexpr const char* names[] = {"copy",    "rotate",      "multi_rotate", "shift",
                                    "slice",   "multi_slice", "update_slice", "transpose",
                                    "reshape", "expand_dims", "squeeze",      "broadcast"};
   return names[static_cast<int>(movement.kind)];
 }
 
-std::vector<Id> record_in(Graph& graph, const Movement& movement, Id x) {
+std::vector<NodeId> record_in(Graph& graph, const Movement& movement, NodeId x) {
   using enum Movement::Kind;
   Recorder recorder(graph, name_of(movement));
   Point reversed;

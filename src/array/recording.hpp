@@ -10,6 +10,6 @@ namespace selvage::detail {
 [[nodiscard]] const char* name_of(const Movement& movement);
 
 /// Adds the results of an operation on `x` alone.
-[[nodiscard]] std::vector<Id> record_in(Graph& graph, const Movement& movement, Id x);
+[[nodiscard]] std::vector<NodeId> record_in(Graph& graph, const Movement& movement, NodeId x);
 
 }  // namespace selvage::detail

@@ -8,7 +8,7 @@
 namespace selvage::detail {
 
 /// Hands out offsets into memory that is allocated later, when its size is known.
-class Shelf {
+class Arena {
  public:
   static constexpr Index alignment = 64;
 

@@ -16,26 +16,16 @@ using Kind = CellType::Kind;
 /// Holds every 64-bit integer exactly, on the processors where it is wider than a double.
 using Wide = long double;
 
-/// Calls `visit` with a value of the real type of that kind and size.
+/// Calls `visit` with a zero of the type of a cell, or of each half of a complex one.
 template <class Visit>
-void with_real_type(Kind kind, std::size_t size, const Visit& visit) {
-  const auto pick = [&](auto... candidates) {
-    static_cast<void>(((sizeof(candidates) == size && (visit(candidates), true)) || ...));
-  };
-  if (kind == Kind::boolean) {
-    pick(bool{});
-  } else if (kind == Kind::signed_integer) {
-    pick(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{});
-  } else if (kind == Kind::unsigned_integer) {
-    pick(std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{});
-  } else {
-    pick(float{}, double{}, Wide{});
-  }
+void with_part(CellType type, const Visit& visit) {
+  if (type.kind == Kind::boolean) return visit(false);
+  type.is_computable() ? with_number(*real_number_of(type), visit) : visit(Wide{});
 }
 
 Wide load(CellType type, const std::byte* part) {
   Wide result = 0;
-  with_real_type(type.kind, part_of(type).size, [&](auto value) {
+  with_part(type, [&](auto value) {
     std::memcpy(&value, part, sizeof(value));
     result = static_cast<Wide>(value);
   });
@@ -45,7 +35,7 @@ Wide load(CellType type, const std::byte* part) {
 /// False if the type cannot hold the value.
 bool store(CellType type, Wide value, std::byte* part) {
   bool fits = false;
-  with_real_type(type.kind, part_of(type).size, [&]<class T>(T converted) {
+  with_part(type, [&]<class T>(T converted) {
     if constexpr (std::is_floating_point_v<T>) {
       converted = static_cast<T>(value);
       fits = std::isfinite(converted) == std::isfinite(value);

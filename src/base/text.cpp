@@ -4,7 +4,8 @@
 #include <array>
 #include <cstring>
 #include <ostream>
-#include <selvage/geometry/cell_type.hpp>
+
+#include "base/cell_types.hpp"
 
 namespace selvage::detail {
 
@@ -16,18 +17,6 @@ std::string joined(std::span<const Index> values, const char* between) {
   return text;
 }
 
-template <class... Types>
-std::string number_text(const std::byte* cell, std::size_t size) {
-  std::string text = "...";
-  const auto print = [&](auto value) {
-    if (sizeof(value) != size) return;
-    std::memcpy(&value, cell, sizeof(value));
-    text = fmt::format("{}", +value);
-  };
-  (print(Types{}), ...);
-  return text;
-}
-
 }  // namespace
 
 Index& first_index() {
@@ -36,19 +25,17 @@ Index& first_index() {
 }
 
 std::string cell_text(CellType type, const std::byte* cell) {
-  switch (type.kind) {
-    case CellType::Kind::boolean: return *cell == std::byte{0} ? "false" : "true";
-    case CellType::Kind::signed_integer:
-      return number_text<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(cell, type.size);
-    case CellType::Kind::unsigned_integer:
-      return number_text<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(cell, type.size);
-    case CellType::Kind::floating: return number_text<float, double>(cell, type.size);
-    case CellType::Kind::complex:
-      return fmt::format("({}, {})", number_text<float, double>(cell, type.size / 2),
-                         number_text<float, double>(cell + type.size / 2, type.size / 2));
-    case CellType::Kind::opaque: break;
-  }
-  return "...";
+  if (type.kind == CellType::Kind::boolean) return *cell == std::byte{0} ? "false" : "true";
+  if (type.kind == CellType::Kind::complex)
+    return fmt::format("({}, {})", cell_text(part_of(type), cell),
+                       cell_text(part_of(type), cell + type.size / 2));
+  std::string text = "...";
+  const auto print = [&](auto value) {
+    std::memcpy(&value, cell, sizeof(value));
+    text = fmt::format("{}", +value);
+  };
+  if (const std::optional<Number> number = number_of(type)) with_number(*number, print);
+  return text;
 }
 
 std::string shape_text(std::span<const Index> shape) { return shape.empty() ? "()" : joined(shape, "x"); }

@@ -10,14 +10,6 @@ namespace selvage::detail {
 
 namespace {
 
-void require_reducible(const char* call, const Reduction& reduction) {
-  const bool orders = reduction.code == Operator::minimum || reduction.code == Operator::maximum;
-  if (!reduction.type.is_computable() ||
-      reduction.type.kind == (orders ? CellType::Kind::complex : CellType::Kind::boolean)) {
-    fail("{}: cells of {} have no {}", call, to_string(reduction.type), orders ? "order" : "sum or product");
-  }
-}
-
 reducing::Extents extents_around(const Shape& shape, int axis) {
   reducing::Extents extents;
   for (int a = 0; a < shape.axes(); ++a) {
@@ -73,7 +65,6 @@ Reducer::Reducer(const char* call, const std::shared_ptr<Context>& context, cons
                  const Decomposition& source, std::uint64_t signature)
     : state_(std::make_unique<State>()) {
   context->require_open(call);
-  require_reducible(call, reduction);
   const int rank = context->rank();
   const Index count = partial_count(reduction, source, rank);
   if (count == 0) return;

@@ -93,6 +93,12 @@ Box hull(const Box& a, const Box& b) {
   return result;
 }
 
+Box hull(const std::vector<Box>& boxes) {
+  Box result;
+  for (const Box& box : boxes) result = hull(result, box);
+  return result;
+}
+
 Box moved(Box box, const Point& offset) {
   for (int a = 0; a < box.axes(); ++a) {
     box.lo[a] += offset[a];

@@ -17,6 +17,7 @@ namespace selvage::detail {
 
 /// Returns the smallest box around both. It ignores an empty box, and a `Box{}` beside one that has axes.
 [[nodiscard]] Box hull(const Box& a, const Box& b);
+[[nodiscard]] Box hull(const std::vector<Box>& boxes);
 
 [[nodiscard]] Box moved(Box box, const Point& offset);
 

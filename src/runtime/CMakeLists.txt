@@ -1,1 +1,1 @@
-target_sources(selvage PRIVATE courier.cpp execution.cpp store_room.cpp survey.cpp)
+target_sources(selvage PRIVATE bound_exchange.cpp buffers.cpp executable.cpp survey.cpp)

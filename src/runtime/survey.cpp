@@ -72,9 +72,12 @@ Machine survey_machine(const Context& context) {
   return {.cache_bytes = least[0],
           .threads = static_cast<int>(least[1]),
           .is_device = default_space() == Space::device || context.settings().stage_all,
-          .latency = static_cast<double>(-least[2]) * 1e-9,
-          .ranks = {context.rank()},
-          .combine = [comm](std::span<Index> sums, std::span<Index> maxima) {
+          .latency = static_cast<double>(-least[2]) * 1e-9};
+}
+
+Job job_of(const Context& context) {
+  return {.ranks = {context.rank()},
+          .combine = [comm = context.comm()](std::span<Index> sums, std::span<Index> maxima) {
             all_reduce(comm, sums, MPI_SUM);
             all_reduce(comm, maxima, MPI_MAX);
           }};

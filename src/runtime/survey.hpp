@@ -1,12 +1,16 @@
 #pragma once
 
 #include "comm/context/context.hpp"
-#include "compiler/procedure/machine.hpp"
+#include "compiler/lower/planner.hpp"
+#include "kernels/sweep/machine.hpp"
 
 namespace selvage::detail {
 
 /// Collective. The smallest cache and the fewest threads of any rank, and the latency between nodes.
 [[nodiscard]] Machine survey_machine(const Context& context);
+
+/// The job of the ranks of a context.
+[[nodiscard]] Job job_of(const Context& context);
 
 /// The most bytes that one rank can have in the default memory space.
 [[nodiscard]] double memory_of_rank(const Context& context);

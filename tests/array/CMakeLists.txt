@@ -1,5 +1,5 @@
 selvage_mpi_test(array TRANSPORTS mpi shared
-                 SOURCES array_test.cpp long_run_test.cpp property_test.cpp rotate_test.cpp slice_test.cpp
+                 SOURCES array_test.cpp long_run_test.cpp overlap_test.cpp property_test.cpp rotate_test.cpp slice_test.cpp
                          ../support/allocations.cpp)
 
 add_executable(test-lifetime lifetime_main.cpp)

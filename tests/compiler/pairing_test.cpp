@@ -42,7 +42,7 @@ std::size_t expect_paired(const ScheduleOf& schedule_of, bool is_reshape = false
 }
 
 std::size_t expect_paired(const detail::StoredReduction& stored, const detail::Graph& graph) {
-  const detail::Decomposition& source = (*graph.tables)[graph.stores[stored.source].place];
+  const detail::Decomposition& source = graph.grid(stored.source);
   Post sent;
   Post received;
   for (int rank = 0; rank < many_ranks; ++rank) {
@@ -56,7 +56,7 @@ std::size_t expect_paired(const detail::StoredReduction& stored, const detail::G
   return sent.size();
 }
 
-std::size_t expect_paired(const detail::Blueprint& plan) {
+std::size_t expect_paired(const detail::LoweredProgram& plan) {
   std::size_t messages = 0;
   for (const detail::Procedure* procedure : plan.procedures()) {
     for (const detail::Round& round : *procedure) {
@@ -104,32 +104,32 @@ TEST(ThousandsOfRanks, PairUpInHalos) {
 }
 
 TEST(ThousandsOfRanks, PairUpInEveryMovementAndReduction) {
-  using Results = std::vector<Id>;
+  using Results = std::vector<NodeId>;
   const Ranges part = {{3, 60, 2}, {0, 50}, {1, 43, 9}};
-  const std::map<std::string, std::function<Results(Sketch&, Id)>> programs = {
-      {"multi-rotate", [](Sketch& s, Id x) { return s.record.multi_rotate(x, 0, 6, 2); }},
-      {"far rotation", [](Sketch& s, Id x) { return Results{s.rotate(s.rotate(x, 1, 23), 2, -19)}; }},
-      {"shift", [](Sketch& s, Id x) { return Results{s.record.shift(x, 2, -30, Boundary::edge())}; }},
-      {"multi-slice", [&](Sketch& s, Id x) { return s.record.multi_slice(x, part, 0, 2, 3); }},
+  const std::map<std::string, std::function<Results(Sketch&, NodeId)>> programs = {
+      {"multi-rotate", [](Sketch& s, NodeId x) { return s.record.multi_rotate(x, 0, 6, 2); }},
+      {"far rotation", [](Sketch& s, NodeId x) { return Results{s.rotate(s.rotate(x, 1, 23), 2, -19)}; }},
+      {"shift", [](Sketch& s, NodeId x) { return Results{s.record.shift(x, 2, -30, Boundary::edge())}; }},
+      {"multi-slice", [&](Sketch& s, NodeId x) { return s.record.multi_slice(x, part, 0, 2, 3); }},
       {"slice to another grid",
-       [&](Sketch& s, Id x) { return Results{s.add(s.input({29, 50, 5}), s.record.slice(x, part))}; }},
+       [&](Sketch& s, NodeId x) { return Results{s.add(s.input({29, 50, 5}), s.record.slice(x, part))}; }},
       {"update",
-       [&](Sketch& s, Id x) { return Results{s.record.update_slice(x, s.input({29, 50, 5}), part)}; }},
+       [&](Sketch& s, NodeId x) { return Results{s.record.update_slice(x, s.input({29, 50, 5}), part)}; }},
       {"transpose",
-       [](Sketch& s, Id x) {
+       [](Sketch& s, NodeId x) {
          return Results{s.add(s.input({43, 61, 50}), s.record.transpose(x, {2, 0, 1}))};
        }},
-      {"reshape", [](Sketch& s, Id x) { return Results{s.record.reshape(x, {61, 50 * 43})}; }},
+      {"reshape", [](Sketch& s, NodeId x) { return Results{s.record.reshape(x, {61, 50 * 43})}; }},
       {"broadcast",
-       [](Sketch& s, Id x) { return Results{s.record.broadcast(s.input({1, 50, 1}), s.graph.home(x))}; }},
-      {"reductions", [](Sketch& s, Id x) {
+       [](Sketch& s, NodeId x) { return Results{s.record.broadcast(s.input({1, 50, 1}), s.graph.grid(x))}; }},
+      {"reductions", [](Sketch& s, NodeId x) {
          return Results{s.record.reduce(Operator::add, x, {}), s.record.reduce(Operator::maximum, x, 0)};
        }}};
   for (const detail::Decomposition& grid : many_grids()) {
     for (const auto& [name, program] : programs) {
       SCOPED_TRACE(name);
       Sketch s(many_ranks);
-      for (const Id result : program(s, s.record.input(s.array(grid)))) s.output(result);
+      for (const NodeId result : program(s, s.record.input(s.array(grid)))) s.output(result);
       EXPECT_GT(expect_paired(s.plan()), 500U);
     }
   }
@@ -137,9 +137,9 @@ TEST(ThousandsOfRanks, PairUpInEveryMovementAndReduction) {
 
 TEST(ThousandsOfRanks, PairUpInBlockedSteps) {
   Sketch s(many_ranks);
-  const Id u = s.input({700, 900});
+  const NodeId u = s.input({700, 900});
   s.carry(u, s.add(s.three_points(u), s.record.shift(u, 1, 1, Boundary::symmetric())));
-  const detail::Blueprint plan = s.plan({.steps_per_exchange = 3});
+  const detail::LoweredProgram plan = s.plan({.steps_per_exchange = 3});
   ASSERT_EQ(plan.blocks.steps(), 3);
   EXPECT_GT(expect_paired(plan), 4U * many_ranks);
 }

@@ -15,23 +15,23 @@ namespace selvage::test {
 namespace {
 
 Index transposes_in_loop(const detail::Graph& graph) {
-  const std::vector<bool> alive = graph.reached_from(graph.roots(detail::When::each_step));
+  const detail::PerNode<bool> alive = graph.reached_from(graph.roots(detail::When::each_step));
   Index count = 0;
-  for (Id id = 0; id < graph.size(); ++id)
-    count += alive[id] && graph[id].op == detail::Op::transpose ? 1 : 0;
+  for (const NodeId id : graph.nodes.ids())
+    count += alive[id] && graph[id].is<detail::op::Transpose>() ? 1 : 0;
   return count;
 }
 
 /// How many rules fire on a graph that has been planned.
 Index rules_left_in(const detail::Graph& planned) {
-  detail::Rulebook rules({});
+  detail::Rules rules({});
   static_cast<void>(carry_transposes(simplify(planned, rules), rules));
   return rules.total();
 }
 
 TEST(Simplify, StateThatIsReshapedAndTransposedKeepsAtMostOneTranspose) {
   Sketch s(2);
-  const Id u = s.input({2, 3});
+  const NodeId u = s.input({2, 3});
   s.carry(u, s.record.transpose(s.record.reshape(u, {3, 2}), {1, 0}));
   s.output(s.record.transpose(u, {1, 0}));
   const detail::Graph planned = s.plan().graph;
@@ -41,7 +41,7 @@ TEST(Simplify, StateThatIsReshapedAndTransposedKeepsAtMostOneTranspose) {
 
 TEST(Simplify, TransposesAroundAStencilOfUnequalSidesLeaveTheLoop) {
   Sketch s(4);
-  const Id u = s.input({4, 6, 10});
+  const NodeId u = s.input({4, 6, 10});
   s.carry(u, s.record.transpose(s.three_points(s.record.transpose(u, {2, 0, 1})), {1, 2, 0}));
   const detail::Graph planned = s.plan().graph;
   EXPECT_EQ(transposes_in_loop(planned), 0);
@@ -56,14 +56,14 @@ TEST(Simplify, PlanningTheResultAgainChangesNothing) {
     s.type = detail::cell_type_of<int>();
     const Shape shapes[] = {{2, 3, 4}, {1, 6, 4}, {2, 2, 2}, {4, 1, 6}};
     const Shape shape = shapes[below(4)];
-    const std::vector<Id> states = {s.input(shape), s.input(shape)};
-    std::vector<Id> values = states;
+    const std::vector<NodeId> states = {s.input(shape), s.input(shape)};
+    std::vector<NodeId> values = states;
     const auto recent = [&] {
       return values[values.size() - 1 - below(std::min<Index>(std::ssize(values), 3))];
     };
     for (int i = 0; i < 10; ++i) {
-      const Id x = recent();
-      const Id y = recent();
+      const NodeId x = recent();
+      const NodeId y = recent();
       Point order = {0, 1, 2};
       std::shuffle(order.begin(), order.end(), random);
       switch (below(5)) {
@@ -73,13 +73,13 @@ TEST(Simplify, PlanningTheResultAgainChangesNothing) {
         default: values.push_back(s.record.transpose(x, order));
       }
     }
-    for (const Id state : states) {
-      const Id next = recent();
+    for (const NodeId state : states) {
+      const NodeId next = recent();
       s.carry(state, s.graph.shape(next) == shape ? next : s.record.reshape(next, shape));
     }
     s.output(recent());
     const detail::Graph planned = s.plan().graph;
-    ASSERT_EQ(rules_left_in(planned), 0) << "seed " << seed << '\n' << listing(planned);
+    ASSERT_EQ(rules_left_in(planned), 0) << "seed " << seed << '\n' << detail::indented(lines_of(planned));
   }
 }
 

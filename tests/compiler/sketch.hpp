@@ -4,15 +4,17 @@
 #include <numeric>
 
 #include "compiler/graph/recorder.hpp"
-#include "compiler/lower/blueprint.hpp"
+#include "compiler/graph/verifier.hpp"
+#include "compiler/lower/planner.hpp"
+#include "kernels/interpreter/interpreter.hpp"
 
 namespace selvage::test {
 
-using detail::Id;
+using detail::NodeId;
 using detail::Operator;
 
 struct Sketch {
-  explicit Sketch(int job_ranks) : ranks(job_ranks) {}
+  explicit Sketch(int job_ranks) : ranks(job_ranks) { detail::verifies_passes = true; }
 
   int ranks;
   detail::Graph graph;
@@ -23,26 +25,24 @@ struct Sketch {
     return detail::Decomposition::choose(ranks, shape, options);
   }
 
-  int array(const detail::Decomposition& place) {
-    return graph.add(detail::Store{detail::Store::Role::bound, type, graph.tables->place(place),
-                                   std::ssize(graph.stores)});
-  }
+  detail::StoreId array(const detail::Decomposition& grid) { return graph.borrow(type, grid); }
 
-  Id input(const Shape& shape, const GridOptions& options = {}) {
+  NodeId input(const Shape& shape, const GridOptions& options = {}) {
     return record.input(array(grid(shape, options)));
   }
-  Id rotate(Id x, Index axis, Index k) { return record.shift(x, axis, k, Boundary::periodic()); }
-  Id add(Id a, Id b) { return record.apply(Operator::add, type, {a, b}); }
-  Id three_points(Id x) { return add(add(x, rotate(x, 0, 1)), rotate(x, 0, -1)); }
+  NodeId rotate(NodeId x, Index axis, Index k) { return record.shift(x, axis, k, Boundary::periodic()); }
+  NodeId add(NodeId a, NodeId b) { return record.apply(Operator::add, {a, b}); }
+  NodeId three_points(NodeId x) { return add(add(x, rotate(x, 0, 1)), rotate(x, 0, -1)); }
 
-  void output(Id value) { graph.outputs.push_back({value, array(graph.home(value))}); }
-  void carry(Id state, Id next) { graph.outputs.push_back({next, static_cast<int>(graph[state].number)}); }
+  void output(NodeId value) { graph.outputs.push_back({value, array(graph.grid(value))}); }
+  void carry(NodeId state, NodeId next) { graph.outputs.push_back({next, graph[state].store()}); }
 
-  [[nodiscard]] detail::Blueprint plan(const CompileOptions& options = {.steps_per_exchange = 1},
-                                       detail::Machine machine = {}) const {
-    machine.ranks.resize(std::min(ranks, 8));
-    std::iota(machine.ranks.begin(), machine.ranks.end(), 0);
-    return make_blueprint(graph, detail::Rulebook(options), machine, options.steps_per_exchange);
+  [[nodiscard]] detail::LoweredProgram plan(const CompileOptions& options = {.steps_per_exchange = 1},
+                                            const detail::Machine& machine = {}) const {
+    detail::Job job{std::vector<int>(std::min(ranks, 8))};
+    std::iota(job.ranks.begin(), job.ranks.end(), 0);
+    return plan_program(graph, detail::Rules(options), job, *make_interpreter(machine),
+                        options.steps_per_exchange);
   }
 };
 

@@ -248,6 +248,30 @@ TEST_F(Manual, APlanCarriesItsStateAndGivesTheLastPeak) {
   EXPECT_EQ(peak.item(), std::ranges::max(expected.cells));
 }
 
+TEST_F(Manual, APlanStepsTheOwnedCellsOfAViewAndLeavesItsGhosts) {
+  const Halo halo(Grid::adopt(MPI_COMM_WORLD, own_split()), Stencil::star(2), Boundary::periodic());
+  const auto u = view_of<double, Kokkos::LayoutLeft>(ghosted_shard());
+
+  sv::Program program;
+  sv::Value<double> x = program.input<double>(halo.of(u));
+  program.output(halo.of(u), 0.5 * x + 0.25 * (sv::rotate(x, 0, 1) + sv::rotate(x, 0, -1)));
+  program.compile().run(10);
+
+  Dense<double> whole = Dense<double>::make(split_shape, digits);
+  for (int step = 0; step < 10; ++step) {
+    const Values left = rolled(whole, 0, 1).cells;
+    const Values right = rolled(whole, 0, -1).cells;
+    for (std::size_t i = 0; i < left.size(); ++i)
+      whole.cells[i] = 0.5 * whole.cells[i] + 0.25 * (left[i] + right[i]);
+  }
+  const Box own = own_split();
+  const auto expected = Dense<double>::make(halo.extents(), [&](Ints at) {
+    for (int a = 0; a < 3; ++a) at[a] += own.lo[a] - 2;
+    return own.contains(at) ? whole.at(at) : sentinel;
+  });
+  EXPECT_EQ(dense_of(u).cells, expected.cells);
+}
+
 Value<double> diffuse_between_walls(const Value<double>& u, const Value<double>& c) {
   auto next = sv::map(
       KOKKOS_LAMBDA(sv::Window<double> w, double k) {

@@ -82,6 +82,8 @@ class Pages(unittest.TestCase):
             self.assertEqual(set((ROOT / folder).glob("*.md")) - linked, set())
 
     def test_the_planner_page_lists_every_rule_and_set(self):
-        code = (ROOT / "src/compiler/rewrite/rules.cpp").read_text()
+        code = "".join((ROOT / f"src/compiler/rewrite/rules.{kind}").read_text() for kind in ("hpp", "cpp"))
         rows = re.findall(r"^\| (`.*?) \|", prose(ROOT / "docs/planner.md"), re.MULTILINE)
-        self.assertEqual(set(re.findall(r"`(\w+)`", " ".join(rows))), set(re.findall(r'"(\w+_\w+)"', code)))
+        self.assertEqual(
+            set(re.findall(r"`(\w+)`", " ".join(rows))), set(re.findall(r'(?:X\(|")(\w+_\w+)[",]', code))
+        )

@@ -366,14 +366,5 @@ TEST(Reducer, RunningAllocatesNothing) {
   EXPECT_EQ(allocations(), before);
 }
 
-TEST(Reducer, RefusesTypesThatLackTheOperator) {
-  const auto context = detail::Context::of("test", MPI_COMM_WORLD);
-  const auto line = Decomposition::choose(size_of(), {8});
-  EXPECT_THROW(detail::Reducer("sum", context, {Operator::add, cell_type_of<bool>()}, line, 1), Error);
-  EXPECT_THROW(
-      detail::Reducer("min", context, {Operator::minimum, cell_type_of<std::complex<float>>()}, line, 1),
-      Error);
-}
-
 }  // namespace
 }  // namespace selvage::test

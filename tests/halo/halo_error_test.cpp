@@ -75,8 +75,8 @@ TEST(HaloError, FieldsMustMakeSense) {
   EXPECT_ERROR("as many of each", exchange(halo.of(u.data(), {34, 34}, {1})));
   const Halo alone(Grid(MPI_COMM_SELF, {32, 32}), Stencil::star(1), Boundary::periodic());
   EXPECT_ERROR("different communicators", exchange(field, alone.of(u.data(), {34, 34})));
-  EXPECT_ERROR("the field holds float64, but the array int32", copy(field, Array<int>(halo.grid())));
-  EXPECT_ERROR("but the array is 5x5", copy(field, Array<double>(Grid(MPI_COMM_WORLD, {5, 5}))));
+  EXPECT_ERROR("the source holds float64, but result 0 holds int32", copy(field, Array<int>(halo.grid())));
+  EXPECT_ERROR("but the array given for it is 5x5", copy(field, Array<double>(Grid(MPI_COMM_WORLD, {5, 5}))));
 }
 
 TEST(HaloError, ArithmeticNeedsCellsThatHaveIt) {

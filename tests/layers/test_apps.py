@@ -9,7 +9,9 @@ APPS = ROOT / "apps"
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)[">]', re.MULTILINE)
 
 # The command and the benchmark may use the library's internals.
-COPYABLE = [folder for folder in APPS.iterdir() if folder.is_dir() and folder.name not in ("selvage", "bench")]
+COPYABLE = [
+    folder for folder in APPS.iterdir() if folder.is_dir() and folder.name not in ("selvage", "bench")
+]
 
 
 def faults(file, text):

@@ -9,7 +9,7 @@ LAYERS = [
     *("base", "geometry", "schedule"),
     *("compiler/graph", "compiler/rewrite", "compiler/procedure", "compiler/lower"),
     *("comm/transport", "comm/context"),
-    *("kernels/device", "kernels/copy", "kernels/reduce", "kernels/interpreter"),
+    *("kernels/device", "kernels/copy", "kernels/reduce", "kernels/sweep", "kernels/interpreter"),
     *("exchange", "halo", "runtime", "array", "io/file", "io/checkpoint", "bindings/c", "bindings/fortran"),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)

@@ -14,7 +14,10 @@ class MiniApp(Case):
         build = project / "build"
         # One unoptimised unit for each folder is the quickest to compile.
         options = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
-        options += [f"-DSelvage_ROOT={os.environ['PREFIX']}", f"-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:{build}>"]
+        options += [
+            f"-DSelvage_ROOT={os.environ['PREFIX']}",
+            f"-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:{build}>",
+        ]
         run(CMAKE, "-S", project, "-B", build, *options)
         run(CMAKE, "--build", build)
         launcher = [os.environ["MPIEXEC"], os.environ["MPIEXEC_NUMPROC_FLAG"], 2]

@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <selvage/exchange/runtime.hpp>
 
+#include "compiler/graph/verifier.hpp"
+
 namespace {
 
 class FailurePrinter : public testing::EmptyTestEventListener {
@@ -30,6 +32,7 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 
 int main(int argc, char** argv) {
   const selvage::Runtime runtime(argc, argv);
+  selvage::detail::verifies_passes = true;
   testing::InitGoogleTest(&argc, argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

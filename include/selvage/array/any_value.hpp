@@ -12,12 +12,13 @@
 namespace selvage::detail {
 
 struct ProgramState;
+enum class NodeId : int;
 
 /// A Value whose cell type is a run-time value.
 class AnyValue {
  public:
   AnyValue() = default;
-  AnyValue(std::shared_ptr<ProgramState> program, int node) : program_(std::move(program)), node_(node) {}
+  AnyValue(std::shared_ptr<ProgramState> program, NodeId node) : program_(std::move(program)), node_(node) {}
 
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] int axes() const { return shape().axes(); }
@@ -30,11 +31,11 @@ class AnyValue {
 
   /// Throws for such a handle.
   [[nodiscard]] const std::shared_ptr<ProgramState>& program() const;
-  [[nodiscard]] int node() const { return node_; }
+  [[nodiscard]] NodeId node() const { return node_; }
 
  private:
   std::shared_ptr<ProgramState> program_;
-  int node_ = -1;
+  NodeId node_ = {};
 };
 
 [[nodiscard]] std::vector<AnyValue> record(const Movement& movement, const AnyValue& x);
@@ -44,8 +45,9 @@ class AnyValue {
 [[nodiscard]] AnyValue record_scalar(const AnyValue& beside, CellType type, const void* cell);
 
 /// With `swapped`, two operands are given in the order in which they were written, and used in the other.
-[[nodiscard]] AnyValue record_operator(Operator code, CellType result, std::span<const AnyValue> operands,
+[[nodiscard]] AnyValue record_operator(Operator code, std::span<const AnyValue> operands,
                                        bool swapped = false);
+[[nodiscard]] AnyValue record_cast(const AnyValue& x, CellType type);
 
 [[nodiscard]] AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil,
                                         const Boundaries& boundaries);

@@ -10,26 +10,11 @@ namespace selvage {
 
 namespace detail {
 
-template <class T>
-concept Floating = std::same_as<T, float> || std::same_as<T, double>;
-
-template <class T>
-concept Integer = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= sizeof(Index);
-
-template <class T>
-concept Real = Integer<T> || Floating<T>;
-
-template <class T>
-concept Numeric = Real<T> || (Complex<T> && Floating<typename T::value_type>);
-
-template <class T>
-concept Logical = std::same_as<T, bool>;
-
-template <class T>
-concept Ordered = Real<T> || Logical<T>;
-
-template <class T>
-concept Comparable = Numeric<T> || Logical<T>;
+template <class T, Domain Types>
+concept In = Cell<T> && contains(Types, cell_type_of<T>());
+/// Whether the table of operators lets one work on cells of `T`.
+template <class T, Operator Code>
+concept TakenBy = In<T, info_of(Code).domain>;
 
 template <class X>
 concept IsValue = std::derived_from<X, AnyValue>;
@@ -37,8 +22,9 @@ concept IsValue = std::derived_from<X, AnyValue>;
 /// A value of `T`, or a scalar that keeps its meaning as one.
 template <class X, class T>
 concept Operand =
-    std::derived_from<X, Value<T>> || std::same_as<X, T> || (std::integral<X> && Comparable<T>) ||
-    ((std::floating_point<X> || (Complex<X> && Complex<T>)) && Numeric<T> && !Integer<T>);
+    std::derived_from<X, Value<T>> || std::same_as<X, T> || (std::integral<X> && In<T, Domain::any>) ||
+    ((std::floating_point<X> || (Complex<X> && Complex<T>)) && In<T, Domain::numeric> &&
+     !In<T, Domain::integer>);
 
 template <class A, class B>
 using CellOf = typename std::conditional_t<IsValue<A>, A, B>::value_type;
@@ -50,7 +36,8 @@ concept Operands =
     requires { requires(IsValue<A> || IsValue<B>) && Operand<A, CellOf<A, B>> && Operand<B, CellOf<A, B>>; };
 
 template <class A, class B>
-concept FractionBesideIntegers = IsValue<A> && Integer<typename A::value_type> && std::floating_point<B>;
+concept FractionBesideIntegers =
+    IsValue<A> && In<typename A::value_type, Domain::integer> && std::floating_point<B>;
 
 template <class A, class B>
 concept MixedCells = requires {
@@ -80,8 +67,11 @@ AnyValue as_value(const X& x, const AnyValue& beside) {
   }
 }
 
-template <class Result, class A, class B>
-Value<Result> binary(Operator code, const A& a, const B& b, bool swapped = false) {
+template <Operator Code, class A, class B>
+using ResultOf = Value<std::conditional_t<is_comparison(Code), bool, CellOf<A, B>>>;
+
+template <Operator Code, class A, class B>
+ResultOf<Code, A, B> binary(const A& a, const B& b, bool swapped) {
   AnyValue beside;
   if constexpr (IsValue<A>) {
     beside = a;
@@ -89,38 +79,56 @@ Value<Result> binary(Operator code, const A& a, const B& b, bool swapped = false
     beside = b;
   }
   const AnyValue operands[] = {as_value<CellOf<A, B>>(a, beside), as_value<CellOf<A, B>>(b, beside)};
-  return Value<Result>(record_operator(code, cell_type_of<Result>(), operands, swapped));
-}
-
-template <class Result>
-Value<Result> unary(Operator code, const AnyValue& x) {
-  return Value<Result>(record_operator(code, cell_type_of<Result>(), {&x, 1}));
+  return ResultOf<Code, A, B>(record_operator(Code, operands, swapped));
 }
 
 }  // namespace detail
 
-#define SELVAGE_BINARY(name, Cells, code)                                      \
-  template <class A, class B>                                                  \
-    requires detail::Operands<A, B> && detail::Cells<detail::CellOf<A, B>>     \
-  [[nodiscard]] Value<detail::CellOf<A, B>> name(const A& a, const B& b) {     \
-    return detail::binary<detail::CellOf<A, B>>(detail::Operator::code, a, b); \
+// `Types` may be fewer than the operator's own. With `swapped`, it takes the operands in the other order.
+#define SELVAGE_BINARY_ON(Types, name, code, swapped)                                         \
+  template <class A, class B>                                                                 \
+    requires detail::Operands<A, B> && detail::In<detail::CellOf<A, B>, Types>                \
+  [[nodiscard]] detail::ResultOf<detail::Operator::code, A, B> name(const A& a, const B& b) { \
+    return detail::binary<detail::Operator::code>(a, b, swapped);                             \
+  }
+#define SELVAGE_BINARY(name, code, swapped) \
+  SELVAGE_BINARY_ON(info_of(detail::Operator::code).domain, name, code, swapped)
+#define SELVAGE_UNARY(name, code)                                                                         \
+  template <detail::TakenBy<detail::Operator::code> T>                                                    \
+  [[nodiscard]] Value<T> name(const Value<T>& x) {                                                        \
+    return Value<T>(detail::record_operator(detail::Operator::code, std::array<detail::AnyValue, 1>{x})); \
   }
 
-SELVAGE_BINARY(operator+, Numeric, add)
-SELVAGE_BINARY(operator-, Numeric, subtract)
-SELVAGE_BINARY(operator*, Numeric, multiply)
-SELVAGE_BINARY(operator/, Numeric, divide)
-SELVAGE_BINARY(operator%, Integer, remainder)
-SELVAGE_BINARY(operator&&, Logical, minimum)
-SELVAGE_BINARY(operator||, Logical, maximum)
+SELVAGE_BINARY(operator+, add, false)
+SELVAGE_BINARY(operator-, subtract, false)
+SELVAGE_BINARY(operator*, multiply, false)
+SELVAGE_BINARY(operator/, divide, false)
+SELVAGE_BINARY(operator%, remainder, false)
+SELVAGE_BINARY(operator==, equal, false)
+SELVAGE_BINARY(operator!=, not_equal, false)
+SELVAGE_BINARY(operator<, less, false)
+SELVAGE_BINARY(operator<=, less_equal, false)
+SELVAGE_BINARY(operator>, less, true)
+SELVAGE_BINARY(operator>=, less_equal, true)
+SELVAGE_BINARY_ON(detail::Domain::logical, operator&&, minimum, false)
+SELVAGE_BINARY_ON(detail::Domain::logical, operator||, maximum, false)
 // A NaN wins, and -0 is below +0.
-SELVAGE_BINARY(minimum, Ordered, minimum)
-SELVAGE_BINARY(maximum, Ordered, maximum)
-SELVAGE_BINARY(pow, Floating, pow)
-SELVAGE_BINARY(atan2, Floating, atan2)
-SELVAGE_BINARY(hypot, Floating, hypot)
-SELVAGE_BINARY(fmod, Floating, fmod)
+SELVAGE_BINARY(minimum, minimum, false)
+SELVAGE_BINARY(maximum, maximum, false)
+SELVAGE_UNARY(operator-, negate)
+SELVAGE_UNARY(abs, abs)
+
+// The functions of <cmath> that operator.hpp lists, such as sqrt, exp and pow.
+#define SELVAGE_FUNCTION_1(name) SELVAGE_UNARY(name, name)
+#define SELVAGE_FUNCTION_2(name) SELVAGE_BINARY(name, name, false)
+#define SELVAGE_FUNCTION(name, arity, kind) SELVAGE_FUNCTION_##arity(name)
+SELVAGE_OPERATORS(SELVAGE_SKIP, SELVAGE_FUNCTION)
+#undef SELVAGE_FUNCTION
+#undef SELVAGE_FUNCTION_2
+#undef SELVAGE_FUNCTION_1
+#undef SELVAGE_UNARY
 #undef SELVAGE_BINARY
+#undef SELVAGE_BINARY_ON
 
 // A compiler's error quotes the line of a deleted function, and so its comment.
 template <class A, detail::MixedCells<A> B>
@@ -131,57 +139,6 @@ template <class A, detail::MixedCells<A> B>
 void operator*(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
 template <class A, detail::MixedCells<A> B>
 void operator/(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
-
-#define SELVAGE_COMPARISON(name, Cells, code, swapped)                     \
-  template <class A, class B>                                              \
-    requires detail::Operands<A, B> && detail::Cells<detail::CellOf<A, B>> \
-  [[nodiscard]] Value<bool> name(const A& a, const B& b) {                 \
-    return detail::binary<bool>(detail::Operator::code, a, b, swapped);    \
-  }
-
-SELVAGE_COMPARISON(operator==, Comparable, equal, false)
-SELVAGE_COMPARISON(operator!=, Comparable, not_equal, false)
-SELVAGE_COMPARISON(operator<, Ordered, less, false)
-SELVAGE_COMPARISON(operator<=, Ordered, less_equal, false)
-SELVAGE_COMPARISON(operator>, Ordered, less, true)
-SELVAGE_COMPARISON(operator>=, Ordered, less_equal, true)
-#undef SELVAGE_COMPARISON
-
-#define SELVAGE_UNARY(name, Cells)                      \
-  template <detail::Cells T>                            \
-  [[nodiscard]] Value<T> name(const Value<T>& x) {      \
-    return detail::unary<T>(detail::Operator::name, x); \
-  }
-
-SELVAGE_UNARY(abs, Real)
-SELVAGE_UNARY(sqrt, Floating)
-SELVAGE_UNARY(cbrt, Floating)
-SELVAGE_UNARY(exp, Floating)
-SELVAGE_UNARY(expm1, Floating)
-SELVAGE_UNARY(log, Floating)
-SELVAGE_UNARY(log1p, Floating)
-SELVAGE_UNARY(log2, Floating)
-SELVAGE_UNARY(log10, Floating)
-SELVAGE_UNARY(sin, Floating)
-SELVAGE_UNARY(cos, Floating)
-SELVAGE_UNARY(tan, Floating)
-SELVAGE_UNARY(asin, Floating)
-SELVAGE_UNARY(acos, Floating)
-SELVAGE_UNARY(atan, Floating)
-SELVAGE_UNARY(sinh, Floating)
-SELVAGE_UNARY(cosh, Floating)
-SELVAGE_UNARY(tanh, Floating)
-SELVAGE_UNARY(erf, Floating)
-SELVAGE_UNARY(floor, Floating)
-SELVAGE_UNARY(ceil, Floating)
-SELVAGE_UNARY(round, Floating)
-SELVAGE_UNARY(trunc, Floating)
-#undef SELVAGE_UNARY
-
-template <detail::Numeric T>
-[[nodiscard]] Value<T> operator-(const Value<T>& x) {
-  return detail::unary<T>(detail::Operator::negate, x);
-}
 
 [[nodiscard]] inline Value<bool> operator!(const Value<bool>& x) { return x == false; }
 
@@ -207,21 +164,21 @@ Value<T>& operator/=(Value<T>& a, const X& b) {
 }
 
 /// As `static_cast`, except that a floating number saturates at an integer type's limits, and a NaN gives 0.
-template <detail::Comparable U, detail::Comparable T>
+template <detail::TakenBy<detail::Operator::cast> U, detail::TakenBy<detail::Operator::cast> T>
   requires(detail::Complex<U> || !detail::Complex<T>)
 [[nodiscard]] Value<U> cast(const Value<T>& x) {
-  return detail::unary<U>(detail::Operator::cast, x);
+  return Value<U>(detail::record_cast(x, detail::cell_type_of<U>()));
 }
 
 /// `a` where `condition` holds, and `b` elsewhere. Two scalars give a value of their common type.
 template <class A, class B>
-  requires(detail::Operands<A, B> && detail::Comparable<detail::CellOf<A, B>>) ||
-          (detail::Ordered<A> && detail::Ordered<B>)
+  requires(detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::select>) ||
+          (detail::In<A, detail::Domain::ordered> && detail::In<B, detail::Domain::ordered>)
 [[nodiscard]] auto select(const Value<bool>& condition, const A& a, const B& b) {
   const auto choose = [&]<class T>(std::type_identity<T> /*cell*/) {
     const detail::AnyValue operands[] = {condition, detail::as_value<T>(a, condition),
                                          detail::as_value<T>(b, condition)};
-    return Value<T>(detail::record_operator(detail::Operator::select, detail::cell_type_of<T>(), operands));
+    return Value<T>(detail::record_operator(detail::Operator::select, operands));
   };
   if constexpr (detail::Operands<A, B>) {
     return choose(std::type_identity<detail::CellOf<A, B>>());

@@ -44,6 +44,7 @@ struct Movement {
   const Shape* numbers = nullptr;  ///< a shape or a permutation
   const Grid* grid = nullptr;
   Operator code = Operator::add;
+  const char* call = nullptr;  ///< the name for errors, if it is not that of the kind
 };
 
 /// A caller's contiguous arrays of any one type.
@@ -69,6 +70,9 @@ class ArrayList {
 
 /// Collective. Runs it into existing arrays on any grids. A repeated call allocates nothing.
 void run(const Movement& movement, const AnyArray& x, ArrayList results);
+
+/// Collective. The same, between the owned cells of fields.
+void run(const Movement& movement, const Field& x, std::span<const Field> results);
 
 /// Collective.
 [[nodiscard]] AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges);

@@ -39,6 +39,13 @@ class Program {
     return Value<T>(add_input(array));
   }
 
+  /// The owned cells that a caller's view has when a step starts, with the view's axes. It holds cells of
+  /// `T`, with any strides, and must outlive the plan. A plan neither reads nor writes its ghosts.
+  template <detail::Cell T>
+  [[nodiscard]] Value<T> input(const Field& field) {
+    return Value<T>(add_input(field, detail::cell_type_of<T>()));
+  }
+
   /// Has `value` written to `array`, which may lie on any grid. If that is an input too it is state, and each
   /// step reads what the step before wrote. Otherwise it is written by the last step of each run.
   template <class T>
@@ -49,6 +56,9 @@ class Program {
   template <class T, class U>
     requires(!std::is_same_v<T, U>)
   void output(const Array<T>&, const Value<U>&) = delete;  // the cell types differ: give cast<T>(value)
+
+  /// The same, into the owned cells of a view. `compile` checks that the view fits its halo on every rank.
+  void output(const Field& field, const detail::AnyValue& value);
 
   /// The same, into a new array on `value.grid()`.
   template <class T>
@@ -99,6 +109,7 @@ class Program {
  private:
   [[nodiscard]] const std::shared_ptr<detail::ProgramState>& state() const;
   detail::AnyValue add_input(const detail::AnyArray& array);
+  detail::AnyValue add_input(const Field& field, detail::CellType type);
   void add_output(const detail::AnyArray& array, const detail::AnyValue& value);
   Grid grid_of(const detail::AnyValue& value);
   detail::AnyValue add_fill(const Grid& grid, detail::CellType type, const void* cell);

@@ -15,35 +15,37 @@ concept Reducible = IsValue<X> || std::derived_from<X, AnyArray>;
 
 template <class X>
 auto reduced(Operator code, const X& x, std::optional<Index> axis = {}) {
-  return run_one({.kind = axis ? Movement::Kind::reduce_axis : Movement::Kind::reduce_all,
-                  .axis = axis.value_or(0),
-                  .code = code},
-                 x);
+  using T = typename X::value_type;
+  return run_one<std::conditional_t<IsValue<X>, Value<T>, Array<T>>>(
+      {.kind = axis ? Movement::Kind::reduce_axis : Movement::Kind::reduce_all,
+       .axis = axis.value_or(0),
+       .code = code},
+      x);
 }
 
 }  // namespace detail
 
-#define SELVAGE_REDUCTION(name, Cells, code)                                     \
+#define SELVAGE_REDUCTION(name, code)                                            \
   template <detail::Reducible X>                                                 \
-    requires detail::Cells<typename X::value_type>                               \
+    requires detail::TakenBy<typename X::value_type, detail::Operator::code>     \
   [[nodiscard]] auto name(const X& x) {                                          \
     return detail::reduced(detail::Operator::code, x);                           \
   }                                                                              \
   template <detail::Reducible X, std::integral Axis>                             \
-    requires detail::Cells<typename X::value_type>                               \
+    requires detail::TakenBy<typename X::value_type, detail::Operator::code>     \
   [[nodiscard]] auto name(const X& x, Axis axis) {                               \
     return detail::reduced(detail::Operator::code, x, static_cast<Index>(axis)); \
   }
 
 /// A floating sum is exact until it is rounded once, so it has the same bits on any grid. Integers wrap.
-SELVAGE_REDUCTION(sum, Numeric, add)
+SELVAGE_REDUCTION(sum, add)
 
 /// A floating product has the same bits only on the same grid.
-SELVAGE_REDUCTION(prod, Numeric, multiply)
+SELVAGE_REDUCTION(prod, multiply)
 
 /// A NaN wins, and -0 is below +0. With no cells to choose from, it is an error.
-SELVAGE_REDUCTION(min, Ordered, minimum)
-SELVAGE_REDUCTION(max, Ordered, maximum)
+SELVAGE_REDUCTION(min, minimum)
+SELVAGE_REDUCTION(max, maximum)
 #undef SELVAGE_REDUCTION
 
 }  // namespace selvage

@@ -16,11 +16,15 @@ class PerAxis {
   PerAxis(std::initializer_list<Item> items) { assign({items.begin(), items.size()}); }
   PerAxis(const std::vector<Item>& items) { assign(items); }
 
+  [[nodiscard]] static PerAxis filled(int axes, const Item& item) { return std::vector<Item>(axes, item); }
+
   [[nodiscard]] int axes() const { return size_; }
   Item& operator[](Index axis) { return items_[axis]; }
   const Item& operator[](Index axis) const { return items_[axis]; }
   [[nodiscard]] const Item* begin() const { return items_.data(); }
   [[nodiscard]] const Item* end() const { return items_.data() + size_; }
+
+  friend bool operator==(const PerAxis&, const PerAxis&) = default;
 
   void push_back(const Item& item) {
     if (size_ == max_axes) refuse_axis_count(size_ + 1, max_axes);

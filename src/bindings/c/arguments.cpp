@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/cell_types.hpp"
 #include "bindings/c/fortran_hooks.hpp"
 #include "halo/field_reader.hpp"
 
@@ -14,23 +15,12 @@ namespace {
 /// None for a number that names no type.
 std::optional<CellType> cell_type_named(selvage_type type) {
   using Kind = CellType::Kind;
-  static constexpr std::array<CellType, SELVAGE_COMPLEX128> named = {{{1, Kind::boolean},
-                                                                      {1, Kind::signed_integer},
-                                                                      {2, Kind::signed_integer},
-                                                                      {4, Kind::signed_integer},
-                                                                      {8, Kind::signed_integer},
-                                                                      {1, Kind::unsigned_integer},
-                                                                      {2, Kind::unsigned_integer},
-                                                                      {4, Kind::unsigned_integer},
-                                                                      {8, Kind::unsigned_integer},
-                                                                      {4, Kind::floating},
-                                                                      {8, Kind::floating},
-                                                                      {8, Kind::complex},
-                                                                      {16, Kind::complex}}};
+  static_assert(number_types.size() == SELVAGE_COMPLEX128 &&
+                number_types[SELVAGE_FLOAT64 - 1] == cell_type_of<double>());
   if (type < 0) return CellType{static_cast<std::size_t>(-Index{type})};
   if (is_logical(type)) return CellType{static_cast<std::size_t>(type - logical_types), Kind::signed_integer};
   if (type == 0 || type > SELVAGE_COMPLEX128) return std::nullopt;
-  return named[type - 1];
+  return number_types[type - 1];
 }
 
 Boundary constant_of(const selvage_boundary& boundary) {

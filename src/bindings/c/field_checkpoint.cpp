@@ -2,10 +2,11 @@
 
 #include <selvage/array/movement.hpp>
 
-#include "bindings/c/owned_cells.hpp"
+#include "array/borrowed.hpp"
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
 #include "halo/grid_state.hpp"
+#include "kernels/copy/layout.hpp"
 #include "kernels/device/queue.hpp"
 
 namespace selvage::detail::bindings {
@@ -48,8 +49,11 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
 
   std::vector<Index> in_place;
   for (const auto& [name, field] : fields_) {
-    const FieldReader reader(field);
-    in_place.push_back(reader.space() == default_space() && is_packed(reader, false) ? 1 : 0);
+    const Borrowed view = field;
+    const Layout layout{{}, array_split(FieldReader(field)).shard(context_->rank()), view.strides()};
+    in_place.push_back(
+        view.space() == default_space() && layout.is_packed(static_cast<Index>(view.type().size), false) ? 1
+                                                                                                         : 0);
   }
   all_reduce(context_->comm(), in_place, MPI_MIN);  // since a copy is collective
 
@@ -60,7 +64,7 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
       const AnyArray array = borrowing_array(FieldReader(field));
       checkpoint_.add(name, array);
       if (*stays++ != 0) {
-        lend(array, FieldReader(field).cells().data);
+        lend(array, Borrowed(field).data());
         continue;
       }
       copies.push_back({&field, array, {}});

@@ -9,36 +9,36 @@ namespace selvage::detail {
 
 namespace {
 
-/// Forgets the sides that no index crosses.
+/// Forgets the walls that no index crosses.
 void tighten(Access& access, const Shape& source) {
   const Box read = access.reads();
   const bool idle = product(access.shape) == 0;
   for (int a = 0; a < source.axes(); ++a) {
-    if (idle || read.lo[a] >= 0) access.along[a].low = no_side;
-    if (idle || read.hi[a] <= source[a]) access.along[a].high = no_side;
+    if (idle || read.lo[a] >= 0) access.along[a].low = WallId::none;
+    if (idle || read.hi[a] <= source[a]) access.along[a].high = WallId::none;
   }
 }
 
-bool has_plain_sides(const Tables& tables, const Along& along) {
+bool has_plain_walls(const Tables& tables, const AxisAccess& along) {
   return tables.is_plain(along.low) && tables.is_plain(along.high);
 }
 
 /// Whether it matters in a corner which of two axes' walls is applied first.
-bool order_matters(const Tables& tables, const Along& a, const Along& b) {
-  const auto constant = [&](const Along& along) {
-    return std::ranges::any_of(std::array{along.low, along.high}, [&](int side) {
-      return side != no_side && tables.side(side).kind == Wall::Kind::constant;
+bool order_matters(const Tables& tables, const AxisAccess& a, const AxisAccess& b) {
+  const auto constant = [&](const AxisAccess& along) {
+    return std::ranges::any_of(std::array{along.low, along.high}, [&](WallId wall) {
+      return wall != WallId::none && tables[wall].kind == Wall::Kind::constant;
     });
   };
-  return (constant(a) && !has_plain_sides(tables, b)) || (constant(b) && !has_plain_sides(tables, a));
+  return (constant(a) && !has_plain_walls(tables, b)) || (constant(b) && !has_plain_walls(tables, a));
 }
 
-bool through_shift(const Tables& tables, Access& access, const Node& shift, const Shape& source) {
-  Along& along = access.along[shift.axis];
-  if (shift.number == 0) return true;
-  if (along.crosses() && !(along.wraps() && shift.is_rotation())) return false;
-  along.start += shift.number;
-  along.low = along.high = shift.sides.front();
+bool through_shift(const Tables& tables, Access& access, const op::Shift& shift, const Shape& source) {
+  AxisAccess& along = access.along[shift.axis];
+  if (shift.amount == 0) return true;
+  if (along.crosses() && !(along.wraps() && shift.wall == WallId::periodic)) return false;
+  along.start += shift.amount;
+  along.low = along.high = shift.wall;
   tighten(access, source);
   if (along.crosses() && along.step != 1) return false;
   for (int a = 0; a < shift.axis; ++a) {
@@ -47,9 +47,9 @@ bool through_shift(const Tables& tables, Access& access, const Node& shift, cons
   return true;
 }
 
-bool through_slice(Access& access, const Node& slice, const Shape& source) {
+bool through_slice(Access& access, const op::Slice& slice, const Shape& source) {
   for (int a = 0; a < source.axes(); ++a) {
-    Along& along = access.along[a];
+    AxisAccess& along = access.along[a];
     if (along.crosses() && slice.slices[a].count != source[a]) return false;
     along.start = slice.slices[a].start + along.start * slice.slices[a].step;
     along.step *= slice.slices[a].step;
@@ -60,11 +60,11 @@ bool through_slice(Access& access, const Node& slice, const Shape& source) {
 /// `from[a]` is the axis of the movement that its operand's axis a is, or -1 for a unit axis that it lacks.
 bool through_axes(const Tables& tables, Access& access, const Point& from, const Shape& shape,
                   const Shape& source) {
-  const PerAxis<Along> old = access.along;
+  const PerAxis<AxisAccess> old = access.along;
   for (int a = 0; a < shape.axes(); ++a) {
     const auto now = std::ranges::find(from, a) - from.begin();
     const bool vanishes = now == source.axes() || source[now] != shape[a];
-    if (vanishes && !has_plain_sides(tables, old[a])) return false;
+    if (vanishes && !has_plain_walls(tables, old[a])) return false;
     for (int later = a + 1; later < shape.axes(); ++later) {
       if (std::ranges::find(from, later) - from.begin() < now && order_matters(tables, old[a], old[later]))
         return false;
@@ -73,7 +73,7 @@ bool through_axes(const Tables& tables, Access& access, const Point& from, const
   access.along = {};
   int paired = 0;
   for (int a = 0; a < source.axes(); ++a) {
-    Along along = from[a] < 0 ? Along{.step = 0} : old[from[a]];
+    AxisAccess along = from[a] < 0 ? AxisAccess{.step = 0} : old[from[a]];
     if (from[a] >= 0 && source[a] != shape[from[a]]) along = {.axis = along.axis, .step = 0};
     paired += along.axis >= 0 ? 1 : 0;
     access.along.push_back(along);
@@ -104,11 +104,11 @@ Access Access::identity(const Shape& shape) {
 
 Access Access::of_window(const Graph& graph, const Node& window) {
   Access access = identity(graph.shape(window));
-  access.span = {};
-  for (const Box& box : window.footprint) access.span = hull(access.span, box);
+  const auto& [footprint, walls] = *window.as<op::Window>();
+  access.span = hull(footprint);
   for (int a = 0; a < access.shape.axes(); ++a) {
-    access.along[a].low = window.sides[2 * a];
-    access.along[a].high = window.sides[2 * a + 1];
+    access.along[a].low = walls[2 * a];
+    access.along[a].high = walls[2 * a + 1];
   }
   tighten(access, access.shape);
   return access;
@@ -122,7 +122,7 @@ bool Access::is_uniform() const {
 }
 
 bool Access::is_plain(const Tables& tables) const {
-  return std::ranges::all_of(along, [&](const Along& axis) { return has_plain_sides(tables, axis); });
+  return std::ranges::all_of(along, [&](const AxisAccess& axis) { return has_plain_walls(tables, axis); });
 }
 
 Box Access::reads() const {
@@ -141,38 +141,39 @@ std::optional<Access> Access::through(const Graph& graph, const Node& movement) 
   Access access = *this;
   Point from = Point::filled(source.axes(), 0);
   bool possible = false;
-  if (movement.op == Op::shift) {
-    possible = through_shift(tables, access, movement, source);
-  } else if (movement.op == Op::slice) {
-    possible = through_slice(access, movement, source);
-  } else if (movement.op == Op::reshape) {
+  if (const auto* shift = movement.as<op::Shift>()) {
+    possible = through_shift(tables, access, *shift, source);
+  } else if (const auto* slice = movement.as<op::Slice>()) {
+    possible = through_slice(access, *slice, source);
+  } else if (movement.is<op::Reshape>()) {
     possible = differ_in_unit_axes(own, source) &&
                through_axes(tables, access, paired_axes(own, source), own, source);
   } else {
     for (int a = 0; a < source.axes(); ++a) {
-      if (movement.op == Op::transpose) from[movement.permutation[a]] = a;
-      if (movement.op == Op::broadcast) from[a] = a + own.axes() - source.axes();
+      if (const auto* transpose = movement.as<op::Transpose>()) from[transpose->permutation[a]] = a;
+      if (movement.is<op::Broadcast>()) from[a] = a + own.axes() - source.axes();
     }
     possible = through_axes(tables, access, from, own, source);
   }
   return possible ? std::optional(access) : std::nullopt;
 }
 
-AxisMap past_sides(const Tables& tables, Index extent, Index amount, int low, int high) {
-  if (low == no_side && high == no_side) return AxisMap({amount, 1, extent});
-  const Side& below = tables.side(low == no_side ? high : low);
-  const Side& above = tables.side(high == no_side ? low : high);
+AxisMap past_walls(const Tables& tables, Index extent, Index amount, WallId low, WallId high) {
+  if (low == WallId::none && high == WallId::none) return AxisMap({amount, 1, extent});
+  const TypedWall& below = tables[low == WallId::none ? high : low];
+  const TypedWall& above = tables[high == WallId::none ? low : high];
   return AxisMap::shifted(extent, amount, {Wall{below.kind, below.negated}, Wall{above.kind, above.negated}});
 }
 
 AxisMap map_of(const Tables& tables, const Access& access, int axis, Index extent) {
-  const Along& along = access.along[axis];
-  if (along.crosses()) return past_sides(tables, extent, along.start, along.low, along.high);
+  const AxisAccess& along = access.along[axis];
+  if (along.crosses()) return past_walls(tables, extent, along.start, along.low, along.high);
   return along.axis < 0 ? AxisMap({along.start, 0, 1})
                         : AxisMap({along.start, along.step, access.shape[along.axis]});
 }
 
-double remote_cells(const Tables& tables, int source, const Access& access, int reader, const Box& offsets) {
+double remote_cells(const Tables& tables, GridId source, const Access& access, GridId reader,
+                    const Box& offsets) {
   const Shape& extents = tables[source].shape();
   const std::vector<Box>& owned = tables.samples(source);
   const std::vector<Box>& shards = tables.samples(reader);
@@ -184,7 +185,7 @@ double remote_cells(const Tables& tables, int source, const Access& access, int 
     double all = 1;
     double local = owned[rank].empty() ? 0 : 1;
     for (int a = 0; a < extents.axes(); ++a) {
-      const Along& along = access.along[a];
+      const AxisAccess& along = access.along[a];
       Index lo = along.start + (along.axis < 0 ? 0 : along.step * cells.lo[along.axis]);
       Index hi = along.start + (along.axis < 0 ? 0 : along.step * (cells.hi[along.axis] - 1)) + 1;
       if (!along.crosses()) {

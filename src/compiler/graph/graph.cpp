@@ -9,122 +9,151 @@ namespace selvage::detail {
 
 namespace {
 
-std::uint64_t digest_of_bytes(std::span<const std::byte> bytes, std::uint64_t seed) {
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Index)) {
-    Index word = 0;
-    std::memcpy(&word, bytes.data() + at, std::min(sizeof(Index), bytes.size() - at));
-    seed = digest({&word, 1}, seed);
-  }
-  return seed;
-}
-
-/// The padding in a struct may hold anything.
+/// The padding in a struct may hold anything, so the bytes of such cells are never compared.
 bool has_padding(CellType type) { return !type.is_computable(); }
+
+class Hasher {
+ public:
+  explicit Hasher(std::uint64_t seed = 0) : state(seed) {}
+
+  template <class... Numbers>
+  void add(Numbers... numbers) {
+    state = digest(std::array{static_cast<Index>(numbers)...}, state);
+  }
+
+  void add_cells(CellType type, const Bytes& bytes) {
+    for (std::size_t at = 0; at < bytes.size() && !has_padding(type); at += sizeof(Index)) {
+      Index word = 0;
+      std::memcpy(&word, bytes.data() + at, std::min(sizeof(Index), bytes.size() - at));
+      add(word);
+    }
+  }
+
+  void operator()(const op::Input& input) { add(input.store); }
+  void operator()(const op::Shift& shift) { add(shift.axis, shift.amount, shift.wall); }
+  void operator()(const op::Transpose& transpose) { state = digest(transpose.permutation, state); }
+  void operator()(const op::Reduce& reduce) { add(reduce.code, reduce.axis, reduce.operand_grid); }
+  void operator()(const op::Apply& apply) { add(apply.code); }
+  void operator()(const op::Map& map) { add(map.functor, map.results); }
+  void operator()(const op::Result& result) { add(result.index); }
+  void operator()(const op::Window& window) {
+    for (const Box& box : window.footprint) state = digest(box.hi, digest(box.lo, state));
+    for (const WallId wall : window.walls) add(wall);
+  }
+  void operator()(const auto& other) {
+    if constexpr (requires { other.slices; }) {
+      for (const Stride& slice : other.slices) add(slice.start, slice.step, slice.count);
+    }
+  }
+
+  std::uint64_t state;
+};
 
 }  // namespace
 
-Id Graph::add(Node node) {
-  nodes.push_back(std::move(node));
-  return size() - 1;
+std::shared_ptr<const Bytes> Node::cells() const {
+  if (is<op::Fill>()) return as<op::Fill>()->cell;
+  return is<op::Constant>() ? as<op::Constant>()->cells : nullptr;
 }
 
-int Graph::add(Store store) {
-  stores.push_back(std::move(store));
-  return static_cast<int>(stores.size()) - 1;
+StoreId Graph::borrow(CellType type, const Decomposition& grid, bool is_dense) {
+  return stores.add(
+      {Store::Role::borrowed, type, tables->intern(grid), "array " + std::to_string(borrowed++), is_dense});
 }
 
-std::vector<Id> Graph::roots(std::optional<When> when) const {
-  std::vector<Id> values;
-  for (const ProgramOutput& output : outputs) {
+std::vector<NodeId> Graph::roots(std::optional<When> when) const {
+  std::vector<NodeId> values;
+  for (const Output& output : outputs) {
     if (!when || output.when == *when) values.push_back(output.value);
   }
   return values;
 }
 
-std::vector<bool> Graph::reached_from(std::span<const Id> roots) const {
-  std::vector<bool> reached(nodes.size());
-  for (const Id root : roots) reached[root] = true;
-  for (Id id = size() - 1; id >= 0; --id) {
+PerNode<bool> Graph::reached_from(std::span<const NodeId> roots) const {
+  PerNode<bool> reached(size());
+  for (const NodeId root : roots) reached[root] = true;
+  for (const NodeId id : nodes.ids() | std::views::reverse) {
     if (!reached[id]) continue;
-    for (const Id operand : nodes[id].operands) reached[operand] = true;
+    for (const NodeId operand : nodes[id].operands) reached[operand] = true;
   }
   return reached;
 }
 
-std::vector<bool> Graph::live(std::span<const Id> roots) const {
-  std::vector<bool> alive = reached_from(roots);
-  std::vector<bool> runs(multi_ops + 1);
-  for (Id id = 0; id < size(); ++id) runs[nodes[id].multi] = runs[nodes[id].multi] || alive[id];
-  for (Id id = 0; id < size(); ++id) alive[id] = alive[id] || (nodes[id].multi != 0 && runs[nodes[id].multi]);
+PerNode<bool> Graph::live() const {
+  PerNode<bool> alive = reached_from(roots());
+  IdVector<MultiOpId, bool> runs(multi_ops);
+  for (const NodeId id : nodes.ids()) {
+    if (alive[id] && nodes[id].is_in_multi_op()) runs[nodes[id].multi_op] = true;
+  }
+  for (const NodeId id : nodes.ids())
+    alive[id] = alive[id] || (nodes[id].is_in_multi_op() && runs[nodes[id].multi_op]);
   return alive;
 }
 
-std::vector<int> Graph::use_counts() const {
-  const std::vector<bool> alive = live(roots());
-  std::vector<int> uses(nodes.size());
-  for (const ProgramOutput& output : outputs) ++uses[output.value];
-  for (Id id = 0; id < size(); ++id) {
-    if (!alive[id]) continue;
-    for (const Id operand : nodes[id].operands) ++uses[operand];
+PerNode<int> Graph::use_counts() const {
+  const PerNode<bool> alive = live();
+  PerNode<int> uses(size());
+  for (const Output& output : outputs) ++uses[output.value];
+  for (const NodeId id : nodes.ids()) {
+    for (const NodeId operand : nodes[id].operands) uses[operand] += alive[id] ? 1 : 0;
   }
   return uses;
 }
 
 void Graph::find_state() {
-  const std::vector<bool> alive = reached_from(roots());
-  std::vector<bool> read(stores.size());
-  for (Id id = 0; id < size(); ++id) {
-    if (alive[id] && nodes[id].op == Op::input) read[nodes[id].number] = true;
+  const PerNode<bool> alive = reached_from(roots());
+  IdVector<StoreId, bool> is_read(stores.size());
+  for (const NodeId id : nodes.ids()) {
+    if (alive[id] && nodes[id].is<op::Input>()) is_read[nodes[id].store()] = true;
   }
-  for (ProgramOutput& output : outputs) output.when = read[output.store] ? When::each_step : When::last_step;
+  for (Output& output : outputs) output.when = is_read[output.store] ? When::each_step : When::last_step;
 }
 
 bool same_value(const Node& a, const Node& b) {
-  return a.op == b.op && a.type == b.type && a.home == b.home && a.operands == b.operands &&
-         a.code == b.code && a.axis == b.axis && a.number == b.number && a.sides == b.sides &&
-         a.slices == b.slices && a.permutation == b.permutation && a.footprint == b.footprint &&
-         (a.cells == b.cells || (a.cells && b.cells && !has_padding(a.type) && *a.cells == *b.cells));
+  if (a.op.index() != b.op.index() || a.type != b.type || a.grid != b.grid || a.operands != b.operands)
+    return false;
+  return a.op == b.op || (a.cells() && !has_padding(a.type) && *a.cells() == *b.cells());
 }
 
 std::uint64_t digest_of(const Node& node) {
-  std::uint64_t seed =
-      digest(Point{static_cast<int>(node.op), node.type.size, static_cast<int>(node.type.kind),
-                   static_cast<int>(node.code), node.axis, node.number});
-  seed = digest(node.permutation, digest(Point{node.home}, seed));
-  for (const Id operand : node.operands) seed = digest(Point{operand}, seed);
-  for (const int side : node.sides) seed = digest(Point{side}, seed);
-  for (const Stride& slice : node.slices) seed = digest(Point{slice.start, slice.step, slice.count}, seed);
-  for (const Box& box : node.footprint) seed = digest(box.hi, digest(box.lo, seed));
-  return node.cells && !has_padding(node.type) ? digest_of_bytes(*node.cells, seed) : seed;
+  Hasher hasher;
+  hasher.add(node.op.index(), node.type.size, node.type.kind, node.grid);
+  for (const NodeId operand : node.operands) hasher.add(operand);
+  std::visit(hasher, node.op);
+  if (node.cells()) hasher.add_cells(node.type, *node.cells());
+  return hasher.state;
 }
 
 std::uint64_t digest_of(const Graph& graph) {
-  std::uint64_t seed = 0;
+  const Tables& tables = *graph.tables;
+  Hasher hasher;
   for (const Node& node : graph.nodes) {
-    seed = (*graph.tables)[node.home].digest(digest(Point{digest_of(node), node.multi}, seed));
-    for (const int number : node.sides) {
-      if (number == no_side) continue;
-      const Side& side = graph.tables->side(number);
-      seed = digest(Point{static_cast<int>(side.kind), side.negated}, seed);
-      if (!has_padding(node.type)) seed = digest_of_bytes(side.cell, seed);
-    }
+    hasher.add(digest_of(node), node.multi_op, tables[node.grid].digest(0));
+    const auto add_wall = [&](WallId wall) {
+      hasher.add(tables[wall].kind, tables[wall].negated);
+      hasher.add_cells(node.type, tables[wall].cell);
+    };
+    if (node.is<op::Shift>()) add_wall(node.as<op::Shift>()->wall);
+    if (node.is<op::Window>()) std::ranges::for_each(node.as<op::Window>()->walls, add_wall);
   }
-  for (const ProgramOutput& output : graph.outputs) {
-    seed = (*graph.tables)[graph.stores[output.store].place].digest(
-        digest(Point{output.value, output.store}, seed));
-  }
-  return seed;
+  for (const Output& output : graph.outputs)
+    hasher.add(output.value, output.store, graph.grid(output.store).digest(0));
+  for (const Store& store : graph.stores) hasher.add(store.is_dense);
+  return hasher.state;
 }
 
 bool differ_in_unit_axes(const Shape& a, const Shape& b) {
-  const auto others = [](const Shape& shape) {
-    Shape extents;
-    for (const Index extent : shape) {
-      if (extent != 1) extents.push_back(extent);
-    }
-    return extents;
-  };
-  return others(a) == others(b);
+  const auto longer = std::views::filter([](Index extent) { return extent != 1; });
+  return std::ranges::equal(a | longer, b | longer);
+}
+
+bool stretches_to(const Shape& from, const Shape& to) {
+  return from.axes() <= to.axes() && std::equal(from.begin(), from.end(), to.end() - from.axes(),
+                                                [](Index a, Index b) { return a == 1 || a == b; });
+}
+
+Decomposition reduced(const Decomposition& source, int axis) {
+  return axis < 0 ? Decomposition(source.ranks(), {}) : source.without(axis);
 }
 
 }  // namespace selvage::detail

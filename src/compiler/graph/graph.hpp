@@ -1,139 +1,131 @@
-// A program: a flat list of immutable values, in which every operand comes before its users.
+// A program as a dataflow graph: a flat list of immutable values, in which every operand comes before its
+// users.
 #pragma once
 
-#include <memory>
-#include <selvage/planner/operator.hpp>
+#include <optional>
 #include <span>
-#include <vector>
 
-#include "compiler/graph/tables.hpp"
+#include "compiler/graph/ops.hpp"
 
 namespace selvage::detail {
 
-/// A node's position in its graph.
-using Id = int;
+enum class NodeId : int { none = -1 };
+enum class MultiOpId : int { none = -1 };
 
-/// Each is followed by the members of Node that it uses, beside its operands.
-enum class Op : std::uint8_t {
-  input,      ///< `number` of the store
-  step,       ///< `number` to add to the count of steps
-  fill,       ///< `cells`: one
-  empty,      ///<
-  constant,   ///< `cells`: all, row-major
-  shift,      ///< `axis`, `number` of cells, `sides`: the one crossed
-  slice,      ///< `slices`
-  transpose,  ///< `permutation`
-  reshape,    ///<
-  broadcast,  ///<
-  update,     ///< `slices`
-  reduce,     ///< `code`, `axis` or -1 for all, `number` of the place where the operand must lie, -1 or
-              ///< `any_order`
-  spread,     ///< `code`, `axis`: a reduction whose result every cell along the axis gets
-  apply,      ///< `code`
-  window,     ///< `footprint`, `sides`: low and high for each axis; only a map uses it
-  position,   ///< only a map uses it
-  map,        ///< `number` of the functor, `axis`: how many results it has
-  result,     ///< `number` among those of a map
-  alias       ///< a rule's way to say that a node is its operand; no graph holds one
-};
-
-/// The `number` of a reduction that may round as it likes.
-inline constexpr Index any_order = -2;
+template <class Item>
+using PerNode = IdVector<NodeId, Item>;
 
 struct Node {
-  Op op = Op::alias;
+  Op op;
   CellType type = {};
-
   /// Where the value lies as written, which also gives its shape. No result depends on it.
-  int home = 0;
+  GridId grid = GridId::none;
+  std::vector<NodeId> operands = {};
+  /// The results of one `multi_rotate` or `multi_slice` are shifts or slices that share this id.
+  MultiOpId multi_op = MultiOpId::none;
 
-  std::vector<Id> operands = {};
-  Operator code = Operator::add;
-  int axis = 0;
-  Index number = 0;
-  std::vector<int> sides = {};
-  std::vector<Stride> slices = {};
-  Point permutation = {};
-  std::vector<Box> footprint = {};
-  std::shared_ptr<const Bytes> cells = {};
-
-  /// The results of one multi-op are shifts or slices with one such number, which is not 0.
-  int multi = 0;
-
-  /// Whether each cell is one cell of its one operand, or a wall's.
-  [[nodiscard]] bool is_movement() const { return op >= Op::shift && op <= Op::broadcast; }
-  [[nodiscard]] bool is_rotation() const { return op == Op::shift && sides.front() == periodic_side; }
+  template <class... Ops>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Ops>(op) || ...);
+  }
+  /// The attributes, or null if it is another operation.
+  template <class One>
+  [[nodiscard]] const One* as() const {
+    return std::get_if<One>(&op);
+  }
+  [[nodiscard]] bool is_movement() const { return info_of(op).is_movement; }
+  [[nodiscard]] bool is_in_multi_op() const { return multi_op != MultiOpId::none; }
+  [[nodiscard]] const op::Shift* as_rotation() const {
+    return is<op::Shift>() && as<op::Shift>()->wall == WallId::periodic ? as<op::Shift>() : nullptr;
+  }
+  /// The store that it reads, if it is an input.
+  [[nodiscard]] StoreId store() const { return is<op::Input>() ? as<op::Input>()->store : StoreId::none; }
+  /// The cells of a fill or a constant, and otherwise null.
+  [[nodiscard]] std::shared_ptr<const Bytes> cells() const;
 };
 
-/// An array that a plan reads or writes.
+/// Memory that a plan reads or writes.
 struct Store {
   enum class Role : std::uint8_t {
-    bound,      ///< the caller's array
+    borrowed,   ///< the caller's array or field
     parameter,  ///< a cell that the caller sets
-    step,       ///< the count of steps, plus `number`
-    constant,   ///< `cells`
+    step,       ///< the number of steps that have run
+    constant,   ///< holds `cells`
     kept,       ///< the plan's own, for a whole run
+    per_step,   ///< a scalar, with a cell for each step of a block
     temporary   ///< the plan's own, within a step
   };
 
   Role role = Role::temporary;
   CellType type = {};
-  int place = 0;
-  Index number = 0;  ///< among the arrays, or among the parameters
+  GridId grid = GridId::none;
+  std::string name = {};  ///< for `explain`
+  /// Whether every rank's shard is row-major with no gaps. A borrowed one may have any strides.
+  bool is_dense = true;
   std::shared_ptr<const Bytes> cells = {};
 };
 
 /// When an output is written.
 enum class When : std::uint8_t { before, each_step, last_step };
 
-struct ProgramOutput {
-  Id value = 0;
-  int store = 0;
+struct Output {
+  NodeId value = NodeId::none;
+  StoreId store = StoreId::none;
   When when = When::last_step;
 };
 
 struct Graph {
   std::shared_ptr<Tables> tables = std::make_shared<Tables>();
-  std::vector<Node> nodes = {};
-  std::vector<Store> stores = {};
-  std::vector<ProgramOutput> outputs = {};
+  PerNode<Node> nodes = {};
+  IdVector<StoreId, Store> stores = {};
+  std::vector<Output> outputs = {};
   int multi_ops = 0;
+  int borrowed = 0;  ///< how many stores have that role
 
-  const Node& operator[](Id id) const { return nodes[id]; }
-  [[nodiscard]] Id size() const { return static_cast<Id>(nodes.size()); }
-  [[nodiscard]] const Decomposition& home(Id id) const { return (*tables)[nodes[id].home]; }
-  [[nodiscard]] const Shape& shape(Id id) const { return home(id).shape(); }
-  [[nodiscard]] const Shape& shape(const Node& node) const { return (*tables)[node.home].shape(); }
+  const Node& operator[](NodeId id) const { return nodes[id]; }
+  [[nodiscard]] std::size_t size() const { return nodes.size(); }
+  [[nodiscard]] const Decomposition& grid(NodeId id) const { return (*tables)[nodes[id].grid]; }
+  [[nodiscard]] const Decomposition& grid(StoreId id) const { return (*tables)[stores[id].grid]; }
+  [[nodiscard]] const Shape& shape(NodeId id) const { return grid(id).shape(); }
+  [[nodiscard]] const Shape& shape(const Node& node) const { return (*tables)[node.grid].shape(); }
 
-  Id add(Node node);
-  int add(Store store);
+  /// The start of a rewritten graph: all of this one but its nodes.
+  [[nodiscard]] Graph without_nodes() const { return {tables, {}, stores, outputs, multi_ops, borrowed}; }
+  /// Adds a store for cells that the caller owns.
+  StoreId borrow(CellType type, const Decomposition& grid, bool is_dense = true);
 
-  /// The values of the outputs that are written at that time, or of all.
-  [[nodiscard]] std::vector<Id> roots(std::optional<When> when = {}) const;
-
+  /// The values of the outputs that are written at that time, or of all outputs.
+  [[nodiscard]] std::vector<NodeId> roots(std::optional<When> when = {}) const;
   /// Which nodes the roots depend on.
-  [[nodiscard]] std::vector<bool> reached_from(std::span<const Id> roots) const;
-
-  /// Those, and the other results of their multi-ops.
-  [[nodiscard]] std::vector<bool> live(std::span<const Id> roots) const;
-
+  [[nodiscard]] PerNode<bool> reached_from(std::span<const NodeId> roots) const;
+  /// Which nodes any output depends on, together with the other results of their multi-ops.
+  [[nodiscard]] PerNode<bool> live() const;
   /// How often each node is an operand of a live one, or an output.
-  [[nodiscard]] std::vector<int> use_counts() const;
-
-  /// Makes `each_step` of exactly those outputs whose arrays are read.
+  [[nodiscard]] PerNode<int> use_counts() const;
+  /// Marks the outputs whose stores are also read as state, which is written in each step.
   void find_state();
 };
 
-/// Whether two nodes surely have the same cells and the same home.
+/// Whether two nodes are sure to have the same cells on the same grid.
 [[nodiscard]] bool same_value(const Node& a, const Node& b);
-
-/// Equal for such nodes, and on every rank.
+/// Nodes with the same value have the same digest, on every rank.
 [[nodiscard]] std::uint64_t digest_of(const Node& node);
-
-/// Equal on every rank that recorded the same program.
+/// All ranks that recorded the same program get the same digest.
 [[nodiscard]] std::uint64_t digest_of(const Graph& graph);
 
-/// Whether two shapes differ in axes of one cell alone.
+/// Whether two shapes differ only in axes of one cell.
 [[nodiscard]] bool differ_in_unit_axes(const Shape& a, const Shape& b);
+/// Whether a value of one shape can be broadcast to the other.
+[[nodiscard]] bool stretches_to(const Shape& from, const Shape& to);
+/// Where the reduction of a value on the grid `source` comes to lie. An axis of -1 stands for all.
+[[nodiscard]] Decomposition reduced(const Decomposition& source, int axis);
+
+/// Several lambdas as one visitor for `std::visit`.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace selvage::detail

@@ -7,55 +7,52 @@
 
 namespace selvage::detail {
 
-/// Adds operations to a graph as they are written, each with its home. Bad arguments are an error in `call`,
-/// and add nothing.
+/// Adds operations to a graph as they are written, and infers the shape, the grid and the cell type of each.
+/// Bad arguments are an error in `call`, and add nothing.
 class Recorder {
  public:
   Recorder(Graph& graph, const char* call) : graph_(graph), tables_(*graph.tables), call_(call) {}
 
-  Id input(int store);
+  NodeId input(StoreId store);
+  /// With no `cell`, the value is empty.
+  NodeId fill(const Decomposition& grid, CellType type, const void* cell);
+  NodeId constant(const Decomposition& grid, CellType type, const void* cells, std::size_t count);
+  NodeId step(int ranks);
+  NodeId position(const Decomposition& grid);
 
-  /// With no `cell` it is empty.
-  Id fill(const Decomposition& home, CellType type, const void* cell);
-  Id constant(const Decomposition& home, CellType type, const void* cells, std::size_t count);
-  Id step(int ranks);
-  Id position(const Decomposition& home);
+  NodeId shift(NodeId x, Index axis, Index amount, const Boundaries& boundaries);
+  std::vector<NodeId> multi_rotate(NodeId x, Index axis, Index left, Index right);
+  NodeId slice(NodeId x, const Ranges& ranges);
+  std::vector<NodeId> multi_slice(NodeId x, const Ranges& ranges, Index axis, Index left, Index right);
+  NodeId update_slice(NodeId x, NodeId part, const Ranges& ranges);
+  NodeId transpose(NodeId x, const Point& permutation);
+  NodeId reshape(NodeId x, Shape shape);
+  NodeId expand_dims(NodeId x, Index axis);
+  NodeId squeeze(NodeId x, Index axis);
+  NodeId broadcast(NodeId x, const Decomposition& grid);
+  NodeId reduce(Operator code, NodeId x, std::optional<Index> axis);
 
-  Id shift(Id x, Index axis, Index amount, const Boundaries& boundaries);
-  std::vector<Id> multi_rotate(Id x, Index axis, Index left, Index right);
-  Id slice(Id x, const Ranges& ranges);
-  std::vector<Id> multi_slice(Id x, const Ranges& ranges, Index axis, Index left, Index right);
-  Id update_slice(Id x, Id part, const Ranges& ranges);
-
-  Id transpose(Id x, const Point& permutation);
-  Id reshape(Id x, Shape shape);
-  Id expand_dims(Id x, Index axis);
-  Id squeeze(Id x, Index axis);
-  Id broadcast(Id x, const Decomposition& home);
-  Id reduce(Operator code, Id x, std::optional<Index> axis);
-
-  /// With `swapped`, two operands are used in the other order. The first as given still sets the home.
-  Id apply(Operator code, CellType result, std::vector<Id> operands, bool swapped = false);
-  Id window(Id x, const Stencil& stencil, const Boundaries& boundaries);
-  std::vector<Id> map(int functor, CellType result, int results, std::vector<Id> arguments);
+  /// With `swapped`, two operands are used in the other order. The first as given still sets the grid.
+  NodeId apply(Operator code, std::vector<NodeId> operands, bool swapped = false);
+  NodeId cast(NodeId x, CellType type);
+  NodeId window(NodeId x, const Stencil& stencil, const Boundaries& boundaries);
+  std::vector<NodeId> map(FunctorId functor, CellType type, int results,
+                          const std::vector<NodeId>& arguments);
+  void output(StoreId store, NodeId value);
 
  private:
-  [[nodiscard]] Node moving(Op op, Id x, const Decomposition& home);
-  [[nodiscard]] int side_of(const Wall& wall, CellType type);
-  [[nodiscard]] int common_home(const std::vector<Id>& operands) const;
+  NodeId add(Node node);
+  /// Adds an operation on `x` alone that keeps its cell type.
+  NodeId add(Op op, NodeId x, const Decomposition& grid);
+  [[nodiscard]] WallId typed(const Wall& wall, CellType type);
+  [[nodiscard]] GridId common_grid(const std::vector<NodeId>& operands) const;
 
   Graph& graph_;
   Tables& tables_;
   const char* call_;
 };
 
-/// The shift by the least amount that has the same effect.
-[[nodiscard]] Node shift_node(const Graph& graph, Id x, int home, int axis, Index amount, int side);
-
-/// The same shards with the axes in another order.
-[[nodiscard]] Decomposition transposed(const Decomposition& source, const Point& permutation);
-
-/// Where the reduction of a value that lies at `source` comes to lie. An axis of -1 stands for all.
-[[nodiscard]] Decomposition reduced(const Decomposition& source, int axis);
+/// The shift by the least amount that has the same effect on an axis of that extent.
+[[nodiscard]] op::Shift least_shift(const Tables& tables, op::Shift shift, Index extent);
 
 }  // namespace selvage::detail

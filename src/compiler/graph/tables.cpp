@@ -6,32 +6,29 @@
 
 namespace selvage::detail {
 
-int Tables::place(const Decomposition& decomposition) {
-  const std::uint64_t key = decomposition.digest(0);
+GridId Tables::intern(const Decomposition& grid) {
+  const std::uint64_t key = grid.digest(0);
   for (auto [entry, past] = by_digest_.equal_range(key); entry != past; ++entry) {
-    const Decomposition& known = places_[entry->second];
-    if (known.blocks() == decomposition.blocks() && known == decomposition) return entry->second;
+    const Decomposition& known = (*this)[entry->second];
+    if (known.blocks() == grid.blocks() && known == grid) return entry->second;
   }
-  places_.push_back(decomposition);
+  grids_.push_back(grid);
   samples_.emplace_back();
-  return by_digest_.emplace(key, static_cast<int>(places_.size()) - 1)->second;
+  return by_digest_.emplace(key, static_cast<GridId>(grids_.size() - 1))->second;
 }
 
-const std::vector<Box>& Tables::samples(int place) const {
-  std::vector<Box>& shards = samples_[place];
-  if (shards.empty()) {
-    const Index ranks = places_[place].ranks();
-    const Index count = std::min(ranks, thresholds.sampled_ranks);
-    for (Index i = 0; i < count; ++i)
-      shards.push_back(places_[place].shard(static_cast<int>(i * ranks / count)));
-  }
+WallId Tables::intern(const TypedWall& wall) {
+  const auto index = std::ranges::find(walls_, wall) - walls_.begin();
+  if (index == std::ssize(walls_)) walls_.push_back(wall);
+  return static_cast<WallId>(index);
+}
+
+const std::vector<Box>& Tables::samples(GridId id) const {
+  std::vector<Box>& shards = samples_[index_of(id)];
+  const Index ranks = (*this)[id].ranks();
+  const Index count = shards.empty() ? std::min(ranks, thresholds.sampled_ranks) : 0;
+  for (Index i = 0; i < count; ++i) shards.push_back((*this)[id].shard(static_cast<int>(i * ranks / count)));
   return shards;
-}
-
-int Tables::side(const Side& side) {
-  const auto number = static_cast<int>(std::ranges::find(sides_, side) - sides_.begin());
-  if (number == std::ssize(sides_)) sides_.push_back(side);
-  return number;
 }
 
 }  // namespace selvage::detail

@@ -1,2 +1,3 @@
-target_sources(selvage PRIVATE blocking.cpp blueprint.cpp explanation.cpp grouping.cpp item_reader.cpp items.cpp
-                               placing.cpp rounds.cpp sweep_builder.cpp tiles.cpp)
+target_sources(selvage PRIVATE blocking.cpp body_builder.cpp bounds.cpp exchange_grouping.cpp explanation.cpp fusion.cpp
+                               kernel_builder.cpp placing.cpp planner.cpp rounds.cpp stages.cpp tasks.cpp
+                               use_resolver.cpp)

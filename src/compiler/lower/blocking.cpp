@@ -1,15 +1,13 @@
 #include "compiler/lower/blocking.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/text.hpp"
 #include "base/thresholds.hpp"
+#include "compiler/graph/verifier.hpp"
 #include "compiler/lower/rounds.hpp"
-#include "compiler/lower/tiles.hpp"
-#include "compiler/rewrite/loop.hpp"
-#include "geometry/text.hpp"
 
 namespace selvage::detail {
 
@@ -17,132 +15,116 @@ namespace {
 
 constexpr Index most_chosen_steps = 64;
 
-/// The most values in one block, and the most images of a small periodic array in its halo.
-constexpr Index most_values = 16384;
+/// The most levels in one block, and the most images of a small periodic array in its halo.
+constexpr Index most_levels = 16384;
 constexpr double most_images = 4096;
 
-/// Rough seconds for each byte that a kernel writes, and that is copied within a core's cache or from memory.
-constexpr double kernel_seconds = 0.035e-9;
-constexpr double cached_seconds = 0.02e-9;
-constexpr double memory_seconds = 0.2e-9;
+constexpr const char* not_one_sweep =
+    "the work is not one sweep: fields lie on other grids, or are read with other boundaries or from far "
+    "away";
 
-constexpr double never = std::numeric_limits<double>::max();
-
-/// A tile that outgrows a core's own cache by more than this no longer fits its share of the next one.
-constexpr double shared_caches = 4;
-
-/// Why the steps of a procedure cannot share a sweep, if they cannot.
-std::string obstacle_in(const Graph& graph, const Procedure& procedure) {
-  const Tables& tables = *graph.tables;
-  const auto has_axes = [&](int store) { return tables[graph.stores[store].place].axes() > 0; };
+/// Why a procedure cannot be part of a block, or null.
+const char* obstacle_in(const Graph& graph, const Procedure& procedure) {
   for (const Round& round : procedure) {
     if (!round.reductions.empty()) return "each step has a reduction";
-    for (const Exchange& exchange : round.exchanges) {
-      for (const Fetch& fetch : exchange) {
-        if (std::ranges::any_of(fetch.moves, [&](const Move& move) {
-              return has_axes(move.target) || has_axes(fetch.source);
-            })) {
-          return "each step stores a transpose, a slice with steps or another movement that is no stencil";
-        }
-      }
+    for (const Fetch& fetch : round.exchanges | std::views::join) {
+      if (std::ranges::any_of(fetch.moves, [&](const Move& move) {
+            return graph.grid(move.target).axes() + graph.grid(fetch.source).axes() > 0;
+          }))
+        return "each step stores a transpose, a slice with steps or another movement that is no stencil";
     }
   }
-  const Sweep* sweep = main_sweep(tables, procedure);
-  if (sweep == nullptr)
-    return "the work is not one sweep: fields lie on other grids, or are read with other boundaries or from "
-           "far away";
-  return {};
+  return nullptr;
 }
 
-/// Why a block's halo is too deep, if it is.
-std::string excess_in(const Sweep& sweep, Index steps) {
+/// Why a block's halo is too deep, or null.
+const char* excess_in(const Sweep& sweep) {
   double images = 1;
-  for (int a = 0; a < sweep.values.front().shape.axes(); ++a) {
+  for (int a = 0; a < sweep.levels.front().around.axes(); ++a) {
     Index extent = max_cells;
-    for (const SweepValue& value : sweep.values) {
-      extent = std::min(extent, std::max<Index>(value.shape[a], 1));
-      if (value.is_loaded() &&
-          std::max(-value.around.lo[a], value.around.hi[a] - 1) > thresholds.near_cells * steps) {
+    for (const Level& level : sweep.levels) {
+      extent = std::min(extent, std::max<Index>(level.value->shape[a], 1));
+      if (level.is_loaded() &&
+          std::max(-level.around.lo[a], level.around.hi[a] - 1) > thresholds.near_cells * sweep.count)
         return "a step reads cells that lie far away";
-      }
     }
-    images *= 1 + static_cast<double>(margin_of(sweep, a)) / static_cast<double>(extent);
+    images *= 1 + static_cast<double>(sweep.margin(a)) / static_cast<double>(extent);
   }
-  return images > most_images ? "the halo would hold thousands of images of the array" : "";
+  return images > most_images ? "the halo would hold thousands of images of the array" : nullptr;
 }
 
-/// The bytes in which tiles note their work and the address of each plane, for every value of this block and
-/// of the smaller ones. With tiny planes or tiles, they would outgrow the state.
-double records_of(const Sweep& sweep, const Shape& shape, const Tiling& tiling) {
-  constexpr double call_bytes = 1200;
-  const Index tiles = product(tiling.counts);
-  const Index planes = tiling.wave > 0 ? shape[0] * (tiles / tiling.counts[0]) : 0;
-  Index calls = tiles;  // one call covers the first axis and the last two
-  for (int a = 1; a < shape.axes() - 2; ++a) calls = calls / tiling.counts[a] * shape[a];
-  return 2 * static_cast<double>(sweep.values.size()) *
-         (call_bytes * static_cast<double>(calls) + sizeof(void*) * static_cast<double>(planes));
-}
-
-/// A model of the time that the largest shard takes: tiles overlap more as blocks deepen, but each is loaded,
-/// and waits for an exchange, less often.
-double seconds_of(const Tables& tables, const Sweep& sweep, const Machine& machine) {
-  const Shape shape = largest_shape(tables, sweep);
-  const Tiling tiling = tiling_for(sweep, shape, machine);
-  std::array<bool, max_axes> folded = {};
-  for (int a = 0; a < shape.axes(); ++a) folded[a] = tiling.counts[a] == 1 && folds(tables, sweep, a);
-  double loaded = 0;
-  double computed = 0;
-  for (const SweepValue& value : sweep.values) {
-    auto bytes = static_cast<double>(value.type.size);
-    for (int a = 0; a < shape.axes(); ++a) {
-      bytes *=
-          static_cast<double>(shape[a] + (folded[a] ? 0 : tiling.counts[a] * (value.around.extent(a) - 1)));
-    }
-    (value.is_loaded() ? loaded : computed) += bytes;
+/// Adds the boundaries with which a body loads its state. False if they conflict, or if none is new.
+bool add_state_boundaries(const SweepBody& body, StateBoundaries& known) {
+  const StateBoundaries before = known;
+  for (const BodyValue& load : body.values) {
+    if (body.root_of(load.store) == nullptr) continue;
+    const std::optional<AxisBoundaries> both =
+        merged(known.try_emplace(load.store, load.boundaries).first->second, load.boundaries);
+    if (!both) return false;
+    known[load.store] = *both;
   }
-  if (records_of(sweep, shape, tiling) > std::max(loaded / 4, 1e6)) return never;
-  const auto cache = static_cast<double>(machine.cache_bytes);
-  const double spill = tiling.bytes <= cache ? 1 : tiling.bytes <= shared_caches * cache ? 1.2 : 3;
-  const double load_seconds = loaded <= cache * machine.threads ? cached_seconds : memory_seconds;
-  return machine.latency + (computed * spill * kernel_seconds + loaded * load_seconds) / machine.threads;
+  return known != before;
 }
 
-class BlockMaker {
+/// One step, lowered so that a sweep can repeat it.
+class RepeatableStep {
  public:
-  BlockMaker(Staging& staging, const Rulebook& rules, Blocks& blocks)
-      : staging_(staging),
-        rules_(rules.muted()),
-        unrolled_(staging.graph, staging.invariant),
-        blocks_(blocks) {}
+  RepeatableStep(LoweringState& state, Rules rules) : state_(state) {
+    const Graph& graph = state.graph;
+    std::vector<Output> arrays;
+    std::vector<Output> axisless;
+    for (const Output& output : graph.outputs) {
+      if (output.when == When::each_step)
+        (graph.shape(output.value).empty() ? axisless : arrays).push_back(output);
+    }
+    // The boundaries that one field is given may ask for more of the fields that it reads.
+    StateBoundaries next_step;
+    const Sweep* sweep = nullptr;
+    do {
+      const std::vector<Load> kept_before = std::exchange(state.kept_loads, {});
+      step_ = lower(state, rules, arrays, Purpose::block, next_step);
+      kept_loads_ = std::exchange(state.kept_loads, kept_before);
+      sweep = main_sweep(*graph.tables, step_);
+    } while (sweep != nullptr && !sweep->body->can_repeat() && add_state_boundaries(*sweep->body, next_step));
 
-  /// Adds the block of that many steps, if there can be one and `accepts(sweep)`. Otherwise notes why not.
-  template <class Accepts>
-  bool add(Index steps, const Accepts& accepts) {
-    if (steps * unrolled_.step_size() > most_values) {
-      blocks_.reason = fmt::format("a block may have {} values", most_values);
-      return false;
-    }
-    const std::size_t loads = staging_.kept_loads.size();
-    Procedure procedure =
-        procedure_for(staging_, rules_, unrolled_.state_after(steps), {.hoisting = true, .deep = true});
-    const Sweep* sweep = main_sweep(*staging_.graph.tables, procedure);
-    std::string reason = obstacle_in(staging_.graph, procedure);
-    if (reason.empty()) reason = excess_in(*sweep, steps);
-    if (reason.empty() && !accepts(*sweep)) reason = "more would not be faster";
-    if (reason.empty()) {
-      blocks_.procedures[steps] = std::move(procedure);
-      return true;
-    }
-    staging_.kept_loads.resize(loads);
-    blocks_.reason = reason;
-    return false;
+    for (const auto& [value, store] : state.per_step) axisless.push_back({value, store});
+
+    scalars = lower(state, rules, axisless, Purpose::step);
+    obstacle = obstacle_in(graph, scalars);
+    if (obstacle == nullptr) obstacle = obstacle_in(graph, step_);
+    if (obstacle == nullptr && (sweep == nullptr || step_.size() > 1 || !sweep->body->can_repeat()))
+      obstacle = not_one_sweep;
   }
+
+  [[nodiscard]] const std::shared_ptr<const SweepBody>& body() const {
+    return step_.front().sweeps.front()->body;
+  }
+
+  /// The procedure that runs a sweep of this body.
+  [[nodiscard]] Procedure procedure_of(const std::shared_ptr<const Sweep>& sweep) {
+    const auto renamed = [&](const std::vector<Load>& loads) {
+      std::vector<Load> result;
+      for (const Load& load : loads) {
+        const auto level = std::ranges::find(sweep->levels, load.loaded().id, &Level::id);
+        if (level != sweep->levels.end())
+          result.push_back({sweep.get(), static_cast<LevelId>(level - sweep->levels.begin())});
+      }
+      return result;
+    };
+    Procedure procedure = {{step_.front().exchanges, {sweep}}};
+    for (Fetch& fetch : procedure.front().exchanges | std::views::join) fetch.loads = renamed(fetch.loads);
+    std::ranges::copy(renamed(kept_loads_), std::back_inserter(state_.kept_loads));
+    if (verifies_passes) verify("block_steps", state_.graph, procedure);
+    return procedure;
+  }
+
+  Procedure scalars;
+  const char* obstacle = nullptr;
 
  private:
-  Staging& staging_;
-  Rulebook rules_;
-  Unrolled unrolled_;
-  Blocks& blocks_;
+  LoweringState& state_;
+  Procedure step_;
+  std::vector<Load> kept_loads_;
 };
 
 }  // namespace
@@ -151,44 +133,46 @@ const Sweep* main_sweep(const Tables& tables, const Procedure& procedure) {
   const Sweep* found = nullptr;
   for (const Round& round : procedure) {
     for (const auto& sweep : round.sweeps) {
-      if (tables[sweep->place].axes() == 0) continue;
-      if (found != nullptr) return nullptr;
-      found = sweep.get();
+      if (tables[sweep->body->grid].axes() > 0 && std::exchange(found, sweep.get()) != nullptr)
+        return nullptr;
     }
   }
   return found;
 }
 
-void block_steps(Staging& staging, Rulebook& rules, const Machine& machine, Index wanted, Blocks& blocks) {
+void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Index wanted, Blocks& blocks) {
   if (wanted == 1) return;
   for (const Rule rule : {Rule::block_steps, Rule::fuse_stencils, Rule::fuse_shifts, Rule::fuse_operators}) {
     if (rules.allows(rule)) continue;
     blocks.reason = fmt::format("{} is off", name_of(rule));
     return;
   }
-  const Tables& tables = *staging.graph.tables;
-  BlockMaker maker(staging, rules, blocks);
-  if (wanted > 0) {
-    const auto any = [](const Sweep& /*sweep*/) { return true; };
-    for (Index steps = 2; maker.add(steps, any) && steps < wanted;) {
-      steps = std::min(wanted <= thresholds.most_steps_with_all_rests ? steps + 1 : 2 * steps, wanted);
+  const Tables& tables = *state.graph.tables;
+  RepeatableStep step(state, rules.muted());
+  const Sweep* single = main_sweep(tables, blocks.procedures[1]);
+  double best = single != nullptr && wanted == 0 ? costs.seconds(tables, *single) : CostModel::never;
+  const auto try_block = [&](Index steps) -> std::string {
+    if (step.obstacle != nullptr) return step.obstacle;
+    if (steps * std::ssize(step.body()->values) > most_levels)
+      return fmt::format("a block may have {} values", most_levels);
+    const auto sweep = std::make_shared<const Sweep>(step.body(), steps);
+    if (const char* excess = excess_in(*sweep)) return excess;
+    if (wanted == 0) {
+      const double seconds = costs.seconds(tables, *sweep) / static_cast<double>(steps);
+      if (seconds >= 0.96 * std::exchange(best, seconds)) return "more would not be faster";
     }
-  } else {
-    const Sweep* single = main_sweep(tables, blocks.procedures[1]);
-    double best = single != nullptr ? seconds_of(tables, *single, machine) : never;
-    blocks.reason = fmt::format("it chooses up to {}", most_chosen_steps);
-    for (Index steps = 2; steps <= most_chosen_steps; steps *= 2) {
-      const auto gains = [&](const Sweep& sweep) {
-        const double seconds = seconds_of(tables, sweep, machine) / static_cast<double>(steps);
-        return seconds < std::min(0.96 * std::exchange(best, seconds), never / most_chosen_steps);
-      };
-      if (!maker.add(steps, gains)) break;
-    }
+    blocks.procedures[steps] = step.procedure_of(sweep);
+    return wanted == 0 && steps == most_chosen_steps ? fmt::format("it chooses up to {}", steps) : "";
+  };
+  const bool takes_all_sizes = wanted > 0 && wanted <= thresholds.most_steps_with_all_rests;
+  for (Index steps = 1; blocks.reason.empty() && steps != wanted;) {
+    steps = takes_all_sizes ? steps + 1 : std::min(2 * steps, wanted > 0 ? wanted : most_chosen_steps);
+    blocks.reason = try_block(steps);
   }
-  if (blocks.steps() > 1) {
-    rules.fire(Rule::block_steps,
-               [&] { return fmt::format("{} steps share an exchange and a sweep", blocks.steps()); });
-  }
+  if (blocks.steps() == 1) return;
+  blocks.scalars = std::move(step.scalars);
+  rules.fire(Rule::block_steps,
+             [&] { return fmt::format("{} steps share an exchange and a sweep", blocks.steps()); });
 }
 
 }  // namespace selvage::detail

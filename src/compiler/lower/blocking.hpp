@@ -1,27 +1,31 @@
-// Several steps in one exchange and one sweep.
+// Temporal blocking: several steps share one exchange and one sweep.
 #pragma once
 
 #include <string>
 
-#include "compiler/lower/items.hpp"
-#include "compiler/procedure/machine.hpp"
+#include "compiler/lower/pipeline.hpp"
+#include "compiler/procedure/cost_model.hpp"
 
 namespace selvage::detail {
 
 struct Blocks {
-  /// The procedure for each number of steps that has one. There is one for 1.
+  /// The procedure for each number of steps that has one. There is always one for a single step.
   std::map<Index, Procedure> procedures;
 
-  /// Why the most is not more, or nothing if it was asked for.
+  /// One step of the work on scalars. It runs once for each step of a block, before the block's procedure,
+  /// and fills the stores whose role is `per_step`.
+  Procedure scalars;
+
+  /// Why the largest block is no larger. It is empty if the caller asked for that size.
   std::string reason;
 
   [[nodiscard]] Index steps() const { return procedures.rbegin()->first; }
 };
 
-/// Adds to `blocks`, which has the procedure of one step. With `wanted` 0 it chooses how many steps.
-void block_steps(Staging& staging, Rulebook& rules, const Machine& machine, Index wanted, Blocks& blocks);
+/// Adds blocks of up to `wanted` steps to the single step in `blocks`. If `wanted` is 0, the costs decide.
+void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Index wanted, Blocks& blocks);
 
-/// The one sweep over arrays in a procedure, if there is just one.
+/// The sweep over arrays in a procedure, if there is exactly one.
 [[nodiscard]] const Sweep* main_sweep(const Tables& tables, const Procedure& procedure);
 
 }  // namespace selvage::detail

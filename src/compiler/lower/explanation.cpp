@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
 #include "compiler/graph/printing.hpp"
-#include "compiler/lower/tiles.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
 
@@ -13,7 +11,7 @@ namespace selvage::detail {
 
 namespace {
 
-std::string counted(Index count, const char* noun) {
+std::string count_text(Index count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -37,8 +35,8 @@ std::string halo_text(const Box& offsets, const Shape& shard) {
 
 class Explainer {
  public:
-  Explainer(const Blueprint& plan, int rank)
-      : plan_(plan), graph_(plan.graph), tables_(*graph_.tables), scheduler_(graph_, rank), rank_(rank) {}
+  Explainer(const Graph& graph, const CostModel& costs, int rank)
+      : costs_(costs), graph_(graph), tables_(*graph_.tables), scheduler_(graph_, rank), rank_(rank) {}
 
   std::string section(const std::string& title, const Procedure& procedure) {
     lines_.clear();
@@ -47,36 +45,35 @@ class Explainer {
       for (const auto& sweep : round.sweeps) add(*sweep);
       for (const StoredReduction& stored : round.reductions) {
         const Reduction& reduction = stored.reduction;
-        lines_.push_back(fmt::format("{} of {}{} into {}: {}", reduction_name(reduction.code),
-                                     store_text(graph_, stored.source),
-                                     reduction.axis < 0 ? "" : fmt::format(" along axis {}", reduction.axis),
-                                     store_text(graph_, stored.target), sent_text(scheduler_.tally(stored))));
+        lines_.push_back(fmt::format(
+            "{} of {}{} into {}: {}", reduction_name(reduction.code), graph_.stores[stored.source].name,
+            reduction.axis < 0 ? "" : fmt::format(" along axis {}", reduction.axis),
+            graph_.stores[stored.target].name, sent_text(scheduler_.traffic(stored))));
       }
     }
     if (lines_.empty()) lines_.emplace_back("nothing");
-    return fmt::format("{}:\n{}", title, indented(lines_, 2));
+    return fmt::format("{}:\n{}", title, indented(lines_));
   }
 
  private:
-  [[nodiscard]] std::string sent_text(const Tally& sent) const {
-    return fmt::format("rank {} sends {}, {}", rank_, counted(sent.messages, "message"),
+  [[nodiscard]] std::string sent_text(const PredictedTraffic& sent) const {
+    return fmt::format("rank {} sends {}, {}", rank_, count_text(sent.messages, "message"),
                        bytes_text(static_cast<double>(sent.bytes)));
   }
-
-  [[nodiscard]] const Decomposition& place_of(int store) const { return tables_[graph_.stores[store].place]; }
 
   /// The offsets that a fetch reads from the shards of its source, or none if it does more than offset them.
   [[nodiscard]] std::optional<Box> offsets_in(const Fetch& fetch) const {
     Box offsets;
-    for (const Load& load : fetch.loads) offsets = hull(offsets, load.sweep->values[load.value].around);
+    for (const Load& load : fetch.loads) offsets = hull(offsets, load.loaded().around);
     for (const Move& move : fetch.moves) {
       if (move.kind != Move::Kind::read || !move.access.is_uniform()) return {};
-      const Box& source = tables_.samples(graph_.stores[fetch.source].place).front();
-      const Box& target = tables_.samples(graph_.stores[move.target].place).front();
+      const Box& source = tables_.samples(graph_.stores[fetch.source].grid).front();
+      const Box& target = tables_.samples(graph_.stores[move.target].grid).front();
       Point start;
       for (int a = 0; a < source.axes(); ++a) {
         // The cuts of a slice's results have moved with it.
-        const bool moved_cuts = place_of(move.target).cuts(a).blocks() > 1 && !move.access.along[a].crosses();
+        const bool moved_cuts =
+            graph_.grid(move.target).cuts(a).blocks() > 1 && !move.access.along[a].crosses();
         start.push_back(move.access.along[a].start - (moved_cuts ? source.hi[a] - target.hi[a] : 0));
       }
       offsets = hull(offsets, moved(no_offset(source.axes()), start));
@@ -85,7 +82,7 @@ class Explainer {
   }
 
   void add(const Exchange& exchange) {
-    const Tally sent = scheduler_.tally(exchange);
+    const PredictedTraffic sent = scheduler_.traffic(exchange);
     if (sent.exchanges == 0 &&
         std::ranges::all_of(exchange, [](const Fetch& fetch) { return fetch.moves.empty(); }))
       return;
@@ -93,35 +90,30 @@ class Explainer {
                                         : fmt::format("copies within rank {}", rank_));
     for (const Fetch& fetch : exchange) {
       std::string targets;
-      for (const Move& move : fetch.moves) append(targets, store_text(graph_, move.target));
-      if (targets.empty() && scheduler_.tally(Exchange{fetch}).exchanges == 0) continue;
+      for (const Move& move : fetch.moves) append(targets, graph_.stores[move.target].name);
+      if (targets.empty() && scheduler_.traffic(Exchange{fetch}).exchanges == 0) continue;
       const std::optional<Box> offsets = offsets_in(fetch);
       lines_.push_back(fmt::format(
-          "  {}: {}{}{}", store_text(graph_, fetch.source),
-          offsets ? halo_text(*offsets, place_of(fetch.source).shard(rank_).shape()) : "its cells",
+          "  {}: {}{}{}", graph_.stores[fetch.source].name,
+          offsets ? halo_text(*offsets, graph_.grid(fetch.source).shard(rank_).shape()) : "its cells",
           targets.empty() ? "" : ", into ", targets));
     }
   }
 
   void add(const Sweep& sweep) {
     std::string roots;
-    for (const Root& root : sweep.roots) append(roots, store_text(graph_, root.store));
+    for (const Root& root : sweep.body->roots) append(roots, graph_.stores[root.store].name);
     Index operators = 0;
-    for (const Kernel& kernel : sweep.kernels) operators += std::ssize(kernel.chain.instructions);
-    std::string line =
-        fmt::format("sweep: {}{} write{} {}", counted(std::ssize(sweep.kernels), "kernel"),
-                    operators > 0 ? fmt::format(" with {}", counted(operators, "operator")) : "",
-                    sweep.kernels.size() == 1 ? "s" : "", roots);
-    Shape tile = largest_shape(tables_, sweep);
-    const Tiling tiling = tiling_for(sweep, tile, plan_.machine);
-    for (int a = 0; a < tile.axes(); ++a) tile[a] = ceil_div(tile[a], tiling.counts[a]);
-    if (!tile.empty()) line += fmt::format(", in tiles of up to {}", shape_text(tile));
-    if (tiling.wave > 0)
-      line += fmt::format(", {} at a time", counted(tiling.wave, tile.axes() == 2 ? "row" : "plane"));
-    lines_.push_back(line);
+    for (const Invocation& invocation : sweep.invocations)
+      operators += std::ssize(invocation.kernel->chain.instructions);
+    const std::string line =
+        fmt::format("sweep: {}{} write{} {}", count_text(std::ssize(sweep.invocations), "kernel"),
+                    operators > 0 ? fmt::format(" with {}", count_text(operators, "operator")) : "",
+                    sweep.invocations.size() == 1 ? "s" : "", roots);
+    lines_.push_back(line + costs_.describe(tables_, sweep));
   }
 
-  const Blueprint& plan_;
+  const CostModel& costs_;
   const Graph& graph_;
   const Tables& tables_;
   Scheduler scheduler_;
@@ -131,20 +123,19 @@ class Explainer {
 
 }  // namespace
 
-std::string explanation(const Graph& written, const Blueprint& plan, int rank) {
+std::string explanation(const Graph& written, const LoweredProgram& plan, const CostModel& costs, int rank) {
   std::vector<std::string> fired;
-  for (int number = 0; number < rule_count; ++number) {
-    const auto rule = static_cast<Rule>(number);
-    if (plan.rules.count(rule) > 0)
-      fired.push_back(fmt::format("{}: {}", name_of(rule), plan.rules.count(rule)));
+  for (const auto& [rule, name, changes_traffic] : rule_table) {
+    if (plan.rules.count(rule) > 0) fired.push_back(fmt::format("{}: {}", name, plan.rules.count(rule)));
   }
   if (fired.empty()) fired.emplace_back("none");
-  std::string text = fmt::format("Program as written:\n{}Program as planned:\n{}Rules that fired:\n{}",
-                                 listing(written), listing(plan.graph), indented(fired, 2));
-  if (!plan.restraint.empty())
-    text += fmt::format("Set aside, since the plan would send more with them: {}.\n", plan.restraint);
+  std::string text =
+      fmt::format("Program as written:\n{}Program as planned:\n{}Rules that fired:\n{}",
+                  indented(lines_of(written)), indented(lines_of(plan.graph)), indented(fired));
+  if (!plan.set_aside.empty())
+    text += fmt::format("Set aside, since the plan would send more with them: {}.\n", plan.set_aside);
 
-  Explainer explainer(plan, rank);
+  Explainer explainer(plan.graph, costs, rank);
   if (plan.blocks.procedures.empty())
     return text + explainer.section("With no state, a run is its last step", *plan.single);
   const Index steps = plan.blocks.steps();
@@ -154,7 +145,7 @@ std::string explanation(const Graph& written, const Blueprint& plan, int rank) {
     text += explainer.section(fmt::format("A block of {} steps", steps), plan.blocks.procedures.at(steps));
   if (plan.last) text += explainer.section("The last step", *plan.last);
   return text +
-         fmt::format("Blocking: {} per exchange, {}.\n", counted(steps, "step"),
+         fmt::format("Blocking: {} per exchange, {}.\n", count_text(steps, "step"),
                      plan.blocks.reason.empty() ? "as asked" : fmt::format("because {}", plan.blocks.reason));
 }
 

@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "compiler/lower/blueprint.hpp"
+#include "compiler/lower/planner.hpp"
 
 namespace selvage::detail {
 
 /// The program before and after planning, the rules that fired, and each round with what `rank` sends in it.
-[[nodiscard]] std::string explanation(const Graph& written, const Blueprint& plan, int rank);
+[[nodiscard]] std::string explanation(const Graph& written, const LoweredProgram& plan,
+                                      const CostModel& costs, int rank);
 
 }  // namespace selvage::detail

@@ -9,7 +9,7 @@ namespace selvage::detail {
 
 namespace {
 
-Distance distance_of(const Tables& tables, int reader, const Box& around, int home) {
+Distance distance_of(const Tables& tables, GridId reader, const Box& around, GridId home) {
   if (reader == home && around == no_offset(around.axes())) return Distance::local;
   const Box whole = box_of(tables[home].shape());
   const std::vector<Box>& shards = tables.samples(reader);
@@ -27,19 +27,19 @@ Distance distance_of(const Tables& tables, int reader, const Box& around, int ho
 
 }  // namespace
 
-std::optional<Distance> Placing::pull(const Tables& tables, const Rulebook& rules, int reader,
-                                      const Box& around, int home) {
+std::optional<Distance> Placing::pull(const Tables& tables, const Rules& rules, GridId reader,
+                                      const Box& around, GridId home) {
   const Distance distance = distance_of(tables, reader, around, home);
   if (distance != Distance::local && !rules.allows(Rule::place_values)) return {};
   met_[static_cast<int>(distance)] = true;
   return distance <= limit_ ? std::optional(distance) : std::nullopt;
 }
 
-std::optional<Box> companion_offsets(const Tables& tables, int place, int other) {
-  const Decomposition& own = tables[place];
+std::optional<Box> companion_offsets(const Tables& tables, GridId grid, GridId other) {
+  const Decomposition& own = tables[grid];
   const Decomposition& theirs = tables[other];
   Box offsets = no_offset(own.axes());
-  if (place == other) return offsets;
+  if (grid == other) return offsets;
   if (own.blocks() != theirs.blocks()) return {};
   Decomposition recut = own;
   for (int a = 0; a < own.axes(); ++a) {

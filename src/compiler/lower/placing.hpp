@@ -1,4 +1,5 @@
-// How far from its home a value is wanted. The answers are the same on every rank.
+// Whether a value is computed on its own grid, its home, or on that of its reader. The answers are the same
+// on every rank.
 #pragma once
 
 #include <optional>
@@ -15,10 +16,10 @@ class Placing {
  public:
   explicit Placing(Distance limit) : limit_(limit) {}
 
-  /// For the cells at the offsets `around` from the shards of the place `reader`, of a value that lies at
-  /// `home`.
-  [[nodiscard]] std::optional<Distance> pull(const Tables& tables, const Rulebook& rules, int reader,
-                                             const Box& around, int home);
+  /// How far from their owners at `home` the cells at the offsets `around` from the shards of `reader` lie.
+  /// There is no answer if that is past the limit.
+  [[nodiscard]] std::optional<Distance> pull(const Tables& tables, const Rules& rules, GridId reader,
+                                             const Box& around, GridId home);
 
   /// Whether a value was wanted at that distance.
   [[nodiscard]] bool met(Distance distance) const { return met_[static_cast<int>(distance)]; }
@@ -28,7 +29,8 @@ class Placing {
   std::array<bool, 3> met_ = {};
 };
 
-/// If one sweep over `place` can also write a store at `other`, the offsets from its shards that hold those.
-[[nodiscard]] std::optional<Box> companion_offsets(const Tables& tables, int place, int other);
+/// A sweep over `grid` can also write a store on a grid with nearly the same cuts. Returns the offsets from
+/// its shards that hold the shards of `other`, if that is such a grid.
+[[nodiscard]] std::optional<Box> companion_offsets(const Tables& tables, GridId grid, GridId other);
 
 }  // namespace selvage::detail

@@ -1,1 +1,1 @@
-target_sources(selvage PRIVATE fetches.cpp regions.cpp)
+target_sources(selvage PRIVATE fetches.cpp procedure.cpp regions.cpp sweep.cpp sweep_body.cpp)

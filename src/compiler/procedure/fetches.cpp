@@ -12,19 +12,7 @@ namespace selvage::detail {
 
 namespace {
 
-using Axes = std::vector<Decomposition::Axis>;
-
-ShardView view_of(const Box& shard, const Axes& axes) {
-  const Point strides = dense_strides(shard);
-  ShardView view;
-  for (const Decomposition::Axis& axis : axes) {
-    view.origin.push_back(axis.old < 0 ? 0 : shard.lo[axis.old]);
-    view.strides.push_back(axis.old < 0 ? 0 : strides[axis.old]);
-  }
-  return view;
-}
-
-Box box_along(const Box& box, const Axes& axes) {
+Box box_along(const Box& box, const StoreAxes& axes) {
   Box result;
   for (const Decomposition::Axis& axis : axes) {
     result.lo.push_back(axis.old < 0 ? 0 : box.lo[axis.old]);
@@ -34,16 +22,17 @@ Box box_along(const Box& box, const Axes& axes) {
 }
 
 /// The target's axis for each of the source's, and then its others.
-Axes target_axes(const Access& access) {
-  Axes axes;
-  for (const Along& along : access.along) axes.push_back({along.axis, 1});
+StoreAxes target_axes(const Access& access) {
+  StoreAxes axes;
+  for (const AxisAccess& along : access.along) axes.push_back({along.axis, 1});
   for (int a = 0; a < access.shape.axes(); ++a) {
     if (std::ranges::count(axes, a, &Decomposition::Axis::old) == 0) axes.push_back({a});
   }
   return axes;
 }
 
-/// Turns what loads need of each message into copies of whole regions, and drops what they need of this rank.
+/// Makes a patch of each region of a message that a load needs. A sweep reads its own rank's cells from the
+/// store.
 void make_patches(FetchSchedule& fetch, int moves) {
   const auto is_load = [&](const Piece& piece) { return piece.need >= moves; };
   std::erase_if(fetch.schedule.local, is_load);
@@ -72,24 +61,22 @@ int added_axes(const Move& move) {
   return static_cast<int>(target_axes(move.access).size()) - move.access.along.axes();
 }
 
-Need Scheduler::need_of(const Move& move, const Shape& source, ShardView& target) const {
-  const Decomposition& place = place_of(move.target);
-  const Axes axes = target_axes(move.access);
-  target = view_of(place.shard(rank_), axes);
-  Need need{place, {}};
+Need Scheduler::need_of(const Move& move, const Shape& source, const StoreAxes& axes) const {
+  const Decomposition& grid = graph_.grid(move.target);
+  Need need{grid, {}};
   for (int a = 0; a < std::ssize(axes); ++a) {
     need.maps.push_back(move.kind == Move::Kind::into ? AxisMap::into(move.slices[a])
                         : a < source.axes()           ? map_of(tables_, move.access, a, source[a])
                                                       : AxisMap({0, 0, 1}));
   }
-  if (place.axes() == 0 && !axes.empty()) {
+  if (grid.axes() == 0 && !axes.empty()) {
     // Every rank holds the one cell, as if each had one of a row.
     std::vector<Cuts> cuts(axes.size(), Cuts::even(1, 1));
-    cuts.front() = Cuts::even(place.ranks(), place.ranks());
-    need.target = {place.ranks(), cuts};
+    cuts.front() = Cuts::even(grid.ranks(), grid.ranks());
+    need.target = {grid.ranks(), cuts};
     return need;
   }
-  need.target = place.rearranged(axes);
+  need.target = grid.rearranged(axes);
   need.wanted = [demand = box_along(move.demand, axes), &move](const Box& shard) {
     const Box cells = intersection(shard, demand);
     if (move.kind == Move::Kind::around) return difference(cells, box_of(move.slices).value());
@@ -99,24 +86,26 @@ Need Scheduler::need_of(const Move& move, const Shape& source, ShardView& target
 }
 
 Need Scheduler::need_of(const Load& load) {
-  const SweepValue& value = load.sweep->values[load.value];
-  Need need{tables_[load.sweep->place], {}};
+  const BodyValue& value = *load.loaded().value;
+  const Box& around = load.loaded().around;
+  Need need{tables_[load.sweep->body->grid], {}};
   // Counting from the load's own offset keeps the search for readers near the cells, however far they travel.
   Point back;
   for (int a = 0; a < value.shape.axes(); ++a) {
-    const Index lo = value.around.lo[a];
-    const Index amount = value.edges[a].has_wall() ? std::clamp(lo, -value.shape[a], value.shape[a]) : lo;
-    need.maps.push_back(map_past(tables_, value.edges[a], value.shape[a], amount));
+    const Index lo = around.lo[a];
+    const Index amount =
+        value.boundaries[a].has_wall() ? std::clamp(lo, -value.shape[a], value.shape[a]) : lo;
+    need.maps.push_back(map_past(tables_, value.boundaries[a], value.shape[a], amount));
     need.below.push_back(std::max<Index>(amount - lo, 0));
-    need.above.push_back(std::max<Index>(value.around.hi[a] - 1 - amount, 0));
+    need.above.push_back(std::max<Index>(around.hi[a] - 1 - amount, 0));
     back.push_back(-amount);
   }
   need.wanted = [this, &load, back](const Box& shard) {
     const Sweep& sweep = *load.sweep;
-    const int rank = tables_[sweep.place].owner(shard.lo);
+    const int rank = tables_[sweep.body->grid].owner(shard.lo);
     const auto [entry, fresh] = loaded_.try_emplace({&sweep, rank});
-    if (fresh) entry->second = regions_of(tables_, sweep, root_boxes(tables_, sweep, rank)).copied;
-    std::vector<Box> boxes = entry->second[load.value];
+    if (fresh) entry->second = regions_of(tables_, sweep, root_boxes(tables_, *sweep.body, rank)).copied;
+    std::vector<Box> boxes = entry->second[load.level];
     for (Box& box : boxes) box = moved(box, back);
     return boxes;
   };
@@ -124,19 +113,18 @@ Need Scheduler::need_of(const Load& load) {
 }
 
 FetchSchedule Scheduler::schedule(const Fetch& fetch) {
-  const Decomposition& source = place_of(fetch.source);
+  const Decomposition& source = graph_.grid(fetch.source);
   FetchSchedule result;
   if (!fetch.moves.empty() && fetch.moves.front().kind == Move::Kind::reshape) {
-    const ShardView flat{{0, 0}, {1, 1}};
-    return {reshape_schedule(source, place_of(fetch.moves.front().target), rank_), flat, {flat}, {}};
+    return {reshape_schedule(source, graph_.grid(fetch.moves.front().target), rank_), {}, {StoreAxes()}, {}};
   }
-  Axes axes(source.axes() + (fetch.moves.empty() ? 0 : added_axes(fetch.moves.front())), {.extent = 1});
+  StoreAxes axes(source.axes() + (fetch.moves.empty() ? 0 : added_axes(fetch.moves.front())), {.extent = 1});
   for (int a = 0; a < source.axes(); ++a) axes[a].old = a;
-  result.source = view_of(source.shard(rank_), axes);
+  result.source = axes;
   std::vector<Need> needs;
   needs.reserve(fetch.moves.size() + fetch.loads.size());
   for (const Move& move : fetch.moves)
-    needs.push_back(need_of(move, source.shape(), result.targets.emplace_back()));
+    needs.push_back(need_of(move, source.shape(), result.targets.emplace_back(target_axes(move.access))));
   for (const Load& load : fetch.loads) needs.push_back(need_of(load));
   // Every rank has a source with no axes for itself.
   result.schedule = source.axes() == 0 ? local_schedule(needs, rank_)
@@ -145,8 +133,8 @@ FetchSchedule Scheduler::schedule(const Fetch& fetch) {
   return result;
 }
 
-Tally Scheduler::tally(const Exchange& exchange) {
-  Tally sent;
+PredictedTraffic Scheduler::traffic(const Exchange& exchange) {
+  PredictedTraffic sent;
   std::set<int> peers;
   for (const Fetch& fetch : exchange) {
     const Schedule own = schedule(fetch).schedule;
@@ -160,9 +148,9 @@ Tally Scheduler::tally(const Exchange& exchange) {
   return sent;
 }
 
-Tally Scheduler::tally(const StoredReduction& stored) const {
-  const Decomposition& source = place_of(stored.source);
-  Tally sent;
+PredictedTraffic Scheduler::traffic(const StoredReduction& stored) const {
+  const Decomposition& source = graph_.grid(stored.source);
+  PredictedTraffic sent;
   for (const ReductionRound& round : rounds_of(stored.reduction, source, rank_)) {
     sent.exchanges = 1;
     sent.messages += round.to >= 0 ? 1 : 0;
@@ -172,28 +160,28 @@ Tally Scheduler::tally(const StoredReduction& stored) const {
   return sent;
 }
 
-Tally Scheduler::tally(const Procedure& procedure) {
-  Tally sent;
+PredictedTraffic Scheduler::traffic(const Procedure& procedure) {
+  PredictedTraffic sent;
   for (const Round& round : procedure) {
-    for (const Exchange& exchange : round.exchanges) sent.add(tally(exchange));
-    for (const StoredReduction& reduction : round.reductions) sent.add(tally(reduction));
+    for (const Exchange& exchange : round.exchanges) sent.add(traffic(exchange));
+    for (const StoredReduction& reduction : round.reductions) sent.add(traffic(reduction));
   }
   return sent;
 }
 
-bool is_remote(const Tables& tables, const Move& move, int source, int target) {
+bool is_remote(const Tables& tables, const Move& move, GridId source, GridId target) {
   if (tables[source].axes() == 0 || tables[source].ranks() == 1) return false;
   if (move.kind == Move::Kind::reshape) return true;
   if (move.kind == Move::Kind::into) return !(sliced(tables[target], move.slices) == tables[source]);
   return remote_cells(tables, source, move.access, target, no_offset(tables[target].axes())) > 0;
 }
 
-bool is_remote(const Tables& tables, int place, const SweepValue& load, int source) {
-  Access access = Access::identity(tables[place].shape());
+bool is_remote(const Tables& tables, const BodyValue& load, const Box& around, GridId source, GridId reader) {
+  Access access = Access::identity(tables[reader].shape());
   for (int a = 0; a < load.shape.axes(); ++a) {
-    if (load.edges[a].period > 0) access.along[a].low = access.along[a].high = periodic_side;
+    if (load.boundaries[a].period > 0) access.along[a].low = access.along[a].high = WallId::periodic;
   }
-  return remote_cells(tables, source, access, place, load.around) > 0;
+  return remote_cells(tables, source, access, reader, around) > 0;
 }
 
 }  // namespace selvage::detail

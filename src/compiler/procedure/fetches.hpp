@@ -1,4 +1,4 @@
-// One rank's part in a procedure's exchanges.
+// One rank's part in the exchanges of a procedure.
 #pragma once
 
 #include <map>
@@ -8,31 +8,28 @@
 
 namespace selvage::detail {
 
-/// What a rank sends, or several together.
-struct Tally {
+/// For each axis of a schedule, the axis of a store that it is, or -1.
+using StoreAxes = std::vector<Decomposition::Axis>;
+
+/// A fetch's schedule. Its needs are the moves, and then the patches. A reshape's has no `StoreAxes`, since
+/// it counts cells in row-major order.
+struct FetchSchedule {
+  Schedule schedule;
+  StoreAxes source;
+  std::vector<StoreAxes> targets;
+  std::vector<Box> patches;
+};
+
+/// What a rank will send, or several together.
+struct PredictedTraffic {
   Index exchanges = 0;
   Index messages = 0;
   Index bytes = 0;
 
-  void add(const Tally& other, Index times = 1) {
-    exchanges += times * other.exchanges;
-    messages += times * other.messages;
-    bytes += times * other.bytes;
+  void add(const PredictedTraffic& more, Index times = 1) {
+    *this = {exchanges + times * more.exchanges, messages + times * more.messages,
+             bytes + times * more.bytes};
   }
-};
-
-/// A dense shard, seen along the axes of a schedule.
-struct ShardView {
-  Point origin;
-  Point strides;  ///< in cells
-};
-
-/// A fetch's schedule. Its needs are the moves and then the patches: dense boxes of other ranks' cells.
-struct FetchSchedule {
-  Schedule schedule;
-  ShardView source;
-  std::vector<ShardView> targets;
-  std::vector<Box> patches;
 };
 
 class Scheduler {
@@ -41,26 +38,28 @@ class Scheduler {
 
   [[nodiscard]] FetchSchedule schedule(const Fetch& fetch);
 
-  [[nodiscard]] Tally tally(const Exchange& exchange);
-  [[nodiscard]] Tally tally(const StoredReduction& stored) const;
-  [[nodiscard]] Tally tally(const Procedure& procedure);
+  /// What the rank will send.
+  [[nodiscard]] PredictedTraffic traffic(const Exchange& exchange);
+  [[nodiscard]] PredictedTraffic traffic(const StoredReduction& stored) const;
+  [[nodiscard]] PredictedTraffic traffic(const Procedure& procedure);
 
  private:
-  [[nodiscard]] const Decomposition& place_of(int store) const { return tables_[graph_.stores[store].place]; }
-  [[nodiscard]] Need need_of(const Move& move, const Shape& source, ShardView& target) const;
+  [[nodiscard]] Need need_of(const Move& move, const Shape& source, const StoreAxes& axes) const;
   [[nodiscard]] Need need_of(const Load& load);
 
   const Graph& graph_;
   const Tables& tables_;
   int rank_;
-  std::map<std::pair<const Sweep*, int>, std::vector<std::vector<Box>>> loaded_;  ///< by each rank
+  std::map<std::pair<const Sweep*, int>, PerLevel<std::vector<Box>>> loaded_;  ///< by sweep and rank
 };
 
-/// How many axes of a move's target are none of its source's. The moves of a fetch agree in that.
+/// How many axes of a move's target are none of its source's. All moves of a fetch have the same number.
 [[nodiscard]] int added_axes(const Move& move);
 
-/// Whether cells are likely to travel. The answer is the same on every rank.
-[[nodiscard]] bool is_remote(const Tables& tables, const Move& move, int source, int target);
-[[nodiscard]] bool is_remote(const Tables& tables, int place, const SweepValue& load, int source);
+/// Whether cells are likely to travel between ranks. The answer is the same on every rank.
+[[nodiscard]] bool is_remote(const Tables& tables, const Move& move, GridId source, GridId target);
+/// The same, for a load of the cells at the offsets `around` from the shards of the grid `reader`.
+[[nodiscard]] bool is_remote(const Tables& tables, const BodyValue& load, const Box& around, GridId source,
+                             GridId reader);
 
 }  // namespace selvage::detail

@@ -27,72 +27,54 @@ void flip_sign(CellType type, std::byte* cell) {
   }
 }
 
-const Node* moved_operand(const Rewriter& graph, const Node& node, Op op) {
-  return node.is_movement() && graph[node.operands.front()].op == op ? &graph[node.operands.front()]
-                                                                     : nullptr;
+/// If the node is a movement of a `Leaf`, that leaf on the node's grid.
+template <class Leaf>
+std::optional<Node> moved_leaf(const Rewriter& graph, const Node& node) {
+  if (!node.is_movement() || !graph[node.operands.front()].is<Leaf>()) return {};
+  return Node{graph[node.operands.front()].op, node.type, node.grid};
 }
 
-Node at_home_of(const Node& node, Node leaf) {
-  leaf.home = node.home;
-  return leaf;
+template <class Leaf>
+Folded slice_of_leaf(Rewriter& graph, const Node& node) {
+  return node.is<op::Slice>() ? moved_leaf<Leaf>(graph, node) : std::nullopt;
 }
 
-std::optional<Node> slice_of_fill(Rewriter& graph, const Node& node) {
-  const Node* fill = node.op == Op::slice ? moved_operand(graph, node, Op::fill) : nullptr;
-  return fill != nullptr ? std::optional(at_home_of(node, *fill)) : std::nullopt;
-}
-
-std::optional<Node> slice_of_empty(Rewriter& graph, const Node& node) {
-  const Node* empty = node.op == Op::slice ? moved_operand(graph, node, Op::empty) : nullptr;
-  return empty != nullptr ? std::optional(at_home_of(node, *empty)) : std::nullopt;
-}
-
-/// The fill `result`, with what a shift's wall makes of it as other fills laid over it.
-Node walled(Rewriter& graph, const Node& shift, Node result, const Bytes& cell) {
-  const Decomposition home = graph.tables()[shift.home];
-  const int side = shift.sides.front();
-  const Index n = home.shape()[shift.axis];
-  for (const Run& run : past_sides(graph.tables(), n, shift.number, side, side).runs(0, n)) {
+/// A shift's wall may change some cells of a fill. Those become other fills, which are laid over it.
+Folded move_fill(Rewriter& graph, const Node& node) {
+  std::optional<Node> result = node.is<op::Slice>() ? std::nullopt : moved_leaf<op::Fill>(graph, node);
+  if (!result || !node.is<op::Shift>()) return result;
+  const auto [axis, amount, wall] = *node.as<op::Shift>();
+  Tables& tables = graph.tables();
+  const Decomposition& grid = tables[node.grid];
+  const Bytes cell = *result->cells();
+  for (const Run& run :
+       past_walls(tables, grid.shape()[axis], amount, wall, wall).runs(0, grid.shape()[axis])) {
     if (run.constant < 0 && !run.negate) continue;
-    Bytes other = run.constant >= 0 ? graph.tables().side(side).cell : cell;
-    if (run.negate) flip_sign(shift.type, other.data());
+    const auto other = std::make_shared<Bytes>(run.constant >= 0 ? tables[wall].cell : cell);
+    if (run.negate) flip_sign(node.type, other->data());
     std::vector<Stride> slices;
-    for (const Index extent : home.shape()) slices.push_back({0, 1, extent});
-    slices[shift.axis] = {run.to, 1, run.count};
-    const int part_home =
-        graph.tables().place(home.with_cuts(shift.axis, home.cuts(shift.axis).sliced(slices[shift.axis])));
-    const Id old = graph.add(std::move(result));
-    const Id part = graph.add({.op = Op::fill,
-                               .type = shift.type,
-                               .home = part_home,
-                               .cells = std::make_shared<const Bytes>(std::move(other))});
-    result = {
-        .op = Op::update, .type = shift.type, .home = shift.home, .operands = {old, part}, .slices = slices};
+    for (const Index extent : grid.shape()) slices.push_back({0, 1, extent});
+    slices[axis] = {run.to, 1, run.count};
+    const GridId part_grid = tables.intern(grid.with_cuts(axis, grid.cuts(axis).sliced(slices[axis])));
+    const NodeId old = graph.add(std::move(*result));
+    result = Node{
+        op::Update{slices}, node.type, node.grid, {old, graph.add({op::Fill{other}, node.type, part_grid})}};
   }
   return result;
 }
 
-std::optional<Node> move_fill(Rewriter& graph, const Node& node) {
-  const Node* fill = node.op != Op::slice ? moved_operand(graph, node, Op::fill) : nullptr;
-  if (fill == nullptr) return {};
-  const Node result = at_home_of(node, *fill);
-  return node.op == Op::shift ? walled(graph, node, result, *result.cells) : result;
+Folded move_empty(Rewriter& graph, const Node& node) {
+  if (node.is<op::Slice>() || (node.is<op::Shift>() && !graph.tables().is_plain(node.as<op::Shift>()->wall)))
+    return {};
+  return moved_leaf<op::Empty>(graph, node);
 }
 
-std::optional<Node> move_empty(Rewriter& graph, const Node& node) {
-  const Node* empty = node.op != Op::slice ? moved_operand(graph, node, Op::empty) : nullptr;
-  if (empty == nullptr || (node.op == Op::shift && !graph.tables().is_plain(node.sides.front()))) return {};
-  return at_home_of(node, *empty);
-}
-
-std::optional<Node> move_constant(Rewriter& graph, const Node& node) {
-  const Node* constant = moved_operand(graph, node, Op::constant);
-  if (constant == nullptr) return {};
-  Node result = at_home_of(node, *constant);
+Folded move_constant(Rewriter& graph, const Node& node) {
+  std::optional<Node> result = moved_leaf<op::Constant>(graph, node);
+  if (!result || node.is<op::Reshape>()) return result;
   const Shape& shape = graph.graph().shape(node);
-  const Shape& source = graph.graph().shape(*constant);
-  if (node.op == Op::reshape) return result;
-  if (node.op == Op::broadcast && product(shape) > thresholds.largest_folded_broadcast) return {};
+  const Shape& source = graph.graph().shape(node.operands.front());
+  if (node.is<op::Broadcast>() && product(shape) > thresholds.largest_folded_broadcast) return {};
 
   const Access access = *Access::identity(shape).through(graph.graph(), node);
   std::vector<std::vector<Run>> along(source.axes());
@@ -100,38 +82,37 @@ std::optional<Node> move_constant(Rewriter& graph, const Node& node) {
     along[a] = map_of(graph.tables(), access, a, source[a]).runs(0, shape[access.along[a].axis]);
   }
   const std::size_t size = node.type.size;
-  Bytes cells(product(shape) * size);
-  std::byte* cell = cells.data();
+  const std::byte* const old_cells = result->cells()->data();
+  const auto cells = std::make_shared<Bytes>(product(shape) * size);
+  std::byte* cell = cells->data();
   for_each_point(shape, [&](const Point& point) {
     Index from = 0;
     bool negate = false;
-    bool wall = false;
+    bool past_wall = false;
     for (int a = 0; a < source.axes(); ++a) {
       const Index i = point[access.along[a].axis];
       const Run& run =
           *std::ranges::find_if(along[a], [&](const Run& some) { return i < some.to + some.count; });
       from = from * source[a] + run.from + (i - run.to) * run.from_step;
       negate = negate || run.negate;
-      wall = wall || run.constant >= 0;
+      past_wall = past_wall || run.constant >= 0;
     }
-    std::copy_n(
-        wall ? graph.tables().side(node.sides.front()).cell.data() : result.cells->data() + from * size, size,
-        cell);
+    std::copy_n(past_wall ? graph.tables()[node.as<op::Shift>()->wall].cell.data() : old_cells + from * size,
+                size, cell);
     if (negate) flip_sign(node.type, cell);
     cell += size;
   });
-  result.cells = std::make_shared<const Bytes>(std::move(cells));
-  return result;
+  return Node{op::Constant{cells}, node.type, node.grid};
 }
 
 }  // namespace
 
-std::span<const NamedFold> constant_folds() {
-  static constexpr NamedFold folds[] = {{Rule::slice_of_fill, slice_of_fill},
-                                        {Rule::slice_of_empty, slice_of_empty},
-                                        {Rule::move_fill, move_fill},
-                                        {Rule::move_empty, move_empty},
-                                        {Rule::move_constant, move_constant}};
+std::span<const Fold> constant_folds() {
+  static constexpr Fold folds[] = {{Rule::slice_of_fill, slice_of_leaf<op::Fill>},
+                                   {Rule::slice_of_empty, slice_of_leaf<op::Empty>},
+                                   {Rule::move_fill, move_fill},
+                                   {Rule::move_empty, move_empty},
+                                   {Rule::move_constant, move_constant}};
   return folds;
 }
 

@@ -2,24 +2,24 @@
 // found, and none adds a node that another splits again, so applying them ends.
 #pragma once
 
-#include <span>
-
 #include "compiler/rewrite/rewriter.hpp"
 
 namespace selvage::detail {
 
-struct NamedFold {
+using Folded = std::optional<Replacement>;
+
+struct Fold {
   Rule rule;
-  Fold fold;
+  /// Gives what replaces the node, if the rule matches. It may add the replacement's operands.
+  Folded (*apply)(Rewriter&, const Node&);
 };
 
-/// On movements of movements.
-[[nodiscard]] std::span<const NamedFold> movement_folds();
+/// The folds of movements of movements.
+[[nodiscard]] std::span<const Fold> movement_folds();
+/// The folds of movements of fills, empty values and constants.
+[[nodiscard]] std::span<const Fold> constant_folds();
 
-/// On movements of fills, empty values and constants.
-[[nodiscard]] std::span<const NamedFold> constant_folds();
-
-/// `f(shift(a), shift(b))` is `shift(f(a, b))`, if nothing else uses those shifts.
-[[nodiscard]] std::optional<Node> shift_after_elementwise(Rewriter& graph, const Node& node);
+/// `f(shift(a), shift(b))` becomes `shift(f(a, b))`, if nothing else uses those shifts.
+[[nodiscard]] Folded shift_after_elementwise(Rewriter& graph, const Node& node);
 
 }  // namespace selvage::detail

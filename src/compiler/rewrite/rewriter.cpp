@@ -1,56 +1,59 @@
 #include "compiler/rewrite/rewriter.hpp"
 
 #include "compiler/graph/printing.hpp"
-#include "geometry/text.hpp"
+#include "compiler/graph/verifier.hpp"
 
 namespace selvage::detail {
 
-Rewriter::Rewriter(const Graph& old, Rulebook& rules)
-    : graph_{old.tables, {}, old.stores, old.outputs, old.multi_ops}, rules_(rules), now_(old.size(), -1) {
-  graph_.nodes.reserve(old.size());
-  known_.reserve(old.size());
-}
-
-Graph Rewriter::run(const Graph& old, const std::vector<bool>& alive, Rulebook& rules, const Visit& visit) {
+Graph Rewriter::run(const char* pass, const Graph& old, const PerNode<bool>& alive, Rules& rules,
+                    const Visit& visit) {
   Rewriter rewriter(old, rules);
-  const std::vector<int> uses = old.use_counts();
-  for (Id id = 0; id < old.size(); ++id) {
+  rewriter.graph_.nodes.reserve(old.size());
+  rewriter.by_digest_.reserve(old.size());
+  const PerNode<int> uses = old.use_counts();
+  for (const NodeId id : old.nodes.ids()) {
     if (!alive[id]) continue;
     Node node = old[id];
-    for (Id& operand : node.operands) operand = rewriter.now_[operand];
-    rewriter.now_[id] = visit(rewriter, id, std::move(node));
-    rewriter.uses_[rewriter.now_[id]] += uses[id];
+    for (NodeId& operand : node.operands) operand = rewriter.renamed_[operand];
+    Replacement made = visit(rewriter, id, std::move(node));
+    Node* const fresh = std::get_if<Node>(&made);
+    rewriter.renamed_[id] = fresh != nullptr ? rewriter.add(std::move(*fresh)) : std::get<NodeId>(made);
+    rewriter.uses_[rewriter.renamed_[id]] += uses[id];
   }
-  for (ProgramOutput& output : rewriter.graph_.outputs) output.value = rewriter.now_[output.value];
+  for (Output& output : rewriter.graph_.outputs) output.value = rewriter.renamed_[output.value];
+  if (verifies_passes) verify(pass, rewriter.graph_);
   return std::move(rewriter.graph_);
 }
 
-Id Rewriter::add(Node node) {
-  if (node.op == Op::alias) return node.operands.front();
+NodeId Rewriter::add(Node node) {
   const std::uint64_t key = digest_of(node);
   // Of several equal nodes that may not be shared, only the first is listed.
   bool listed = false;
-  for (auto [entry, past] = known_.equal_range(key); entry != past; ++entry) {
+  for (auto [entry, past] = by_digest_.equal_range(key); entry != past; ++entry) {
     Node& known = graph_.nodes[entry->second];
-    listed = listed || node.cells != nullptr;
+    listed = listed || node.cells() != nullptr;
     if (!same_value(known, node)) continue;
     listed = true;
-    const Rule rule = known.multi == node.multi ? Rule::share_values
-                      : node.op == Op::shift    ? Rule::reuse_multi_rotate
-                                                : Rule::reuse_multi_slice;
-    if (!rules_.allows(rule) && node.op != Op::result) continue;
-    if (!graph_.shape(node).empty() || node.op != Op::fill) fire(rule, node, alias_of(entry->second));
-    if (known.multi == 0) known.multi = node.multi;
+    const Rule rule = known.multi_op == node.multi_op ? Rule::share_values
+                      : node.is<op::Shift>()          ? Rule::reuse_multi_rotate
+                                                      : Rule::reuse_multi_slice;
+    if (!rules_.allows(rule) && !node.is<op::Result>()) continue;
+    if (!graph_.shape(node).empty() || !node.is<op::Fill>()) fire(rule, node, entry->second);
+    if (!known.is_in_multi_op()) known.multi_op = node.multi_op;
     return entry->second;
   }
-  if (!listed) known_.emplace(key, graph_.size());
   uses_.push_back(0);
-  return graph_.add(std::move(node));
+  const NodeId id = graph_.nodes.add(std::move(node));
+  if (!listed) by_digest_.emplace(key, id);
+  return id;
 }
 
-void Rewriter::fire(Rule rule, const Node& from, const Node& to) {
-  rules_.fire(rule,
-              [&] { return fmt::format("{} becomes {}", node_text(graph_, from), node_text(graph_, to)); });
+void Rewriter::fire(Rule rule, const Node& from, const Replacement& to) {
+  rules_.fire(rule, [&] {
+    const Node* const fresh = std::get_if<Node>(&to);
+    return node_text(graph_, from) + " becomes " +
+           (fresh != nullptr ? node_text(graph_, *fresh) : operand_text(graph_, std::get<NodeId>(to)));
+  });
 }
 
 }  // namespace selvage::detail

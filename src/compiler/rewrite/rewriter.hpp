@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <unordered_map>
 
 #include "compiler/graph/graph.hpp"
@@ -9,46 +8,44 @@
 
 namespace selvage::detail {
 
-/// Builds a graph from the live nodes of another, first to last, so that a rule sees rewritten operands.
+/// What a rule puts in place of a node: a value that exists already, or a new node.
+using Replacement = std::variant<NodeId, Node>;
+
+/// Builds a graph from the live nodes of another, first to last, so that a rule sees rewritten operands. It
+/// shares equal nodes as it goes, which is common subexpression elimination.
 class Rewriter {
  public:
-  /// Gets a node's old number and the node with its new operands, and returns its new number.
-  using Visit = std::function<Id(Rewriter&, Id old, Node node)>;
+  /// Gets a node's old id, and the node with its new operands.
+  using Visit = std::function<Replacement(Rewriter&, NodeId old, Node node)>;
 
-  /// `alive` says which nodes to visit.
-  [[nodiscard]] static Graph run(const Graph& old, const std::vector<bool>& alive, Rulebook& rules,
+  /// Runs the pass of that name over the nodes that are `alive`.
+  [[nodiscard]] static Graph run(const char* pass, const Graph& old, const PerNode<bool>& alive, Rules& rules,
                                  const Visit& visit);
 
-  /// Adds a node, unless it is an alias, or may share an equal one.
-  Id add(Node node);
-
-  /// Counts a rule that makes `to` of `from`.
-  void fire(Rule rule, const Node& from, const Node& to);
+  /// Adds a node, unless an equal one may stand for it.
+  NodeId add(Node node);
+  /// Counts a rule that replaces `from`.
+  void fire(Rule rule, const Node& from, const Replacement& to);
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  const Node& operator[](Id id) const { return graph_[id]; }
+  const Node& operator[](NodeId id) const { return graph_[id]; }
   [[nodiscard]] Tables& tables() const { return *graph_.tables; }
-  [[nodiscard]] Rulebook& rules() const { return rules_; }
+  [[nodiscard]] Rules& rules() const { return rules_; }
 
-  /// The new number of a node that has been visited.
-  [[nodiscard]] Id now(Id old) const { return now_[old]; }
-
-  /// How many users the nodes had that have become this one.
-  [[nodiscard]] int uses(Id id) const { return uses_[id]; }
+  /// The new id of a node that has been visited.
+  [[nodiscard]] NodeId renamed(NodeId old) const { return renamed_[old]; }
+  /// How many users the old nodes had that have become this one.
+  [[nodiscard]] int uses(NodeId id) const { return uses_[id]; }
 
  private:
-  Rewriter(const Graph& old, Rulebook& rules);
+  Rewriter(const Graph& old, Rules& rules)
+      : graph_(old.without_nodes()), rules_(rules), renamed_(old.size(), NodeId::none) {}
 
   Graph graph_;
-  Rulebook& rules_;
-  std::vector<Id> now_;
-  std::vector<int> uses_;
-  std::unordered_multimap<std::uint64_t, Id> known_;
+  Rules& rules_;
+  PerNode<NodeId> renamed_;
+  PerNode<int> uses_;
+  std::unordered_multimap<std::uint64_t, NodeId> by_digest_;
 };
-
-/// A rule on one node: what replaces it, if the rule matches. It may add the replacement's operands.
-using Fold = std::optional<Node> (*)(Rewriter&, const Node&);
-
-[[nodiscard]] inline Node alias_of(Id id) { return {.op = Op::alias, .operands = {id}}; }
 
 }  // namespace selvage::detail

@@ -2,66 +2,77 @@
 #pragma once
 
 #include <array>
-#include <functional>
+#include <optional>
 #include <selvage/planner/compile_options.hpp>
 #include <string>
 
 namespace selvage::detail {
 
-enum class Rule : std::uint8_t {
-  reduce_unused_multi_rotate,
-  reduce_unused_multi_slice,
-  reuse_multi_rotate,
-  reuse_multi_slice,
-  lower_multi_rotate,
-  lower_multi_slice,
-  share_values,
-  // These change where values lie, or what travels.
-  drop_zero_shift,
-  merge_rotates,
-  merge_slices,
-  drop_whole_slice,
-  slice_of_rotate,
-  drop_whole_update,
-  slice_of_fill,
-  slice_of_empty,
-  move_fill,
-  move_empty,
-  move_constant,
-  shift_after_elementwise,
-  merge_transposes,
-  transpose_as_reshape,
-  carry_transposes,
-  squeeze_expand_dims,
-  cancel_reshapes,
-  merge_reshapes,
-  reduce_rotations,
-  reduce_cells,
-  place_values,
-  // These do not.
-  hoist_rotate,
-  hoist_slice,
-  hoist_invariant,
-  recognize_multi_rotate,
-  recognize_multi_slice,
-  merge_exchanges,
-  fuse_shifts,
-  fuse_operators,
-  fuse_stencils,
-  block_steps
+// The second column says whether a rule changes where values lie or what travels. The planner sets those
+// rules aside if a plan would send more with them.
+#define SELVAGE_RULES(X)               \
+  X(reduce_unused_multi_rotate, false) \
+  X(reduce_unused_multi_slice, false)  \
+  X(reuse_multi_rotate, false)         \
+  X(reuse_multi_slice, false)          \
+  X(lower_multi_rotate, false)         \
+  X(lower_multi_slice, false)          \
+  X(share_values, false)               \
+  X(drop_zero_shift, true)             \
+  X(merge_rotates, true)               \
+  X(merge_slices, true)                \
+  X(drop_whole_slice, true)            \
+  X(slice_of_rotate, true)             \
+  X(drop_whole_update, true)           \
+  X(slice_of_fill, true)               \
+  X(slice_of_empty, true)              \
+  X(move_fill, true)                   \
+  X(move_empty, true)                  \
+  X(move_constant, true)               \
+  X(shift_after_elementwise, true)     \
+  X(merge_transposes, true)            \
+  X(transpose_as_reshape, true)        \
+  X(carry_transposes, true)            \
+  X(squeeze_expand_dims, true)         \
+  X(cancel_reshapes, true)             \
+  X(merge_reshapes, true)              \
+  X(reduce_rotations, true)            \
+  X(reduce_cells, true)                \
+  X(place_values, true)                \
+  X(hoist_rotate, false)               \
+  X(hoist_slice, false)                \
+  X(hoist_invariant, false)            \
+  X(recognize_multi_rotate, false)     \
+  X(recognize_multi_slice, false)      \
+  X(merge_exchanges, false)            \
+  X(fuse_shifts, false)                \
+  X(fuse_operators, false)             \
+  X(fuse_stencils, false)              \
+  X(block_steps, false)
+
+#define SELVAGE_ROW(name, changes_traffic) name,
+enum class Rule : std::uint8_t { SELVAGE_RULES(SELVAGE_ROW) };
+#undef SELVAGE_ROW
+
+struct RuleInfo {
+  Rule rule;
+  const char* name;
+  bool changes_traffic;
 };
 
-inline constexpr int rule_count = static_cast<int>(Rule::block_steps) + 1;
+#define SELVAGE_ROW(name, changes_traffic) RuleInfo{Rule::name, #name, changes_traffic},
+inline constexpr std::array rule_table = {SELVAGE_RULES(SELVAGE_ROW)};
+#undef SELVAGE_ROW
+
+[[nodiscard]] inline const char* name_of(Rule rule) { return rule_table[static_cast<int>(rule)].name; }
 
 /// The most steps that share one exchange.
 inline constexpr Index max_steps_per_exchange = 256;
 
-[[nodiscard]] const char* name_of(Rule rule);
-
-class Rulebook {
+class Rules {
  public:
   /// Throws for a name that is not known, or a number of steps out of range.
-  explicit Rulebook(const CompileOptions& options);
+  explicit Rules(const CompileOptions& options);
 
   [[nodiscard]] bool allows(Rule rule) const { return allowed_[static_cast<int>(rule)]; }
   [[nodiscard]] bool allows_any() const { return allowed_ != decltype(allowed_){}; }
@@ -73,21 +84,21 @@ class Rulebook {
   void fire(Rule rule, const Describe& describe) {
     ++fired_[static_cast<int>(rule)];
     ++total_;
-    if (trace) trace(std::string(name_of(rule)).append(": ").append(describe()));
+    if (trace) trace->push_back(std::string(name_of(rule)).append(": ").append(describe()));
   }
 
   [[nodiscard]] Index count(Rule rule) const { return fired_[static_cast<int>(rule)]; }
   [[nodiscard]] Index total() const { return total_; }
 
-  /// The same rules, for work that is not to be counted or traced.
-  [[nodiscard]] Rulebook muted() const;
+  /// A copy, for work whose uses of rules are not to be reported.
+  [[nodiscard]] Rules muted() const;
 
-  /// If set, gets a line for each use of a rule.
-  std::function<void(const std::string&)> trace;
+  /// If there is one, it gets a line for each use of a rule.
+  std::optional<std::vector<std::string>> trace;
 
  private:
-  std::array<bool, rule_count> allowed_ = {};
-  std::array<Index, rule_count> fired_ = {};
+  std::array<bool, rule_table.size()> allowed_ = {};
+  std::array<Index, rule_table.size()> fired_ = {};
   Index total_ = 0;
   bool reassociate_;
 };

@@ -1,21 +1,16 @@
 #include "compiler/rewrite/simplify.hpp"
 
+#include "base/text.hpp"
 #include "compiler/rewrite/folds.hpp"
 #include "compiler/rewrite/reduce_chains.hpp"
-#include "geometry/text.hpp"
 
 namespace selvage::detail {
 
 namespace {
 
-Graph shared(const Graph& graph, Rulebook& rules) {
-  return Rewriter::run(
-      graph, graph.live(graph.roots()), rules,
-      [](Rewriter& rewriter, Id /*old*/, Node node) { return rewriter.add(std::move(node)); });
-}
-
-/// A multi-op with results that must be kept, though nothing uses them, is not lowered.
-Graph lowered(const Graph& graph, Rulebook& rules) {
+/// Drops the unused results of multi-ops, and turns the others into single operations. A multi-op that has to
+/// keep an unused result stays whole.
+Graph lower_multi_ops(const Graph& graph, Rules& rules) {
   struct Use {
     bool rotates = false;
     int results = 0;
@@ -23,73 +18,78 @@ Graph lowered(const Graph& graph, Rulebook& rules) {
     bool shrinks = false;
     bool dissolves = false;
   };
-  std::vector<bool> alive = graph.reached_from(graph.roots());
-  std::vector<Use> multis(graph.multi_ops + 1);
-  for (Id id = 0; id < graph.size(); ++id) {
-    Use& use = multis[graph[id].multi];
-    use = {graph[id].op == Op::shift, use.results + 1, use.used + (alive[id] ? 1 : 0)};
+  PerNode<bool> alive = graph.reached_from(graph.roots());
+  IdVector<MultiOpId, Use> uses(graph.multi_ops);
+  for (const NodeId id : graph.nodes.ids()) {
+    if (!graph[id].is_in_multi_op()) continue;
+    Use& use = uses[graph[id].multi_op];
+    use = {graph[id].is<op::Shift>(), use.results + 1, use.used + (alive[id] ? 1 : 0)};
   }
-  for (int multi = 1; multi <= graph.multi_ops; ++multi) {
-    Use& use = multis[multi];
+  for (const MultiOpId id : uses.ids()) {
+    Use& use = uses[id];
     const Rule reduce = use.rotates ? Rule::reduce_unused_multi_rotate : Rule::reduce_unused_multi_slice;
     const Rule lower = use.rotates ? Rule::lower_multi_rotate : Rule::lower_multi_slice;
     use.shrinks = use.used < use.results && rules.allows(reduce);
-    if (use.shrinks) {
+    if (use.shrinks)
       rules.fire(reduce, [&] {
-        return fmt::format("multi-op {} keeps {} of {} results", multi, use.used, use.results);
+        return fmt::format("multi-op {} keeps {} of {} results", index_of(id) + 1, use.used, use.results);
       });
-    }
     use.dissolves = use.shrinks && use.used <= 1;
     if (!use.dissolves && use.used > 0 && (use.shrinks || use.used == use.results) && rules.allows(lower)) {
       use.dissolves = true;
-      rules.fire(lower, [&] { return fmt::format("multi-op {} becomes {} single ones", multi, use.used); });
+      rules.fire(lower, [&] {
+        return fmt::format("multi-op {} becomes {} single ones", index_of(id) + 1, use.used);
+      });
     }
   }
-  for (Id id = 0; id < graph.size(); ++id) {
-    const Use& use = multis[graph[id].multi];
-    if (graph[id].multi != 0 && use.used > 0 && !use.shrinks) alive[id] = true;
+  for (const NodeId id : graph.nodes.ids()) {
+    const MultiOpId multi_op = graph[id].multi_op;
+    if (multi_op != MultiOpId::none && uses[multi_op].used > 0 && !uses[multi_op].shrinks) alive[id] = true;
   }
-  return Rewriter::run(graph, alive, rules, [&](Rewriter& rewriter, Id /*old*/, Node node) {
-    if (multis[node.multi].dissolves) node.multi = 0;
-    return rewriter.add(std::move(node));
-  });
+  return Rewriter::run("lower_multi_ops", graph, alive, rules,
+                       [&](Rewriter& /*rewriter*/, NodeId /*old*/, Node node) {
+                         if (node.is_in_multi_op() && uses[node.multi_op].dissolves)
+                           node.multi_op = MultiOpId::none;
+                         return node;
+                       });
 }
 
-/// Applies the first of the folds that matches.
-bool fold_once(Rewriter& rewriter, Node& node, std::span<const NamedFold> folds) {
-  if (node.op == Op::alias || node.multi != 0) return false;
-  for (const auto& [rule, fold] : folds) {
-    if (!rewriter.rules().allows(rule)) continue;
-    if (std::optional<Node> replacement = fold(rewriter, node)) {
-      rewriter.fire(rule, node, *replacement);
-      node = std::move(*replacement);
-      return true;
-    }
+/// Applies the first of the folds that matches, if the replacement so far is a new, single node.
+bool fold_once(Rewriter& rewriter, Replacement& current, std::span<const Fold> folds) {
+  const Node* const node = std::get_if<Node>(&current);
+  if (node == nullptr || node->is_in_multi_op()) return false;
+  for (const Fold& fold : folds) {
+    Folded next = rewriter.rules().allows(fold.rule) ? fold.apply(rewriter, *node) : std::nullopt;
+    if (!next) continue;
+    rewriter.fire(fold.rule, *node, *next);
+    current = std::move(*next);
+    return true;
   }
   return false;
 }
 
-Graph folded(const Graph& graph, Rulebook& rules, std::span<const NamedFold> first) {
+Graph fold_all(const Graph& graph, Rules& rules, std::span<const Fold> first) {
   return Rewriter::run(
-      graph, graph.live(graph.roots()), rules, [&](Rewriter& rewriter, Id /*old*/, Node node) {
+      "fold", graph, graph.live(), rules, [&](Rewriter& rewriter, NodeId /*old*/, Replacement node) {
         while (fold_once(rewriter, node, first) || fold_once(rewriter, node, movement_folds()) ||
                fold_once(rewriter, node, constant_folds())) {
         }
-        return rewriter.add(std::move(node));
+        return node;
       });
 }
 
 }  // namespace
 
-Graph simplify(const Graph& graph, Rulebook& rules) {
+Graph simplify(const Graph& graph, Rules& rules) {
   // Chains are looked for before slices of slices hide them, and before shifts move out of them.
-  static constexpr NamedFold last[] = {{Rule::shift_after_elementwise, shift_after_elementwise}};
-  Graph result = shared(graph, rules);
+  static constexpr Fold last[] = {{Rule::shift_after_elementwise, shift_after_elementwise}};
+  Graph result = Rewriter::run("share", graph, graph.live(), rules,
+                               [](Rewriter& /*rewriter*/, NodeId /*old*/, Node node) { return node; });
   for (Index before = -1; before != rules.total();) {
     before = rules.total();
-    if (result.multi_ops > 0) result = lowered(result, rules);
-    result = folded(reduce_chains(result, rules), rules, {});
-    if (rules.total() == before) result = folded(result, rules, last);
+    if (result.multi_ops > 0) result = lower_multi_ops(result, rules);
+    result = fold_all(reduce_chains(result, rules), rules, {});
+    if (rules.total() == before) result = fold_all(result, rules, last);
   }
   return result;
 }

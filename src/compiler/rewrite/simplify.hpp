@@ -6,6 +6,6 @@
 namespace selvage::detail {
 
 /// Shrinks and lowers multi-ops, then shares and folds values until no rule applies.
-[[nodiscard]] Graph simplify(const Graph& graph, Rulebook& rules);
+[[nodiscard]] Graph simplify(const Graph& graph, Rules& rules);
 
 }  // namespace selvage::detail

@@ -9,31 +9,6 @@
 
 namespace selvage::detail {
 
-/// Calls `visit` with a value of that type. It may be a function for the host alone.
-#if defined(__NVCC__)
-#pragma nv_exec_check_disable
-#endif
-template <class Visit>
-SELVAGE_HOST_DEVICE void with_number(Number number, const Visit& visit) {
-  switch (number) {
-    case Number::i8: visit(std::int8_t{}); break;
-    case Number::i16: visit(std::int16_t{}); break;
-    case Number::i32: visit(std::int32_t{}); break;
-    case Number::i64: visit(std::int64_t{}); break;
-    case Number::u8: visit(std::uint8_t{}); break;
-    case Number::u16: visit(std::uint16_t{}); break;
-    case Number::u32: visit(std::uint32_t{}); break;
-    case Number::u64: visit(std::uint64_t{}); break;
-    case Number::f32: visit(float{}); break;
-    case Number::f64: visit(double{}); break;
-  }
-}
-
-[[nodiscard]] constexpr Index size_of(Number number) {
-  if (number >= Number::f32) return number == Number::f32 ? 4 : 8;
-  return Index{1} << (static_cast<int>(number) % 4);
-}
-
 /// The smaller of two, or the larger. A NaN wins, and -0 is below +0.
 template <class T>
 SELVAGE_HOST_DEVICE T extreme(T a, T b, bool smaller) {

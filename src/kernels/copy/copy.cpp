@@ -1,33 +1,11 @@
 #include "kernels/copy/copy.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <utility>
 #include <vector>
 
-#include "base/cell_types.hpp"
-
 namespace selvage::detail {
-
-std::optional<Number> number_of(CellType type) {
-  const auto integer = [&](Number byte) {
-    return static_cast<Number>(static_cast<int>(byte) + std::countr_zero(type.size));
-  };
-  const std::size_t part = part_of(type).size;
-  switch (type.kind) {
-    case CellType::Kind::signed_integer: return integer(Number::i8);
-    case CellType::Kind::boolean:
-    case CellType::Kind::unsigned_integer: return integer(Number::u8);
-    case CellType::Kind::floating:
-    case CellType::Kind::complex:
-      if (part == sizeof(float)) return Number::f32;
-      if (part == sizeof(double)) return Number::f64;
-      break;
-    case CellType::Kind::opaque: break;
-  }
-  return std::nullopt;
-}
 
 Index Copy::rows() const {
   Index count = 1;
@@ -56,7 +34,7 @@ Copy make_copy(Address to, Address from, std::span<const Loop> axes, CellType ty
   copy.row_bytes = static_cast<Index>(type.size);
   copy.action = action;
   copy.negate = negate;
-  copy.number = number_of(type).value_or(Number::u8);
+  copy.number = real_number_of(type).value_or(Number::u8);
   for (const Loop& loop : loops) {
     Loop* inner = copy.depth > 0 ? &copy.loops[copy.depth - 1] : nullptr;
     if (inner == nullptr && loop.to_stride == copy.row_bytes && loop.from_stride == copy.row_bytes) {

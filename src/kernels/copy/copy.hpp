@@ -2,21 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <selvage/geometry/cell_type.hpp>
-#include <selvage/geometry/indices.hpp>
 #include <span>
+
+#include "base/cell_types.hpp"
 
 namespace selvage::detail {
 
 /// What a copy does with a cell and the one that it lands on.
 enum class Action : std::uint8_t { assign, add, minimum, maximum };
-
-/// The types that kernels compute with. A complex cell is two of them.
-enum class Number : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 };
-
-/// None for opaque cells and long doubles. A bool counts as a byte.
-[[nodiscard]] std::optional<Number> number_of(CellType type);
 
 /// Writes the cell that leaves any other as it is under `action`, which is not `assign`.
 void write_identity(CellType type, Action action, std::byte* cell);

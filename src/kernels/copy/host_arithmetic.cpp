@@ -45,7 +45,7 @@ RowKernel computing_kernel(Number number, Action action, bool negate) {
 }
 
 void write_identity(CellType type, Action action, std::byte* cell) {
-  with_number(*number_of(type), [&]<class T>(T /*number*/) {
+  with_number(*real_number_of(type), [&]<class T>(T /*number*/) {
     const T value = identity<T>(action);
     for (std::size_t at = 0; at < type.size; at += sizeof(T)) std::memcpy(cell + at, &value, sizeof(T));
   });

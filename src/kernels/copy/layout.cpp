@@ -1,6 +1,7 @@
 #include "kernels/copy/layout.hpp"
 
 #include "geometry/box_set.hpp"
+#include "kernels/copy/host_task.hpp"
 
 namespace selvage::detail {
 
@@ -14,6 +15,15 @@ Layout Layout::repeated(Address address, int axes) {
 
 Layout Layout::part(const Box& inner) const {
   return {{address.slot, address.offset + offset_of(inner.lo)}, inner, strides};
+}
+
+bool Layout::is_packed(Index cell_size, bool column_major) const {
+  for (int i = 0; i < box.axes(); ++i) {
+    const int a = column_major ? i : box.axes() - 1 - i;
+    if (box.extent(a) > 1 && strides[a] != cell_size) return false;
+    cell_size *= box.extent(a);
+  }
+  return true;
 }
 
 Index Layout::offset_of(const Point& cell, int first) const {
@@ -37,6 +47,17 @@ Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType 
   return make_copy({to.address.slot, to.address.offset + to.offset_of(target, first)},
                    {from.address.slot, from.address.offset + from.offset_of(source, first)}, loops, type,
                    Action::assign, piece.negate);
+}
+
+void copy_box(std::byte* to, const Box& to_box, const std::byte* from, const Box& from_box, const Box& box,
+              CellType type) {
+  if (box.empty()) return;
+  const Piece all = pieces_of(box, std::vector<AxisMap>(box.axes())).front();
+  const std::array slots = {to, const_cast<std::byte*>(from)};
+  HostTask(copy_of(Layout::dense({0, 0}, to_box, type.size), Layout::dense({1, 0}, from_box, type.size), all,
+                   type),
+           false)
+      .run(slots.data());
 }
 
 }  // namespace selvage::detail

@@ -20,6 +20,9 @@ struct Layout {
   /// The same memory, for a box within this one. It is no ring.
   [[nodiscard]] Layout part(const Box& inner) const;
 
+  /// Whether cells of that size have no gaps between them, and are row-major or else column-major.
+  [[nodiscard]] bool is_packed(Index cell_size, bool column_major) const;
+
   /// The bytes from the box's first cell to `cell`, along the axes from `first`.
   [[nodiscard]] Index offset_of(const Point& cell, int first = 0) const;
 };
@@ -27,5 +30,9 @@ struct Layout {
 /// The copy of a piece along the axes from `first`. Neither is a ring along those.
 [[nodiscard]] Copy copy_of(const Layout& to, const Layout& from, const Piece& piece, CellType type,
                            int first = 0);
+
+/// Copies the cells of `box` on the host, between two dense arrays that both hold it.
+void copy_box(std::byte* to, const Box& to_box, const std::byte* from, const Box& from_box, const Box& box,
+              CellType type);
 
 }  // namespace selvage::detail

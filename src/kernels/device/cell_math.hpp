@@ -4,9 +4,10 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <selvage/geometry/indices.hpp>
 #include <selvage/planner/operator.hpp>
 #include <type_traits>
+
+#include "base/cell_types.hpp"
 
 // Before a loop. A device's compiler divides to find out how often an unrolled loop runs, and spends
 // registers.
@@ -17,14 +18,6 @@
 #endif
 
 namespace selvage::detail::cell_math {
-
-template <class T>
-struct ComplexCell {
-  using Part = T;
-
-  T real;
-  T imag;
-};
 
 template <class T>
 concept IsComplex = requires { typename T::Part; };
@@ -127,34 +120,14 @@ SELVAGE_HOST_DEVICE T of_floats(T a, [[maybe_unused]] T b) {
   if constexpr (Code == multiply) result = times(a, b);
   if constexpr (Code == divide) result = a / b;
   if constexpr (Code == minimum || Code == maximum) result = floating_extreme < Code == minimum > (a, b);
-  if constexpr (Code == pow) result = std::pow(a, b);
-  if constexpr (Code == atan2) result = std::atan2(a, b);
-  if constexpr (Code == hypot) result = std::hypot(a, b);
-  if constexpr (Code == fmod) result = std::fmod(a, b);
   if constexpr (Code == negate) result = -a;
   if constexpr (Code == abs) result = std::fabs(a);
-  if constexpr (Code == sqrt) result = std::sqrt(a);
-  if constexpr (Code == cbrt) result = std::cbrt(a);
-  if constexpr (Code == exp) result = std::exp(a);
-  if constexpr (Code == expm1) result = std::expm1(a);
-  if constexpr (Code == log) result = std::log(a);
-  if constexpr (Code == log1p) result = std::log1p(a);
-  if constexpr (Code == log2) result = std::log2(a);
-  if constexpr (Code == log10) result = std::log10(a);
-  if constexpr (Code == sin) result = std::sin(a);
-  if constexpr (Code == cos) result = std::cos(a);
-  if constexpr (Code == tan) result = std::tan(a);
-  if constexpr (Code == asin) result = std::asin(a);
-  if constexpr (Code == acos) result = std::acos(a);
-  if constexpr (Code == atan) result = std::atan(a);
-  if constexpr (Code == sinh) result = std::sinh(a);
-  if constexpr (Code == cosh) result = std::cosh(a);
-  if constexpr (Code == tanh) result = std::tanh(a);
-  if constexpr (Code == erf) result = std::erf(a);
-  if constexpr (Code == floor) result = std::floor(a);
-  if constexpr (Code == ceil) result = std::ceil(a);
-  if constexpr (Code == round) result = std::round(a);
-  if constexpr (Code == trunc) result = std::trunc(a);
+#define SELVAGE_CALL_1(function) function(a)
+#define SELVAGE_CALL_2(function) function(a, b)
+#define SELVAGE_FUNCTION(name, arity, kind) \
+  if constexpr (Code == Operator::name) result = SELVAGE_CALL_##arity(std::name);
+  SELVAGE_OPERATORS(SELVAGE_SKIP, SELVAGE_FUNCTION)
+#undef SELVAGE_FUNCTION
   return result;
 }
 

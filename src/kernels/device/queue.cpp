@@ -139,6 +139,11 @@ void Queue::download(std::byte* host, const std::byte* device, std::size_t bytes
   });
 }
 
+void Queue::copy(std::byte* to, const std::byte* from, std::size_t bytes) const {
+  instance_->use(
+      [&](const ExecutionSpace& space) { copy_bytes<MemorySpace, MemorySpace>(space, to, from, bytes); });
+}
+
 void Queue::zero(std::byte* device, std::size_t bytes) const {
   instance_->use([&](const ExecutionSpace& space) {
     Kokkos::deep_copy(space, ByteView<char, MemorySpace>(reinterpret_cast<char*>(device), bytes), char{0});

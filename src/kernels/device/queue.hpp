@@ -45,6 +45,7 @@ class Queue {
   /// These are ordered on the instance, and may return before they are done.
   void upload(std::byte* device, const std::byte* host, std::size_t bytes) const;
   void download(std::byte* host, const std::byte* device, std::size_t bytes) const;
+  void copy(std::byte* to, const std::byte* from, std::size_t bytes) const;
   void zero(std::byte* device, std::size_t bytes) const;
 
  private:

@@ -9,23 +9,23 @@ namespace selvage::detail::chaining {
 
 namespace {
 
-template <int Number>
+template <int Place>
 void row_loop(std::byte* __restrict to, const std::byte* __restrict a, const std::byte* __restrict b,
               const std::byte* __restrict c, Index cells) {
-  for (Index i = 0; i < cells; ++i) Listed<Number>::apply(to, a, b, c, i);
+  for (Index i = 0; i < cells; ++i) Listed<Place>::apply(to, a, b, c, i);
 }
 
-template <int Number>
+template <int Place>
 [[gnu::flatten]] void portable_loop(std::byte* const* to, std::byte* const* a, std::byte* const* b,
                                     std::byte* const* c, int rows, Index cells) {
-  for (int r = 0; r < rows; ++r) row_loop<Number>(to[r], a[r], b[r], c[r], cells);
+  for (int r = 0; r < rows; ++r) row_loop<Place>(to[r], a[r], b[r], c[r], cells);
 }
 
-template <int Number>
+template <int Place>
 [[gnu::flatten, SELVAGE_TARGET("avx2")]] void wide_loop(std::byte* const* to, std::byte* const* a,
                                                         std::byte* const* b, std::byte* const* c, int rows,
                                                         Index cells) {
-  for (int r = 0; r < rows; ++r) row_loop<Number>(to[r], a[r], b[r], c[r], cells);
+  for (int r = 0; r < rows; ++r) row_loop<Place>(to[r], a[r], b[r], c[r], cells);
 }
 
 /// Whether an operation is common enough, and gains enough, to be compiled a second time.
@@ -33,17 +33,18 @@ constexpr bool has_wide_loop(Operation operation) {
   using enum Operator;
   const Operator code = operation.code;
   if (code == cast)
-    return is_floating(operation.result) && (is_floating(operation.operand) || operation.operand == Type::u8);
-  return is_floating(operation.operand) &&
+    return is_in(Domain::floating, operation.result) &&
+           (is_in(Domain::floating, operation.operand) || operation.operand == Number::u8);
+  return is_in(Domain::floating, operation.operand) &&
          (is_comparison(code) || code == minimum || code == maximum || code == abs || code == select);
 }
 
-template <int Number>
+template <int Place>
 constexpr std::array<OperationLoop, 2> loops_of() {
-  if constexpr (has_wide_loop(operations.items[Number])) {
-    return {portable_loop<Number>, wide_loop<Number>};
+  if constexpr (has_wide_loop(operations.items[Place])) {
+    return {portable_loop<Place>, wide_loop<Place>};
   } else {
-    return {portable_loop<Number>, portable_loop<Number>};
+    return {portable_loop<Place>, portable_loop<Place>};
   }
 }
 

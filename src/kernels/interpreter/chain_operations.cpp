@@ -2,21 +2,15 @@
 
 #include <algorithm>
 
-#include "compiler/graph/printing.hpp"
-#include "geometry/text.hpp"
-#include "kernels/copy/copy.hpp"
+#include "base/text.hpp"
 
 namespace selvage::detail::chaining {
 
 namespace {
 
-Type computing_type(CellType type) {
-  const std::optional<Number> number = number_of(type);
-  if (!number) fail("operators cannot compute with {}", to_string(type));
-  if (type.kind == CellType::Kind::boolean) return Type::boolean;
-  if (type.kind == CellType::Kind::complex) return number == Number::f32 ? Type::c64 : Type::c128;
-  static_assert(static_cast<int>(Number::f64) == static_cast<int>(Type::f64));
-  return static_cast<Type>(*number);
+Number computing_type(CellType type) {
+  if (!type.is_computable()) fail("operators cannot compute with {}", to_string(type));
+  return *number_of(type);
 }
 
 }  // namespace
@@ -34,7 +28,7 @@ int operation_number(const Chain& chain, const Chain::Instruction& instruction) 
   const Operation* first = operations.items.data();
   const auto number = static_cast<int>(std::find(first, first + operation_count, wanted) - first);
   if (number == operation_count) {
-    fail("{} does not make {} of {}", name_of(instruction.code), to_string(instruction.type),
+    fail("{} does not make {} of {}", info_of(instruction.code).name, to_string(instruction.type),
          to_string(operand));
   }
   return number;

@@ -12,55 +12,40 @@ namespace selvage::detail::chaining {
 inline constexpr int max_terms = Chain::max_arguments + Chain::max_instructions;
 inline constexpr std::size_t largest_cell = 16;
 
-enum class Type : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, c64, c128, boolean };
-
-template <Type Which>
-using CellOfType =
-    std::tuple_element_t<static_cast<std::size_t>(Which),
-                         std::tuple<std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-                                    std::uint16_t, std::uint32_t, std::uint64_t, float, double,
-                                    cell_math::ComplexCell<float>, cell_math::ComplexCell<double>, bool>>;
-
 struct Operation {
   Operator code = Operator::add;
-  Type operand = Type::u8;  ///< for `select`, of the two choices
-  Type result = Type::u8;
+  Number operand = Number::u8;  ///< for `select`, of the two choices
+  Number result = Number::u8;
 
   friend bool operator==(const Operation&, const Operation&) = default;
 };
 
-[[nodiscard]] constexpr bool is_integer(Type type) { return type <= Type::u64; }
-[[nodiscard]] constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
-[[nodiscard]] constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
-[[nodiscard]] constexpr bool is_comparison(Operator code) {
-  return code >= Operator::equal && code <= Operator::less_equal;
-}
+[[nodiscard]] constexpr bool is_in(Domain domain, Number number) { return contains(domain, type_of(number)); }
 
 /// The one that stands for all operations with the same effect on bits.
 [[nodiscard]] constexpr Operation representative(Operation operation) {
   using enum Operator;
-  const auto without_sign = [](Type type) {
-    return type <= Type::i64 ? static_cast<Type>(static_cast<int>(type) + static_cast<int>(Type::u8)) : type;
+  const auto without_sign = [](Number number) {
+    return is_in(Domain::integer, number)
+               ? *number_of({type_of(number).size, CellType::Kind::unsigned_integer})
+               : number;
   };
   const Operator code = operation.code;
-  Type operand = operation.operand == Type::boolean ? Type::u8 : operation.operand;
+  Number operand = operation.operand == Number::boolean ? Number::u8 : operation.operand;
   if (code == cast)
-    return {code, operand, is_integer(operand) ? without_sign(operation.result) : operation.result};
-  if (code <= multiply || code == equal || code == not_equal || code == negate || code == select) {
-    operand = without_sign(operand);
+    return {code, operand,
+            is_in(Domain::integer, operand) ? without_sign(operation.result) : operation.result};
+  for (const Operator signless : {add, subtract, multiply, equal, not_equal, negate, select}) {
+    if (code == signless) operand = without_sign(operand);
   }
-  return {code, operand, is_comparison(code) ? Type::boolean : operand};
+  return {code, operand, is_comparison(code) ? Number::boolean : operand};
 }
 
 [[nodiscard]] constexpr bool is_defined(Operation operation) {
-  using enum Operator;
-  const Operator code = operation.code;
-  if (code == cast) return !is_complex(operation.operand) || is_complex(operation.result);
-  if (code <= divide || code == equal || code == not_equal || code == negate || code == select) return true;
-  if (code == remainder) return is_integer(operation.operand);
-  if (code == minimum || code == maximum || code == abs || is_comparison(code))
-    return !is_complex(operation.operand);
-  return is_floating(operation.operand);
+  const bool drops_imaginary =
+      !is_in(Domain::ordered, operation.operand) && is_in(Domain::ordered, operation.result);
+  return is_in(info_of(operation.code).domain, operation.operand) &&
+         !(operation.code == Operator::cast && drops_imaginary);
 }
 
 struct OperationList {
@@ -70,11 +55,11 @@ struct OperationList {
 
 inline constexpr OperationList operations = [] {
   OperationList list;
-  for (int code = 0; code <= static_cast<int>(Operator::select); ++code) {
-    for (int operand = 0; operand <= static_cast<int>(Type::boolean); ++operand) {
-      for (int result = 0; result <= static_cast<int>(Type::boolean); ++result) {
-        const Operation operation{static_cast<Operator>(code), static_cast<Type>(operand),
-                                  static_cast<Type>(result)};
+  for (int code = 0; code < std::ssize(operator_table); ++code) {
+    for (int operand = 0; operand < std::ssize(number_types); ++operand) {
+      for (int result = 0; result < std::ssize(number_types); ++result) {
+        const Operation operation{static_cast<Operator>(code), static_cast<Number>(operand),
+                                  static_cast<Number>(result)};
         if (is_defined(operation) && operation == representative(operation))
           list.items[list.count++] = operation;
       }
@@ -86,13 +71,14 @@ inline constexpr OperationList operations = [] {
 inline constexpr int operation_count = operations.count;
 
 /// The operation at one place in the list.
-template <int Number>
+template <int Place>
 struct Listed {
-  static constexpr Operator code = operations.items[Number].code;
-  static constexpr Type type = operations.items[Number].operand;
+  static constexpr Operator code = operations.items[Place].code;
+  static constexpr Number type = operations.items[Place].operand;
+  static constexpr int arity = info_of(code).arity;
   static constexpr bool compares = is_comparison(code);
-  using Operand = CellOfType<type>;
-  using Result = CellOfType<operations.items[Number].result>;
+  using Operand = CellOfNumber<type>;
+  using Result = CellOfNumber<operations.items[Place].result>;
 
   /// Works on cell `i` of each row. Those of operands that it lacks are not read.
   SELVAGE_HOST_DEVICE static void apply(std::byte* to, const std::byte* a,
@@ -108,7 +94,7 @@ struct Listed {
     } else if constexpr (compares) {
       store<std::uint8_t>(to, compared<code>(load<Operand>(a + at), load<Operand>(b + at)) ? 1 : 0);
     } else {
-      store(to, computed<code>(load<Operand>(a + at), load<Operand>((code < Operator::negate ? b : a) + at)));
+      store(to, computed<code>(load<Operand>(a + at), load<Operand>((arity == 2 ? b : a) + at)));
     }
   }
 };

@@ -12,12 +12,11 @@ namespace {
 /// These are long routines of the device's library, some with arrays in local memory. Chains that have none
 /// get a kernel without them.
 constexpr bool is_transcendental(Operator code) {
-  return (code >= Operator::pow && code <= Operator::fmod) ||
-         (code >= Operator::cbrt && code <= Operator::erf);
+  return info_of(code).kind == OperatorInfo::Kind::transcendental;
 }
 
-template <int Number>
-constexpr bool lists_transcendental = is_transcendental(Listed<Number>::code);
+template <int Place>
+constexpr bool lists_transcendental = is_transcendental(Listed<Place>::code);
 
 /// A thread looks up each operator once for so many cells of a row.
 constexpr int interpreted_cells = 4;
@@ -38,12 +37,12 @@ struct Operands {
   int count;
 };
 
-template <bool Transcendental, int Number>
+template <bool Transcendental, int Place>
 SELVAGE_HOST_DEVICE void apply_listed(const Operands& cells) {
-  if constexpr (Transcendental || !lists_transcendental<Number>) {
+  if constexpr (Transcendental || !lists_transcendental<Place>) {
     SELVAGE_NO_UNROLL
     for (int i = 0; i < cells.count; ++i)
-      Listed<Number>::apply(cells.to[i], cells.a[i], cells.b[i], cells.c[i], 0);
+      Listed<Place>::apply(cells.to[i], cells.a[i], cells.b[i], cells.c[i], 0);
   }
 }
 

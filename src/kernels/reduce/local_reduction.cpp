@@ -7,7 +7,7 @@ LocalReduction::LocalReduction(const Reduction& reduction, const Extents& extent
   const bool is_sum = reduction.code == Operator::add;
   const bool is_complex = reduction.type.kind == CellType::Kind::complex;
   kind_ = {.code = reduction.code,
-           .number = *number_of(reduction.type),
+           .number = *real_number_of(reduction.type),
            .is_boolean = reduction.type.kind == CellType::Kind::boolean,
            .is_complex = is_complex && !is_sum,
            .is_exact = is_sum && reduction.exact && reduction.type.rounds()};

@@ -93,7 +93,7 @@ SELVAGE_HOST_DEVICE void with_total_of(const TotalKind& kind, const Visit& visit
   if (kind.code == maximum) return visit(TotalTag<PlainTotal<T, maximum>>{});
   if constexpr (std::is_floating_point_v<T>) {
     if (kind.is_exact) return visit(TotalTag<ExactSum<T>>{});
-    if (kind.is_complex) return visit(TotalTag<PlainTotal<cell_math::ComplexCell<T>, multiply>>{});
+    if (kind.is_complex) return visit(TotalTag<PlainTotal<ComplexCell<T>, multiply>>{});
     return kind.code == add ? visit(TotalTag<PlainTotal<T, add>>{})
                             : visit(TotalTag<PlainTotal<T, multiply>>{});
   } else if constexpr (!std::is_same_v<T, bool>) {
@@ -110,18 +110,13 @@ SELVAGE_HOST_DEVICE void with_total_of(const TotalKind& kind, const Visit& visit
 template <class Visit>
 SELVAGE_HOST_DEVICE void with_total(const TotalKind& kind, const Visit& visit) {
   if (kind.is_boolean) return with_total_of<bool>(kind, visit);
+#define SELVAGE_ROW(name, Type, ...) \
+  case Number::name: return with_total_of<Type>(kind, visit);
   switch (kind.number) {
-    case Number::i8: return with_total_of<std::int8_t>(kind, visit);
-    case Number::i16: return with_total_of<std::int16_t>(kind, visit);
-    case Number::i32: return with_total_of<std::int32_t>(kind, visit);
-    case Number::i64: return with_total_of<std::int64_t>(kind, visit);
-    case Number::u8: return with_total_of<std::uint8_t>(kind, visit);
-    case Number::u16: return with_total_of<std::uint16_t>(kind, visit);
-    case Number::u32: return with_total_of<std::uint32_t>(kind, visit);
-    case Number::u64: return with_total_of<std::uint64_t>(kind, visit);
-    case Number::f32: return with_total_of<float>(kind, visit);
-    case Number::f64: return with_total_of<double>(kind, visit);
+    SELVAGE_REAL_NUMBERS(SELVAGE_ROW)
+    default: break;
   }
+#undef SELVAGE_ROW
 }
 
 }  // namespace selvage::detail::reducing

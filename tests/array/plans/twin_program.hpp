@@ -3,6 +3,7 @@
 
 #include <selvage/array/program.hpp>
 
+#include "array/plans/ghosted.hpp"
 #include "array/plans/interpreter.hpp"
 #include "array/plans/mismatch.hpp"
 #include "support/grids.hpp"
@@ -29,6 +30,7 @@ template <class T>
 struct TwinArray {
   Array<T> array;
   Slot<T> slot;
+  std::optional<Field> field = {};  ///< the program uses this in place of the array, if there is one
 };
 
 /// Doubles lie within 1 of 0 and use all their bits, so that any change in the order of operations shows.
@@ -62,17 +64,29 @@ class TwinProgram {
 
   template <class T>
   TwinArray<T> array(const Grid& grid) {
-    return watch(Array<T>(grid));
+    if (grid.axes() == 0 || !random.one_in(4)) return watch(Array<T>(grid));
+    // Every other rank has a row-major view, and the rest have any layout.
+    Ints order = random.permutation(grid.axes());
+    const Index step = random.one_in(3) ? 2 : 1;
+    if ((random.between(0, 1) + grid.rank()) % 2 == 0) std::ranges::sort(order, std::greater());
+    const Ghosted<T> view(grid, 1, order, step);
+    const Array<T> x(grid);
+    const auto load = [=](const Dense<T>& noted) { copy(scatter(grid, noted.cells), view.field()); };
+    const auto compare = [=](const Dense<T>& expected) {
+      copy(view.field(), x);
+      return mismatch(x, expected);
+    };
+    return {x, variable<T>(x.shape(), load, compare), view.field()};
   }
 
   template <class T>
   Twin<T> input(const TwinArray<T>& x) {
-    return leaf(program.input(x.array), x.slot);
+    return leaf(x.field ? program.input<T>(*x.field) : program.input(x.array), x.slot);
   }
 
   template <class T>
   void output(const TwinArray<T>& into, const Twin<T>& x) {
-    program.output(into.array, x.value);
+    into.field ? program.output(*into.field, x.value) : program.output(into.array, x.value);
     interpreter.output(into.slot, x.slot);
   }
 

@@ -136,7 +136,7 @@ TEST_F(CErrors, ABadMovementOnOneRankFailsOnAll) {
   EXPECT_THAT(outcome(selvage_slice(&field, &backwards, &result)),
               says("selvage_slice", "axis 0 has range 3:2"));
   if (size_of() > 1) {
-    EXPECT_THAT(outcome(selvage_rotate(&field, 0, rank_in(), &result)), says("selvage_rotate", "by 1"));
+    EXPECT_THAT(outcome(selvage_rotate(&field, 0, rank_in(), &result)), says("selvage_rotate", "amount 1"));
   }
   EXPECT_THAT(others, testing::Each(0));
   EXPECT_EQ(rotate(result), "success");

@@ -1,0 +1,103 @@
+#include "compiler/lower/kernel_builder.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/thresholds.hpp"
+#include "compiler/graph/printing.hpp"
+#include "geometry/box_set.hpp"
+#include "schedule/slices.hpp"
+
+namespace selvage::detail {
+
+static_assert(Thresholds().chain_instructions <= Chain::max_instructions &&
+              Thresholds().chain_arguments <= Chain::max_arguments);
+
+KernelBuilder::KernelBuilder(LoweringState& state, Rules& rules, UseResolver& resolver,
+                             std::span<const Output> outputs)
+    : placing_(state.placing), graph_(state.graph), rules_(rules), resolver_(resolver), uses_(graph_.size()) {
+  for (const Output& output : outputs) ++uses_[output.value];
+  for (const NodeId id : graph_.nodes.ids() | std::views::reverse) {
+    for (const NodeId operand : graph_[id].operands) uses_[operand] += uses_[id] > 0 ? 1 : 0;
+  }
+}
+
+bool KernelBuilder::inlines(NodeId id, GridId grid, const Point& origin) {
+  if (!rules_.allows(Rule::fuse_operators) || resolver_.is_hoisted(id)) return false;
+  Box around = no_offset(origin.axes());
+  for (int a = 0; a < origin.axes(); ++a) around.hi[a] = (around.lo[a] = -origin[a]) + 1;
+  const std::optional<Distance> distance =
+      placing_.pull(*graph_.tables, rules_, grid, around, graph_[id].grid);
+  if (!distance) return false;
+  const auto describe = [&] { return name_of(id) + " is computed in the kernel that uses it"; };
+  rules_.fire(Rule::fuse_operators, describe);
+  if (distance != Distance::local) rules_.fire(Rule::place_values, describe);
+  return true;
+}
+
+void KernelBuilder::add_chain(Stage& stage, NodeId root, GridId grid, const Point& origin) {
+  std::vector<NodeId> members;
+  std::vector<NodeId> arguments;
+  std::map<NodeId, int> open = {{root, 0}};  // with how often the members use each
+  while (!open.empty()) {
+    const auto [id, seen] = *open.rbegin();
+    open.erase(id);
+    const bool fits = std::ssize(members) < thresholds.chain_instructions &&
+                      std::ssize(arguments) + std::ssize(open) + 3 <= thresholds.chain_arguments;
+    if (id == root || (fits && graph_[id].is<op::Apply>() && seen == uses_[id] &&
+                       graph_.shape(id) == graph_.shape(root) && inlines(id, grid, origin))) {
+      members.push_back(id);
+      for (const NodeId operand : graph_[id].operands) ++open[operand];
+    } else {
+      arguments.push_back(id);
+    }
+  }
+  Chain& chain = stage.kernel.chain;
+  std::map<NodeId, int> terms;
+  for (const NodeId id : arguments | std::views::reverse) {
+    terms[id] = static_cast<int>(chain.arguments.size());
+    stage.uses.push_back(resolver_.argument(id, graph_.shape(root)));
+    chain.arguments.push_back({graph_[id].type, stage.uses.back().kind == Argument::Kind::scalar});
+  }
+  for (const NodeId id : members | std::views::reverse) {
+    terms[id] = static_cast<int>(chain.arguments.size() + chain.instructions.size());
+    chain.instructions.push_back({graph_[id].as<op::Apply>()->code, graph_[id].type});
+    std::ranges::transform(graph_[id].operands, chain.instructions.back().terms.begin(),
+                           [&](NodeId operand) { return terms[operand]; });
+  }
+}
+
+void KernelBuilder::add_computation(Stage& stage, NodeId id, GridId grid, const Point& origin) {
+  const auto* map = graph_[id].as<op::Map>();
+  stage.kernel.kind = map != nullptr ? Kernel::Kind::map : Kernel::Kind::chain;
+  if (map == nullptr) return add_chain(stage, id, grid, origin);
+  stage.kernel.functor = map->functor;
+  for (const NodeId operand : graph_[id].operands)
+    stage.uses.push_back(resolver_.argument(operand, graph_.shape(id)));
+}
+
+Stage KernelBuilder::computing(NodeId id) {
+  const Node& node = graph_[id];
+  if (node.is<op::Fill, op::Empty>()) return copying(id);
+  Stage stage;
+  if (!node.is<op::Update>()) {
+    add_computation(stage, id, node.grid, Point::filled(graph_.shape(id).axes(), 0));
+    return stage;
+  }
+  const Box window = box_of(node.as<op::Update>()->slices).value();
+  const NodeId part = node.operands[1];
+  const NodeId maker = graph_[part].is<op::Result>() ? graph_[part].operands.front() : part;
+  const bool has_one_result = graph_[maker].is<op::Apply>() ||
+                              (graph_[maker].is<op::Map>() && graph_[maker].as<op::Map>()->results == 1);
+  if (has_one_result && uses_[part] == 1 && inlines(part, node.grid, window.lo)) {
+    add_computation(stage, maker, node.grid, window.lo);
+  } else {
+    stage.uses.push_back(resolver_.argument(part, window.shape()));
+  }
+  for (Use& use : stage.uses) use.origin = window.lo;
+  stage.kernel.window = window;
+  stage.uses.push_back(resolver_.argument(node.operands[0], graph_.shape(id)));
+  return stage;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/lower/use_resolver.hpp"
+
+namespace selvage::detail {
+
+/// Makes the stages that are kernels. An operator that only one kernel uses is inlined into that kernel's
+/// chain.
+class KernelBuilder {
+ public:
+  KernelBuilder(LoweringState& state, Rules& rules, UseResolver& resolver, std::span<const Output> outputs);
+
+  /// The kernel that gives a fill, an operator, the results of a map, or an update of a box.
+  [[nodiscard]] Stage computing(NodeId id);
+  [[nodiscard]] Stage copying(NodeId x) { return {.uses = {resolver_.argument(x, graph_.shape(x))}}; }
+
+ private:
+  /// Whether `id` may be computed by a kernel on that grid, whose cell `origin` is the first of `id`.
+  [[nodiscard]] bool inlines(NodeId id, GridId grid, const Point& origin);
+  void add_computation(Stage& stage, NodeId id, GridId grid, const Point& origin);
+  void add_chain(Stage& stage, NodeId root, GridId grid, const Point& origin);
+
+  Placing& placing_;
+  const Graph& graph_;
+  Rules& rules_;
+  UseResolver& resolver_;
+  PerNode<int> uses_;
+};
+
+}  // namespace selvage::detail

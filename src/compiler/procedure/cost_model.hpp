@@ -1,0 +1,28 @@
+#pragma once
+
+#include <limits>
+#include <string>
+
+#include "compiler/procedure/sweep.hpp"
+
+namespace selvage::detail {
+
+/// What the planner asks of a back end. The answers must be the same on every rank.
+class CostModel {
+ public:
+  /// The time of a sweep that the back end should not be given.
+  static constexpr double never = std::numeric_limits<double>::infinity();
+
+  CostModel() = default;
+  CostModel(const CostModel&) = delete;
+  CostModel& operator=(const CostModel&) = delete;
+  virtual ~CostModel() = default;
+
+  /// About how long all steps of the sweep take on the largest shard, with the exchange before them.
+  [[nodiscard]] virtual double seconds(const Tables& tables, const Sweep& sweep) const = 0;
+
+  /// How it would run the sweep, as the end of a line of `explain()`.
+  [[nodiscard]] virtual std::string describe(const Tables& tables, const Sweep& sweep) const = 0;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,132 @@
+// The work of a sweep on one tile: copies and calls of kernels, each on a run of planes.
+#pragma once
+
+#include <list>
+#include <map>
+#include <selvage/kernels/block.hpp>
+#include <tuple>
+#include <vector>
+
+#include "kernels/copy/copy_list.hpp"
+#include "kernels/copy/layout.hpp"
+
+namespace selvage::detail {
+
+/// The addresses of planes, by the first one, the stride, the ring and their number. The tiles of a worker
+/// have their rings in the same memory, and so share most of their lists.
+using PlaneLists = std::map<std::tuple<std::byte*, Index, Index, Index>, std::vector<std::byte*>>;
+
+class Tile {
+ public:
+  /// One argument or result of a call: a layout, and the cell in it that goes with the call's first.
+  struct Operand {
+    int layout = 0;
+    Point first = {};
+    const std::vector<Box>* guarded = nullptr;  ///< the offsets that a window may read
+  };
+
+  /// With a `wave` of 0, everything runs whole, in the order in which it was added.
+  Tile(Index wave, Space space) : wave_(wave), space_(space) {}
+
+  [[nodiscard]] Index wave() const { return wave_; }
+  [[nodiscard]] int add(const Layout& layout);
+
+  /// The first plane of the piece is copied in the wave that writes the roots' plane `time`.
+  void add_copy(int to, int from, const Piece& piece, CellType type, Index time);
+
+  /// Says that the last copy reads cells that are likely to be in no cache.
+  void expect_misses();
+
+  /// A copy that precedes all waves.
+  void add_opening(int to, int from, const Piece& piece, CellType type);
+
+  /// The copies that follow may read what those before wrote.
+  void add_barrier() { barrier_ = true; }
+
+  /// A call for the cells of `box`, of which the first has the global index `origin`.
+  void add_call(const MapKernel& kernel, const Box& box, const Point& origin,
+                const std::vector<Operand>& operands, Index time);
+
+  /// Call this once, after all work has been added.
+  void finish();
+
+  /// Turns the slots of all layouts into addresses. `device_slots` holds the same, in the default memory
+  /// space.
+  void attach(Slots slots, Slots device_slots, PlaneLists& lists);
+
+  /// `poll`, if any, is called now and then.
+  void run(const Queue& queue, void (*poll)()) const;
+
+  /// A guard that has tripped since the last call, if there is one.
+  [[nodiscard]] const StencilGuard* take_tripped();
+
+ private:
+  /// The planes of one side of a copy: listed if they lie in a ring.
+  struct Planes {
+    int layout = 0;
+    Index first = 0;
+    Index step = 0;
+    std::byte* const* listed = nullptr;
+    std::byte* base = nullptr;
+    Index stride = 0;  ///< in bytes, if they are not listed
+
+    [[nodiscard]] std::byte* operator[](Index i) const {
+      return listed != nullptr ? listed[i * step] : base + i * stride;
+    }
+  };
+
+  struct PlaneCopy {
+    Planes to;
+    Planes from;
+    HostTask task;
+  };
+
+  struct Call {
+    const MapKernel* kernel;
+    Block block;
+    std::vector<Stream> streams;
+    std::vector<std::pair<int, Index>> planes;  ///< each stream's layout, and its first plane in that
+  };
+
+  /// A call, or else a copy: on the host one, and on a device a list of them.
+  struct Step {
+    Index time;
+    Index planes;
+    bool is_call;
+    int number;
+  };
+
+  /// A copy whose source is asked for during the wave before.
+  struct Forecast {
+    int step;
+    Index offset;  ///< from the start of a plane
+    Index bytes;
+  };
+
+  static constexpr int most_runs = 32;
+
+  void plan_prefetch();
+  [[nodiscard]] int runs_of_wave(Index front, const std::byte** runs) const;
+  void add_step(const Step& step);
+  [[nodiscard]] std::byte* const* planes_of(int number, Slots slots, PlaneLists& lists) const;
+  void run_step(const Step& step, Index first, Index past, std::span<const std::byte* const> runs = {}) const;
+
+  Index wave_;
+  Space space_;
+  bool barrier_ = false;
+  Index start_ = 0;
+  Index end_ = 0;
+  Index waves_per_poll_ = 1;
+  std::vector<Layout> layouts_;
+  std::vector<Step> openings_;
+  std::vector<Step> steps_;
+  std::vector<PlaneCopy> copies_;
+  std::vector<Call> calls_;
+  std::vector<Forecast> forecasts_;
+  std::list<StencilGuard> guards_;
+  std::vector<std::vector<Copy>> device_copies_;
+  std::vector<CopyList> device_lists_;
+  Slots device_slots_ = nullptr;
+};
+
+}  // namespace selvage::detail

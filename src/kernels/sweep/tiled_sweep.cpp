@@ -1,0 +1,200 @@
+#include "kernels/sweep/tiled_sweep.hpp"
+
+#include <algorithm>
+
+#include "geometry/box_set.hpp"
+#include "geometry/text.hpp"
+#include "kernels/sweep/tile_builder.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+struct TileDraft {
+  Index number;
+  std::vector<Box> roots;
+  Regions regions;
+  bool is_rim = false;
+};
+
+/// Whether a tile reads cells that the exchange of its round brings.
+bool waits(const TileSetting& setting, const Regions& regions) {
+  for (const LevelId id : setting.sweep.levels.ids()) {
+    if (setting.patches[id].layouts.empty() || setting.patches[id].are_kept) continue;
+    const BodyValue& value = *setting.sweep.levels[id].value;
+    const Box& shard = setting.stores.at(value.store).box;
+    for (const Box& box : regions.copied[id]) {
+      for (const Piece& piece : pieces_of(box, copy_maps(*setting.graph.tables, value))) {
+        if (piece.constant < 0 && intersection(piece.source(), shard) != piece.source()) return true;
+      }
+    }
+  }
+  return false;
+}
+
+class TiledSweep final : public BoundSweep {
+ public:
+  TiledSweep(const SweepSite& site, const Sweep& sweep, const Machine& machine,
+             std::vector<const MapKernel*> kernels, Arena& scratch)
+      : space_(machine.is_device ? Space::device : Space::host) {
+    const Tables& tables = *site.graph.tables;
+    const std::vector<Box> roots = root_boxes(tables, *sweep.body, site.rank);
+    if (std::ranges::all_of(roots, &Box::empty)) return;
+    TileSetting setting{site.graph, sweep, space_, lags_of(sweep), std::move(kernels), site.step_bytes};
+    locate_cells(site, setting);
+    const bool overlap = std::ranges::any_of(
+        setting.patches, [](const Patches& some) { return !some.are_kept && !some.layouts.empty(); });
+    const TileGrid& grid = setting.grid = TileGrid(tables, sweep, hull(roots), machine, overlap);
+    Index stored_bytes = 0;
+    for (const auto& [store, shard] : setting.stores)
+      stored_bytes += shard.box.size() * static_cast<Index>(site.graph.stores[store].type.size);
+    setting.exceeds_cache = stored_bytes > 8 * machine.cache_bytes;
+    setting.ring_slot = ring_slot;
+    setting.seam_slot = borrow({site.scratch_slot, 0}).slot;
+    setting.seam_arena = &scratch;
+
+    std::vector<TileDraft> drafts;
+    for (Index number = 0; number < grid.size(); ++number) {
+      TileDraft& draft = drafts.emplace_back(TileDraft{number, roots, {}});
+      for (Box& root : draft.roots) root = intersection(root, grid.box(number));
+      draft.regions = regions_of(tables, sweep, draft.roots, grid.folded());
+      draft.is_rim = waits(setting, draft.regions);
+    }
+    std::ranges::stable_sort(drafts, {}, &TileDraft::is_rim);
+    interior_ = std::ranges::count(drafts, false, &TileDraft::is_rim);
+    workers_ = space_ == Space::device
+                   ? 1
+                   : std::min<std::size_t>(machine.threads, std::max(interior_, drafts.size() - interior_));
+    setting.turns.resize(drafts.size());
+    for (std::size_t i = 0; i < drafts.size(); ++i)
+      setting.turns[drafts[i].number] =
+          static_cast<Index>(i < interior_ ? i / workers_ : interior_ + (i - interior_) / workers_);
+    for (const TileDraft& draft : drafts)
+      tiles_.push_back(build_tile(setting, draft.number, draft.roots, draft.regions, ring_bytes_));
+
+    rings_ = {site.scratch_slot, scratch.take(ring_bytes_ * static_cast<Index>(workers_))};
+    seams_ = CopyList("selvage::seams", std::move(setting.seams), space_, {});
+  }
+
+  void attach(Slots slots) override {
+    if (tiles_.empty()) return;
+    std::byte* const rings = slots[rings_.slot] + rings_.offset;
+    slots_ = {rings, walls_.data()};
+    for (const int slot : borrowed_) slots_.push_back(slots[slot]);
+    if (space_ == Space::device) {
+      const Queue queue;
+      const Index table =
+          round_up(std::ssize(slots_) * static_cast<Index>(sizeof(std::byte*)), Arena::alignment);
+      device_memory_.reserve(table + walls_.size());
+      slots_[wall_slot] = device_memory_.data() + table;
+      queue.upload(device_memory_.data(), reinterpret_cast<std::byte*>(slots_.data()),
+                   slots_.size() * sizeof(std::byte*));
+      queue.upload(slots_[wall_slot], walls_.data(), walls_.size());
+      queue.fence();
+    }
+    lists_.clear();
+    for (std::size_t i = 0; i < tiles_.size(); ++i) {
+      slots_[ring_slot] = rings + (i < interior_ ? i : i - interior_) % workers_ * ring_bytes_;
+      tiles_[i].attach(slots_.data(), reinterpret_cast<Slots>(device_memory_.data()), lists_);
+    }
+  }
+
+  void run_interior(const Queue& queue, void (*poll)()) const override {
+    seams_.run(queue,
+               space_ == Space::device ? reinterpret_cast<Slots>(device_memory_.data()) : slots_.data(),
+               poll);
+    run_tiles(queue, 0, interior_, poll);
+  }
+
+  void run_rim(const Queue& queue) const override { run_tiles(queue, interior_, tiles_.size(), nullptr); }
+
+  void check_guards() override {
+    const StencilGuard* tripped = nullptr;
+    for (Tile& tile : tiles_) {
+      if (const StencilGuard* guard = tile.take_tripped()) tripped = guard;
+    }
+    if (tripped == nullptr) return;
+    const Point& offset = tripped->offset;
+    if (tripped->boxes[0].axes() != offset.axes()) {
+      fail("plan.run: a functor read the offset {}, but its window has {}; give a number for each",
+           point_text(offset), axes_text(tripped->boxes[0].axes()));
+    }
+    fail(
+        "plan.run: a functor read the offset {}, which is outside its stencil; add it to the stencil given "
+        "to neighbors",
+        point_text(offset));
+  }
+
+ private:
+  /// The sweep's own slots. Those of the site follow, as far as it uses them.
+  enum Slot : std::uint8_t { ring_slot, wall_slot, first_borrowed };
+
+  /// Turns an address in the site's slots into one in the sweep's.
+  Address borrow(Address address) {
+    const auto index = std::ranges::find(borrowed_, address.slot) - borrowed_.begin();
+    if (index == std::ssize(borrowed_)) borrowed_.push_back(address.slot);
+    return {first_borrowed + static_cast<int>(index), address.offset};
+  }
+
+  /// Tells the setting where the stores, the patches and the walls' constants lie.
+  void locate_cells(const SweepSite& site, TileSetting& setting) {
+    const Sweep& sweep = setting.sweep;
+    const auto locate = [&](StoreId store) {
+      (setting.stores[store] = site.stores[store]).address = borrow(site.stores[store].address);
+    };
+    for (const Root& root : sweep.body->roots) locate(root.store);
+    std::ranges::for_each(sweep.body->scalars, locate);
+    for (const LevelId id : sweep.levels.ids()) {
+      const BodyValue& value = *sweep.levels[id].value;
+      if (value.store != StoreId::none) locate(value.store);
+      const auto patches = site.patches.find({&sweep, id});
+      setting.patches.add(patches != site.patches.end() ? patches->second : Patches());
+      for (Layout& patch : setting.patches.back().layouts) patch.address = borrow(patch.address);
+      for (const AxisBoundary& boundary : value.boundaries) {
+        for (const WallId wall : {boundary.low, boundary.high}) {
+          if (wall == WallId::none ||
+              !setting.walls.try_emplace(wall, Address{wall_slot, std::ssize(walls_)}).second)
+            continue;
+          const Bytes& cell = (*site.graph.tables)[wall].cell;
+          walls_.insert(walls_.end(), cell.begin(), cell.end());
+          walls_.resize(round_up(std::ssize(walls_), Arena::alignment));
+        }
+      }
+    }
+  }
+
+  void run_tiles(const Queue& queue, std::size_t first, std::size_t past, void (*poll)()) const {
+    static const std::string label = "selvage::sweep";
+    for (; first < past; first += workers_) {
+      if (space_ == Space::device || (workers_ == 1 && !queue.is_watched())) {
+        tiles_[first].run(queue, poll);
+      } else {
+        queue.on_host(label, static_cast<Index>(first), static_cast<Index>(std::min(first + workers_, past)),
+                      [&](Index tile) { tiles_[tile].run(queue, nullptr); });
+      }
+      if (poll != nullptr) poll();
+    }
+  }
+
+  Space space_;
+  std::vector<int> borrowed_;
+  std::vector<std::byte> walls_;
+  std::vector<Tile> tiles_;   ///< they run in turns of `workers_`, and each worker has rings of its own
+  std::size_t interior_ = 0;  ///< this many tiles come first, and need nothing from the exchange
+  std::size_t workers_ = 1;
+  Address rings_;
+  Index ring_bytes_ = 0;
+  PlaneLists lists_;
+  CopyList seams_;
+  std::vector<std::byte*> slots_;
+  DeviceBuffer device_memory_;  ///< the slots, and the walls' constants
+};
+
+}  // namespace
+
+std::unique_ptr<BoundSweep> bind_tiled(const SweepSite& site, const Sweep& sweep, const Machine& machine,
+                                       std::vector<const MapKernel*> kernels, Arena& scratch) {
+  return std::make_unique<TiledSweep>(site, sweep, machine, std::move(kernels), scratch);
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,30 @@
+// How a sweep goes through cache: tile by tile, and within a tile in waves of a few planes, in which each
+// kernel runs just far enough ahead of its readers. A level then needs only a ring of planes.
+#pragma once
+
+#include "compiler/procedure/sweep.hpp"
+#include "kernels/sweep/machine.hpp"
+
+namespace selvage::detail {
+
+/// For each level of a sweep, counted in planes from those of the roots that a wave writes.
+struct Lags {
+  PerLevel<Index> lead;  ///< how far ahead it is written
+  PerLevel<Index> tail;  ///< how far ahead it is still read
+};
+
+[[nodiscard]] Lags lags_of(const Sweep& sweep);
+
+struct Tiling {
+  Shape counts;      ///< of tiles along each axis
+  Index wave = 0;    ///< planes; with 0 a tile is one wave, and each level is held whole
+  double bytes = 0;  ///< about how much memory a tile works in
+};
+
+/// For a box of that shape.
+[[nodiscard]] Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine);
+
+/// Whether a tile that spans the axis copies the periodic images of its values, in place of computing them.
+[[nodiscard]] bool folds(const Tables& tables, const Sweep& sweep, int axis);
+
+}  // namespace selvage::detail

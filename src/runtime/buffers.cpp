@@ -1,0 +1,101 @@
+#include "runtime/buffers.hpp"
+
+#include <cstring>
+
+#include "geometry/box_set.hpp"
+
+namespace selvage::detail {
+
+Buffers::Buffers(const LoweredProgram& program, int rank, const StoreStrides& strides)
+    : graph_(program.graph), offsets_(graph_.stores.size(), -1), slots_(graph_.stores.size() + 2) {
+  for (const StoreId id : graph_.stores.ids()) {
+    layouts_.add(Layout::dense({index_of(id), 0}, graph_.grid(id).shard(rank), graph_.stores[id].type.size));
+    if (!graph_.stores[id].is_dense) layouts_[id].strides = strides.at(id);
+    if (graph_.stores[id].role == Store::Role::per_step) offsets_[id] = record_.take(size_of(id));
+  }
+  if (step_bytes() > 0) static_cast<void>(kept_.take(step_bytes() * (1 + program.blocks.steps())));
+  for (const StoreId id : graph_.stores.ids()) {
+    using enum Store::Role;
+    const Store::Role role = graph_.stores[id].role;
+    if (role != borrowed && role != temporary && role != per_step) offsets_[id] = kept_.take(size_of(id));
+    if (role == step) steps_.push_back(id);
+  }
+  for (const Procedure* procedure : program.procedures()) assign_temporaries(*procedure);
+}
+
+Index Buffers::size_of(StoreId store) const {
+  return layouts_[store].box.size() * static_cast<Index>(graph_.stores[store].type.size);
+}
+
+void Buffers::assign_temporaries(const Procedure& procedure) {
+  std::map<StoreId, const Round*> last_use;
+  for (const Round& round : procedure) {
+    round.for_each_store([&](StoreId store, bool /*is_written*/) {
+      if (graph_.stores[store].role == Store::Role::temporary && size_of(store) > 0) last_use[store] = &round;
+    });
+  }
+  Arena arena;
+  for (const Round& round : procedure) {
+    round.for_each_store([&](StoreId store, bool /*is_written*/) {
+      if (offsets_[store] < 0 && last_use.contains(store)) offsets_[store] = arena.take(size_of(store));
+    });
+    round.for_each_store([&](StoreId store, bool /*is_written*/) {
+      if (!last_use.contains(store) || last_use[store] != &round) return;
+      arena.give_back(offsets_[store]);
+      last_use.erase(store);
+    });
+  }
+  temporary_bytes_ = std::max(temporary_bytes_, arena.size());
+}
+
+void Buffers::allocate(Index scratch_bytes) {
+  bytes_ = kept_.size() + temporary_bytes_ + scratch_bytes;
+  if (bytes_ == 0) return;
+  memory_.reserve(bytes_);
+  if (default_space() == Space::host) prefer_huge_pages(memory_.data(), bytes_);
+  std::byte* const temporaries = memory_.data() + kept_.size();
+  slots_[kept_slot()] = memory_.data();
+  slots_[scratch_slot()] = temporaries + temporary_bytes_;
+  const Queue queue;
+  for (const StoreId id : graph_.stores.ids()) {
+    const Store& store = graph_.stores[id];
+    if (offsets_[id] < 0) continue;
+    slots_[index_of(id)] =
+        (store.role == Store::Role::temporary ? temporaries : memory_.data()) + offsets_[id];
+    if (store.role != Store::Role::constant) continue;
+    Bytes shard(size_of(id));
+    const Box& box = layouts_[id].box;
+    copy_box(shard.data(), box, store.cells->data(), box_of(graph_.grid(id).shape()), box, store.type);
+    write(queue, id, shard.data());
+    if (default_space() == Space::device) queue.fence();
+  }
+}
+
+void Buffers::write(const Queue& queue, StoreId store, const void* cells) const {
+  const Index size = size_of(store);
+  if (size == 0) return;
+  if (default_space() == Space::host) {
+    std::memcpy(slots_[index_of(store)], cells, size);
+  } else {
+    queue.upload(slots_[index_of(store)], static_cast<const std::byte*>(cells), size);
+  }
+}
+
+void Buffers::set_step(const Queue& queue, Index step) const {
+  for (const StoreId store : steps_) {
+    write(queue, store, &step);
+    if (default_space() == Space::device) queue.fence();
+  }
+}
+
+void Buffers::save_record(const Queue& queue, Index step) const {
+  if (step_bytes() == 0) return;
+  std::byte* const copy = memory_.data() + (1 + step) * step_bytes();
+  if (default_space() == Space::host) {
+    std::memcpy(copy, memory_.data(), step_bytes());
+  } else {
+    queue.copy(copy, memory_.data(), step_bytes());
+  }
+}
+
+}  // namespace selvage::detail

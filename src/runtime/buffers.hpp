@@ -1,0 +1,66 @@
+// Buffer assignment: where each store lies on one rank.
+#pragma once
+
+#include "base/arena.hpp"
+#include "compiler/lower/planner.hpp"
+#include "kernels/copy/host_task.hpp"
+#include "kernels/copy/layout.hpp"
+#include "kernels/device/memory.hpp"
+#include "kernels/device/queue.hpp"
+
+namespace selvage::detail {
+
+/// The strides, in bytes, of the borrowed stores that are not dense.
+using StoreStrides = std::map<StoreId, Point>;
+
+/// A plan's memory. Each store is a slot, and the two below follow. Temporary stores that are never in use
+/// together share their memory.
+class Buffers {
+ public:
+  Buffers(const LoweredProgram& program, int rank, const StoreStrides& strides);
+
+  [[nodiscard]] int kept_slot() const { return static_cast<int>(slots_.size()) - 2; }
+  [[nodiscard]] int scratch_slot() const { return static_cast<int>(slots_.size()) - 1; }
+
+  /// Memory that lasts for a whole run is taken from here, and lies in the kept slot.
+  [[nodiscard]] Arena& kept() { return kept_; }
+
+  /// Allocates, with that much in the scratch slot, and writes the constants.
+  void allocate(Index scratch_bytes);
+
+  [[nodiscard]] Index bytes() const { return bytes_; }
+  [[nodiscard]] Slots slots() const { return slots_.data(); }
+  [[nodiscard]] const IdVector<StoreId, Layout>& layouts() const { return layouts_; }
+
+  /// Gives a borrowed store the address of its first cell. True if that is a change.
+  bool bind(StoreId store, std::byte* cells) {
+    return std::exchange(slots_[index_of(store)], cells) != cells;
+  }
+
+  /// Writes all of a store from host memory, in the order of `queue`.
+  void write(const Queue& queue, StoreId store, const void* cells) const;
+
+  /// Writes the number that `step()` gives.
+  void set_step(const Queue& queue, Index step) const;
+
+  /// The `per_step` stores lie in one record of this size. A copy of it follows for each step of a block.
+  [[nodiscard]] Index step_bytes() const { return record_.size(); }
+  void save_record(const Queue& queue, Index step) const;
+
+ private:
+  [[nodiscard]] Index size_of(StoreId store) const;
+  void assign_temporaries(const Procedure& procedure);
+
+  const Graph& graph_;
+  IdVector<StoreId, Layout> layouts_;
+  IdVector<StoreId, Index> offsets_;  ///< -1 for a store that is borrowed or unused
+  std::vector<StoreId> steps_;
+  Arena kept_;
+  Arena record_;  ///< it comes first in the kept slot
+  Index temporary_bytes_ = 0;
+  Index bytes_ = 0;
+  DeviceBuffer memory_;
+  std::vector<std::byte*> slots_;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,88 @@
+#include "runtime/executable.hpp"
+
+namespace selvage::detail {
+
+Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
+                       std::unique_ptr<Backend> backend, const StoreStrides& strides, std::uint64_t signature)
+    : call_(setting.call),
+      context_(setting.context),
+      program_(std::move(program)),
+      backend_(std::move(backend)),
+      buffers_(program_, context_->rank(), strides) {
+  Scheduler scheduler(program_.graph, context_->rank());
+  SweepSite site{program_.graph, context_->rank(), buffers_.layouts(), buffers_.scratch_slot(),
+                 buffers_.step_bytes()};
+  Index scratch_bytes = 0;
+  for (const Procedure* procedure : program_.procedures()) {
+    std::vector<BoundRound>& rounds = procedures_[procedure];
+    for (const Round& round : *procedure) {
+      BoundRound& bound = rounds.emplace_back();
+      Arena scratch;
+      // Patches that no sweep of their own round reads are the hoisted halos.
+      const PatchMemory patches = round.sweeps.empty()
+                                      ? PatchMemory{buffers_.kept(), buffers_.kept_slot(), true}
+                                      : PatchMemory{scratch, buffers_.scratch_slot(), false};
+      for (const Exchange& exchange : round.exchanges) {
+        if (bound.exchanges.emplace_back(setting, ++signature, exchange, scheduler, site, patches).is_idle())
+          bound.exchanges.pop_back();
+      }
+      for (const auto& sweep : round.sweeps)
+        bound.sweeps.push_back(sweeps_.emplace_back(backend_->bind(site, *sweep, scratch)).get());
+      for (const auto& [reduction, source, target] : round.reductions)
+        bound.reductions.push_back(
+            {std::make_unique<Reducer>(call_, context_, reduction, program_.graph.grid(source), ++signature),
+             source, target});
+      scratch_bytes = std::max(scratch_bytes, scratch.size());
+    }
+  }
+  buffers_.allocate(scratch_bytes);
+}
+
+void Executable::attach() {
+  if (is_attached_) return;
+  for (const auto& sweep : sweeps_) sweep->attach(buffers_.slots());
+  is_attached_ = true;
+}
+
+void Executable::run(const std::vector<BoundRound>& rounds) {
+  const Slots slots = buffers_.slots();
+  for (const BoundRound& round : rounds) {
+    double* const timer =
+        context_->settings().report && !round.sweeps.empty() ? &context_->times.local : nullptr;
+    Flight::Handle flight;
+    for (const BoundExchange& exchange : round.exchanges) {
+      if (flight) flight->finish();
+      flight = exchange.start(slots, queue_.instance());
+    }
+    for (const Stopwatch computing(timer); const BoundSweep* sweep : round.sweeps)
+      sweep->run_interior(queue_, flight ? Flight::advance_some : nullptr);
+    if (flight) flight->finish();
+    for (const Stopwatch computing(timer); const BoundSweep* sweep : round.sweeps) sweep->run_rim(queue_);
+    for (const auto& [reducer, source, target] : round.reductions)
+      reducer->run(queue_, slots[index_of(source)], slots[index_of(target)]);
+  }
+}
+
+void Executable::run(Index first_step, Index steps) {
+  context_->require_open(call_);
+  attach();
+  program_.for_each_part(steps, [&](const Procedure& procedure, Index first, Index size, Index times) {
+    const std::vector<BoundRound>& rounds = procedures_.at(&procedure);
+    const bool has_scalars = size > 1 && !program_.blocks.scalars.empty();
+    for (Index i = 0, step = first_step + first; i < times; ++i, step += size) {
+      for (Index s = 0; has_scalars && s < size; ++s) {
+        buffers_.set_step(queue_, step + s);
+        run(procedures_.at(&program_.blocks.scalars));
+        buffers_.save_record(queue_, s);
+      }
+      if (size <= 1) buffers_.set_step(queue_, step);
+      run(rounds);
+    }
+  });
+}
+
+void Executable::check_guards() {
+  for (const auto& sweep : sweeps_) sweep->check_guards();
+}
+
+}  // namespace selvage::detail

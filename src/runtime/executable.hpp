@@ -1,0 +1,62 @@
+#pragma once
+
+#include "exchange/reducer.hpp"
+#include "runtime/bound_exchange.hpp"
+#include "runtime/buffers.hpp"
+
+namespace selvage::detail {
+
+/// A lowered program that is ready to run on one rank. Plans and eager operations both run as one.
+class Executable {
+ public:
+  /// Not collective. All ranks must give the same `signature` for the same program. One with no sweeps needs
+  /// no back end.
+  Executable(const ExchangeSetting& setting, LoweredProgram program, std::unique_ptr<Backend> backend,
+             const StoreStrides& strides, std::uint64_t signature);
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+
+  [[nodiscard]] const LoweredProgram& program() const { return program_; }
+  [[nodiscard]] const Backend& backend() const { return *backend_; }
+  [[nodiscard]] const Buffers& buffers() const { return buffers_; }
+  [[nodiscard]] Queue& queue() { return queue_; }
+
+  /// Gives a borrowed store the address of this rank's first cell. It may get another between two runs.
+  void bind(StoreId store, std::byte* cells) { is_attached_ = !buffers_.bind(store, cells) && is_attached_; }
+
+  /// Passes changed addresses on to the sweeps, which allocates. `run` does it if the caller has not.
+  void attach();
+
+  /// Collective, on `queue()`.
+  void run(Index first_step, Index steps);
+
+  /// Throws if a functor has read outside its stencil on this rank.
+  void check_guards();
+
+ private:
+  struct BoundReduction {
+    std::unique_ptr<Reducer> reducer;
+    StoreId source;
+    StoreId target;
+  };
+
+  struct BoundRound {
+    std::vector<BoundExchange> exchanges;
+    std::vector<BoundSweep*> sweeps;
+    std::vector<BoundReduction> reductions;
+  };
+
+  void run(const std::vector<BoundRound>& rounds);
+
+  const char* call_;
+  std::shared_ptr<Context> context_;
+  LoweredProgram program_;
+  std::unique_ptr<Backend> backend_;
+  Buffers buffers_;
+  Queue queue_;
+  std::vector<std::unique_ptr<BoundSweep>> sweeps_;
+  std::map<const Procedure*, std::vector<BoundRound>> procedures_;
+  bool is_attached_ = false;
+};
+
+}  // namespace selvage::detail

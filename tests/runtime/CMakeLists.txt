@@ -1,0 +1,1 @@
+selvage_mpi_test(runtime SOURCES executable_test.cpp)
