@@ -66,6 +66,11 @@ AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil, const Bound
   return program.value(Recorder(program.graph, "neighbors").window(x.node(), stencil, boundaries));
 }
 
+AnyValue record_neighbor(const AnyValue& window, std::span<const Index> offset) {
+  ProgramState& program = *window.program();
+  return program.value(Recorder(program.graph, "neighbors").neighbor(window.node(), offset));
+}
+
 AnyValue record_position(const Grid& grid) {
   const auto program = std::make_shared<ProgramState>();
   program->is_floating = true;

@@ -6,6 +6,7 @@
 #include "compiler/graph/printing.hpp"
 #include "compiler/graph/recorder.hpp"
 #include "geometry/text.hpp"
+#include "kernels/device/index_kernel.hpp"
 
 namespace selvage {
 
@@ -90,6 +91,16 @@ detail::AnyValue Program::add_parameter(detail::CellType type, std::shared_ptr<c
 
 detail::AnyValue Program::add_step() {
   return state()->value(detail::Recorder(state_->graph, "program.step").step(state_->ranks()));
+}
+
+detail::AnyValue Program::add_index(const Grid& grid, Index axis) {
+  constexpr const char* call = "program.index";
+  const int along = detail::checked_axis(call, axis, grid.axes());
+  state()->meet(call, grid.state().context);
+  const detail::AnyValue position[] = {
+      state_->value(detail::Recorder(state_->graph, call).position(grid.state().decomposition))};
+  return detail::record_map(detail::make_index_kernel(along), detail::cell_type_of<Index>(), 1, position)
+      .front();
 }
 
 Plan Program::compile(const CompileOptions& options) const {

@@ -272,6 +272,26 @@ TEST_F(Manual, APlanStepsTheOwnedCellsOfAViewAndLeavesItsGhosts) {
   EXPECT_EQ(dense_of(u).cells, expected.cells);
 }
 
+TEST_F(Manual, NeighborsAndIndicesAreValues) {
+  const Dense<double> x = uneven({7, 5});
+  Program program;
+  const Value<double> u = program.input(spread(x));
+  const double c = 0.25;
+  auto w = sv::neighbors(u, sv::Stencil::star(1), sv::Boundary::edge());
+  auto next = w(0, 0) + c * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1) - 4.0 * w(0, 0));
+  auto heated = sv::select(program.index(u.grid(), 0) == 0, 1.0, next);
+  const Array<double> result = program.output(heated);
+  program.compile().run();
+
+  const auto expected = Dense<double>::make(x.shape, [&](const Ints& at) {
+    const auto near = [&](Index di, Index dj) {
+      return x.at({std::clamp<Index>(at[0] + di, 0, 6), std::clamp<Index>(at[1] + dj, 0, 4)});
+    };
+    return at[0] == 0 ? 1 : (near(-1, 0) + near(1, 0) + near(0, -1) + near(0, 1)) / 4;
+  });
+  EXPECT_EQ(gather(result), expected.cells);
+}
+
 Value<double> diffuse_between_walls(const Value<double>& u, const Value<double>& c) {
   auto next = sv::map(
       KOKKOS_LAMBDA(sv::Window<double> w, double k) {

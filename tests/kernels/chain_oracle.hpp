@@ -67,8 +67,14 @@ bool comparison_of(Operator code, T a, T b) {
                                        : a <= b;
 }
 
-inline Wide whole_result(Operator code, Wide a, Wide b) {
+inline Wide whole_result(Operator code, Wide a, Wide b, Wide width) {
   using enum Operator;
+  if (code == shift_left || code == shift_right) {
+    // A bit at a time: doubling, or halving downwards.
+    for (Wide count = b < 0 || b > width ? width : b; count > 0; --count)
+      a = code == shift_left ? a * 2 % (Wide{1} << width) : (a - (a < 0 ? 1 : 0)) / 2;
+    return a;
+  }
   switch (code) {
     case add: return a + b;
     case subtract: return a - b;
@@ -77,6 +83,9 @@ inline Wide whole_result(Operator code, Wide a, Wide b) {
     case remainder: return b == 0 ? 0 : a % b;
     case minimum: return std::min(a, b);
     case maximum: return std::max(a, b);
+    case bit_and: return a & b;
+    case bit_or: return a | b;
+    case bit_xor: return a ^ b;
     case negate: return -a;
     default: return std::max(a, -a);
   }
@@ -148,7 +157,8 @@ inline AnyCell result_of(Operator code, CellType type, const AnyCell& a, const A
                                           : code == Operator::not_equal;
     return {type, holds ? 1 : 0};
   }
-  if (!type.rounds()) return AnyCell{type, whole_result(code, a.whole, b.whole)}.fitted();
+  if (!type.rounds())
+    return AnyCell{type, whole_result(code, a.whole, b.whole, Wide{8} * type.size)}.fitted();
   return (a.is_single() ? rounding_result<float>(code, a, b) : rounding_result<double>(code, a, b)).fitted();
 }
 

@@ -41,7 +41,8 @@ bool takes(Operator code, CellType type) {
   const bool is_bool = type.kind == Kind::boolean;
   if (code == equal || code == not_equal || code == select || code == cast) return true;
   if (code <= divide || code == negate) return !is_bool;
-  if (code == remainder) return !is_bool && !type.rounds();
+  if (code == remainder || code == shift_left || code == shift_right) return !is_bool && !type.rounds();
+  if (code == bit_and || code == bit_or || code == bit_xor) return !type.rounds();
   if (code == abs) return !is_bool && type.kind != Kind::complex;
   if (code == minimum || code == maximum || code == less || code == less_equal)
     return type.kind != Kind::complex;
@@ -59,6 +60,9 @@ AnyCell random_cell(Random& random, CellType type, Index rarity) {
   AnyCell cell{type};
   if (type.rounds()) return AnyCell{type, 0, number(), number()}.fitted();
   if (type.kind == Kind::boolean) return {type, random.between(0, 1)};
+  // These are counts on either side of every width.
+  if (random.one_in(4))
+    return AnyCell{type, random.between(-1, 8 * static_cast<Index>(type.size) + 1)}.fitted();
   cell.whole = random.one_in(rarity) ? random.between(0, 1) * cell.modulus() / 2 + random.between(-2, 2)
                                      : Wide{random.between(0, Index{1} << 62)} * 7 >> random.between(0, 62);
   return cell.fitted();

@@ -52,6 +52,9 @@ class AnyValue {
 [[nodiscard]] AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil,
                                         const Boundaries& boundaries);
 
+/// The shifts that give each cell its neighbour at `offset`. `window` is a result of `record_neighbors`.
+[[nodiscard]] AnyValue record_neighbor(const AnyValue& window, std::span<const Index> offset);
+
 /// It belongs to no program until it meets a value that does.
 [[nodiscard]] AnyValue record_position(const Grid& grid);
 

@@ -82,6 +82,18 @@ ResultOf<Code, A, B> binary(const A& a, const B& b, bool swapped) {
   return ResultOf<Code, A, B>(record_operator(Code, operands, swapped));
 }
 
+/// A C++ count that is out of range must stay so as a cell. Converted as it is, 256 would be a byte's 0.
+template <class T, class X>
+auto shift_count(const X& count) {
+  if constexpr (IsValue<X>) {
+    return count;
+  } else {
+    constexpr std::uint64_t width = 8 * sizeof(T);
+    return static_cast<T>(static_cast<std::uint64_t>(count) < width ? static_cast<std::uint64_t>(count)
+                                                                    : width);
+  }
+}
+
 }  // namespace detail
 
 // `Types` may be fewer than the operator's own. With `swapped`, it takes the operands in the other order.
@@ -104,6 +116,9 @@ SELVAGE_BINARY(operator-, subtract, false)
 SELVAGE_BINARY(operator*, multiply, false)
 SELVAGE_BINARY(operator/, divide, false)
 SELVAGE_BINARY(operator%, remainder, false)
+SELVAGE_BINARY(operator&, bit_and, false)
+SELVAGE_BINARY(operator|, bit_or, false)
+SELVAGE_BINARY(operator^, bit_xor, false)
 SELVAGE_BINARY(operator==, equal, false)
 SELVAGE_BINARY(operator!=, not_equal, false)
 SELVAGE_BINARY(operator<, less, false)
@@ -142,26 +157,48 @@ void operator/(const A&, const B&) = delete;  // the cell types differ: convert 
 
 [[nodiscard]] inline Value<bool> operator!(const Value<bool>& x) { return x == false; }
 
+template <detail::In<detail::Domain::bitwise> T>
+[[nodiscard]] Value<T> operator~(const Value<T>& x) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return !x;
+  } else {
+    return x ^ static_cast<T>(-1);
+  }
+}
+
+/// Bits that leave the cell are lost. A count that is negative, or at least the cell's width, gives 0.
+template <class A, class B>
+  requires detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::shift_left>
+[[nodiscard]] Value<detail::CellOf<A, B>> operator<<(const A& a, const B& count) {
+  return detail::binary<detail::Operator::shift_left>(a, detail::shift_count<detail::CellOf<A, B>>(count),
+                                                      false);
+}
+
+/// A signed cell keeps its sign. A count that is negative, or at least the cell's width, gives 0 or -1.
+template <class A, class B>
+  requires detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::shift_right>
+[[nodiscard]] Value<detail::CellOf<A, B>> operator>>(const A& a, const B& count) {
+  return detail::binary<detail::Operator::shift_right>(a, detail::shift_count<detail::CellOf<A, B>>(count),
+                                                       false);
+}
+
 // These give the handle a new value. The old one stays as it was.
-template <class T, detail::Operand<T> X>
-Value<T>& operator+=(Value<T>& a, const X& b) {
-  return a = a + b;
-}
-
-template <class T, detail::Operand<T> X>
-Value<T>& operator-=(Value<T>& a, const X& b) {
-  return a = a - b;
-}
-
-template <class T, detail::Operand<T> X>
-Value<T>& operator*=(Value<T>& a, const X& b) {
-  return a = a * b;
-}
-
-template <class T, detail::Operand<T> X>
-Value<T>& operator/=(Value<T>& a, const X& b) {
-  return a = a / b;
-}
+#define SELVAGE_ASSIGNMENT(name, plain, code)                                \
+  template <detail::TakenBy<detail::Operator::code> T, detail::Operand<T> X> \
+  Value<T>& name(Value<T>& a, const X& b) {                                  \
+    return a = plain(a, b);                                                  \
+  }
+SELVAGE_ASSIGNMENT(operator+=, operator+, add)
+SELVAGE_ASSIGNMENT(operator-=, operator-, subtract)
+SELVAGE_ASSIGNMENT(operator*=, operator*, multiply)
+SELVAGE_ASSIGNMENT(operator/=, operator/, divide)
+SELVAGE_ASSIGNMENT(operator%=, operator%, remainder)
+SELVAGE_ASSIGNMENT(operator&=, operator&, bit_and)
+SELVAGE_ASSIGNMENT(operator|=, operator|, bit_or)
+SELVAGE_ASSIGNMENT(operator^=, operator^, bit_xor)
+SELVAGE_ASSIGNMENT(operator<<=, operator<<, shift_left)
+SELVAGE_ASSIGNMENT(operator>>=, operator>>, shift_right)
+#undef SELVAGE_ASSIGNMENT
 
 /// As `static_cast`, except that a floating number saturates at an integer type's limits, and a NaN gives 0.
 template <detail::TakenBy<detail::Operator::cast> U, detail::TakenBy<detail::Operator::cast> T>

@@ -8,9 +8,22 @@
 
 namespace selvage {
 
-/// An argument for `map` that reaches the functor as a `Window<T>`.
+/// The cells around each cell of a value. As an argument for `map`, it reaches the functor as a `Window<T>`.
 template <class T>
 struct Neighbors {
+  /// Each cell's neighbour at that offset, as a `Window` would read it. Throws unless there is one number per
+  /// axis, and the offset is in the stencil.
+  template <std::integral... Offsets>
+    requires(sizeof...(Offsets) >= 1)
+  [[nodiscard]] Value<T> operator()(Offsets... offsets) const {
+    const Index offset[] = {static_cast<Index>(offsets)...};
+    return Value<T>(detail::record_neighbor(value, offset));
+  }
+
+  [[nodiscard]] Value<T> operator()(const Point& offset) const {
+    return Value<T>(detail::record_neighbor(value, {offset.begin(), offset.end()}));
+  }
+
   detail::AnyValue value;
 };
 
@@ -103,10 +116,11 @@ template <class Function, detail::MapArgument... Arguments>
 // This is deprecated, and not anything that it calls, since compilers say nothing of calls in system headers.
 template <class Function, detail::MapArgument... Arguments>
   requires(sizeof...(Arguments) > 0 && detail::NarrowsCells<Function, Arguments...>)
-[[nodiscard,
-  deprecated("selvage::map: a parameter of the functor cannot hold every value of its argument's cell type, "
-             "so cells "
-             "may be truncated; give the parameter that type, or convert the value with cast<T>")]] auto
+[[nodiscard, deprecated("selvage::map: a parameter of the functor cannot hold every value of its "
+                        "argument's cell type, "
+                        "so cells "
+                        "may be truncated; give the parameter that type, or convert the value with "
+                        "cast<T>")]] auto
 map(const Function& function, const Arguments&... arguments) {
   return detail::map_cells<guards_windows>(function, arguments...);
 }
@@ -114,7 +128,8 @@ map(const Function& function, const Arguments&... arguments) {
 template <class Function, class... Arguments>
   requires(detail::MapArgument<Arguments> || ...) &&
               ((std::derived_from<Arguments, detail::AnyArray> || std::is_arithmetic_v<Arguments>) || ...)
-void map(const Function&, const Arguments&...) = delete;  // give program.input(array), and capture numbers
+void map(const Function&,
+         const Arguments&...) = delete;  // give program.input(array), and capture numbers
 
 }  // inline namespace
 

@@ -100,6 +100,11 @@ class Program {
   /// The number of steps that the plan has run before this one, as a value with no axes.
   [[nodiscard]] Value<Index> step() { return Value<Index>(add_step()); }
 
+  /// Each cell's global index along `axis`.
+  [[nodiscard]] Value<Index> index(const Grid& grid, Index axis) {
+    return Value<Index>(add_index(grid, axis));
+  }
+
   /// Collective. The program may be extended and compiled again afterwards, which leaves the plan as it is.
   [[nodiscard]] Plan compile(const CompileOptions& options = {}) const;
 
@@ -117,6 +122,7 @@ class Program {
                                 std::size_t count);
   detail::AnyValue add_parameter(detail::CellType type, std::shared_ptr<const void> cell);
   detail::AnyValue add_step();
+  detail::AnyValue add_index(const Grid& grid, Index axis);
 
   std::shared_ptr<detail::ProgramState> state_;
 };

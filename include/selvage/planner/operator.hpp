@@ -12,6 +12,7 @@ enum class Domain : std::uint8_t {
   integer = 1U << static_cast<int>(CellType::Kind::signed_integer) |
             1U << static_cast<int>(CellType::Kind::unsigned_integer),
   floating = 1U << static_cast<int>(CellType::Kind::floating),
+  bitwise = integer | logical,
   real = integer | floating,
   numeric = real | 1U << static_cast<int>(CellType::Kind::complex),
   ordered = real | logical,
@@ -24,47 +25,52 @@ enum class Domain : std::uint8_t {
 
 // OPERATOR(code, the caller's name for it, its operands, their domain, its kind).
 // FUNCTION(name, its operands, its kind) is the function of that name in <cmath>, on floating cells.
-#define SELVAGE_OPERATORS(OPERATOR, FUNCTION)                \
-  OPERATOR(add, "operator+", 2, numeric, arithmetic)         \
-  OPERATOR(subtract, "operator-", 2, numeric, arithmetic)    \
-  OPERATOR(multiply, "operator*", 2, numeric, arithmetic)    \
-  OPERATOR(divide, "operator/", 2, numeric, arithmetic)      \
-  OPERATOR(remainder, "operator%", 2, integer, arithmetic)   \
-  OPERATOR(minimum, "minimum", 2, ordered, arithmetic)       \
-  OPERATOR(maximum, "maximum", 2, ordered, arithmetic)       \
-  FUNCTION(pow, 2, transcendental)                           \
-  FUNCTION(atan2, 2, transcendental)                         \
-  FUNCTION(hypot, 2, transcendental)                         \
-  FUNCTION(fmod, 2, transcendental)                          \
-  OPERATOR(equal, "operator==", 2, any, comparison)          \
-  OPERATOR(not_equal, "operator!=", 2, any, comparison)      \
-  OPERATOR(less, "operator<", 2, ordered, comparison)        \
-  OPERATOR(less_equal, "operator<=", 2, ordered, comparison) \
-  OPERATOR(negate, "operator-", 1, numeric, arithmetic)      \
-  OPERATOR(abs, "abs", 1, real, arithmetic)                  \
-  FUNCTION(sqrt, 1, arithmetic)                              \
-  FUNCTION(cbrt, 1, transcendental)                          \
-  FUNCTION(exp, 1, transcendental)                           \
-  FUNCTION(expm1, 1, transcendental)                         \
-  FUNCTION(log, 1, transcendental)                           \
-  FUNCTION(log1p, 1, transcendental)                         \
-  FUNCTION(log2, 1, transcendental)                          \
-  FUNCTION(log10, 1, transcendental)                         \
-  FUNCTION(sin, 1, transcendental)                           \
-  FUNCTION(cos, 1, transcendental)                           \
-  FUNCTION(tan, 1, transcendental)                           \
-  FUNCTION(asin, 1, transcendental)                          \
-  FUNCTION(acos, 1, transcendental)                          \
-  FUNCTION(atan, 1, transcendental)                          \
-  FUNCTION(sinh, 1, transcendental)                          \
-  FUNCTION(cosh, 1, transcendental)                          \
-  FUNCTION(tanh, 1, transcendental)                          \
-  FUNCTION(erf, 1, transcendental)                           \
-  FUNCTION(floor, 1, arithmetic)                             \
-  FUNCTION(ceil, 1, arithmetic)                              \
-  FUNCTION(round, 1, arithmetic)                             \
-  FUNCTION(trunc, 1, arithmetic)                             \
-  OPERATOR(cast, "cast", 1, any, arithmetic)                 \
+#define SELVAGE_OPERATORS(OPERATOR, FUNCTION)                 \
+  OPERATOR(add, "operator+", 2, numeric, arithmetic)          \
+  OPERATOR(subtract, "operator-", 2, numeric, arithmetic)     \
+  OPERATOR(multiply, "operator*", 2, numeric, arithmetic)     \
+  OPERATOR(divide, "operator/", 2, numeric, arithmetic)       \
+  OPERATOR(remainder, "operator%", 2, integer, arithmetic)    \
+  OPERATOR(minimum, "minimum", 2, ordered, arithmetic)        \
+  OPERATOR(maximum, "maximum", 2, ordered, arithmetic)        \
+  OPERATOR(bit_and, "operator&", 2, bitwise, arithmetic)      \
+  OPERATOR(bit_or, "operator|", 2, bitwise, arithmetic)       \
+  OPERATOR(bit_xor, "operator^", 2, bitwise, arithmetic)      \
+  OPERATOR(shift_left, "operator<<", 2, integer, arithmetic)  \
+  OPERATOR(shift_right, "operator>>", 2, integer, arithmetic) \
+  FUNCTION(pow, 2, transcendental)                            \
+  FUNCTION(atan2, 2, transcendental)                          \
+  FUNCTION(hypot, 2, transcendental)                          \
+  FUNCTION(fmod, 2, transcendental)                           \
+  OPERATOR(equal, "operator==", 2, any, comparison)           \
+  OPERATOR(not_equal, "operator!=", 2, any, comparison)       \
+  OPERATOR(less, "operator<", 2, ordered, comparison)         \
+  OPERATOR(less_equal, "operator<=", 2, ordered, comparison)  \
+  OPERATOR(negate, "operator-", 1, numeric, arithmetic)       \
+  OPERATOR(abs, "abs", 1, real, arithmetic)                   \
+  FUNCTION(sqrt, 1, arithmetic)                               \
+  FUNCTION(cbrt, 1, transcendental)                           \
+  FUNCTION(exp, 1, transcendental)                            \
+  FUNCTION(expm1, 1, transcendental)                          \
+  FUNCTION(log, 1, transcendental)                            \
+  FUNCTION(log1p, 1, transcendental)                          \
+  FUNCTION(log2, 1, transcendental)                           \
+  FUNCTION(log10, 1, transcendental)                          \
+  FUNCTION(sin, 1, transcendental)                            \
+  FUNCTION(cos, 1, transcendental)                            \
+  FUNCTION(tan, 1, transcendental)                            \
+  FUNCTION(asin, 1, transcendental)                           \
+  FUNCTION(acos, 1, transcendental)                           \
+  FUNCTION(atan, 1, transcendental)                           \
+  FUNCTION(sinh, 1, transcendental)                           \
+  FUNCTION(cosh, 1, transcendental)                           \
+  FUNCTION(tanh, 1, transcendental)                           \
+  FUNCTION(erf, 1, transcendental)                            \
+  FUNCTION(floor, 1, arithmetic)                              \
+  FUNCTION(ceil, 1, arithmetic)                               \
+  FUNCTION(round, 1, arithmetic)                              \
+  FUNCTION(trunc, 1, arithmetic)                              \
+  OPERATOR(cast, "cast", 1, any, arithmetic)                  \
   OPERATOR(select, "select", 3, any, arithmetic)
 
 #define SELVAGE_SKIP(...)

@@ -1,5 +1,7 @@
 #include "compiler/graph/recorder.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
@@ -242,6 +244,29 @@ NodeId Recorder::window(NodeId x, const Stencil& stencil, const Boundaries& boun
   for (int a = 0; a < 2 * axes; ++a)
     window.walls.push_back(typed(boundaries[a / 2].wall(a % 2), graph_[x].type));
   return add(std::move(window), x, graph_.grid(x));
+}
+
+NodeId Recorder::neighbor(NodeId window, std::span<const Index> offset) {
+  const Node node = graph_[window];
+  const auto& [footprint, walls] = *node.as<op::Window>();
+  const Shape shape = graph_.shape(window);
+  if (std::ssize(offset) != shape.axes()) {
+    fail("{}: the offset is ({}), but the {} value has {}; give one number for each", call_,
+         fmt::join(offset, ", "), shape_text(shape), axes_text(shape.axes()));
+  }
+  Point point;
+  for (const Index amount : offset) point.push_back(amount);
+  if (std::ranges::none_of(footprint, [&](const Box& box) { return box.contains(point); })) {
+    fail("{}: the offset {} is outside the stencil; give a stencil that has it", call_, point_text(point));
+  }
+  // Later axes go round earlier ones, so their walls decide the corners, as in a padded array.
+  NodeId x = node.operands.front();
+  for (int a = 0; a < shape.axes(); ++a) {
+    if (point[a] == 0) continue;
+    const WallId wall = walls[2 * a + (point[a] < 0 ? 0 : 1)];
+    x = add({least_shift(tables_, {a, point[a], wall}, shape[a]), node.type, node.grid, {x}});
+  }
+  return x;
 }
 
 std::vector<NodeId> Recorder::map(FunctorId functor, CellType type, int results,

@@ -36,6 +36,8 @@ class Recorder {
   NodeId apply(Operator code, std::vector<NodeId> operands, bool swapped = false);
   NodeId cast(NodeId x, CellType type);
   NodeId window(NodeId x, const Stencil& stencil, const Boundaries& boundaries);
+  /// The shifts that read `window` at one offset.
+  [[nodiscard]] NodeId neighbor(NodeId window, std::span<const Index> offset);
   std::vector<NodeId> map(FunctorId functor, CellType type, int results,
                           const std::vector<NodeId>& arguments);
   void output(StoreId store, NodeId value);

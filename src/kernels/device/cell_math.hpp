@@ -96,6 +96,7 @@ SELVAGE_HOST_DEVICE T of_integers(T a, [[maybe_unused]] T b) {
   using enum Operator;
   const BitsOf<T> x = static_cast<std::make_unsigned_t<T>>(a);
   [[maybe_unused]] const BitsOf<T> y = static_cast<std::make_unsigned_t<T>>(b);
+  [[maybe_unused]] constexpr BitsOf<T> width = 8 * sizeof(T);
   [[maybe_unused]] const bool by_minus_one = std::is_signed_v<T> && b == static_cast<T>(-1);
   T result = a;
   if constexpr (Code == add) result = static_cast<T>(x + y);
@@ -106,6 +107,13 @@ SELVAGE_HOST_DEVICE T of_integers(T a, [[maybe_unused]] T b) {
   if constexpr (Code == remainder) result = b == 0 || by_minus_one ? T{0} : static_cast<T>(a % b);
   if constexpr (Code == minimum) result = a < b ? a : b;
   if constexpr (Code == maximum) result = a < b ? b : a;
+  if constexpr (Code == bit_and) result = static_cast<T>(x & y);
+  if constexpr (Code == bit_or) result = static_cast<T>(x | y);
+  if constexpr (Code == bit_xor) result = static_cast<T>(x ^ y);
+  // A negative count is a large `y`.
+  if constexpr (Code == shift_left) result = y < width ? static_cast<T>(x << y) : T{0};
+  if constexpr (Code == shift_right)
+    result = static_cast<T>(y < width ? a >> y : std::is_signed_v<T> ? a >> (width - 1) : 0);
   if constexpr (Code == negate) result = static_cast<T>(0 - x);
   if constexpr (Code == abs && std::is_signed_v<T>) result = a < 0 ? static_cast<T>(0 - x) : a;
   return result;

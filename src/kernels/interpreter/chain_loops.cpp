@@ -41,7 +41,7 @@ constexpr bool has_wide_loop(Operation operation) {
 
 template <int Place>
 constexpr std::array<OperationLoop, 2> loops_of() {
-  if constexpr (has_wide_loop(operations.items[Place])) {
+  if constexpr (has_wide_loop(operations[Place])) {
     return {portable_loop<Place>, wide_loop<Place>};
   } else {
     return {portable_loop<Place>, portable_loop<Place>};

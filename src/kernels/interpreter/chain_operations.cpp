@@ -25,7 +25,7 @@ int operation_number(const Chain& chain, const Chain::Instruction& instruction) 
       type_of_term(chain, instruction.terms[instruction.code == Operator::select ? 1 : 0]);
   const Operation wanted =
       representative({instruction.code, computing_type(operand), computing_type(instruction.type)});
-  const Operation* first = operations.items.data();
+  const Operation* first = operations.data();
   const auto number = static_cast<int>(std::find(first, first + operation_count, wanted) - first);
   if (number == operation_count) {
     fail("{} does not make {} of {}", info_of(instruction.code).name, to_string(instruction.type),

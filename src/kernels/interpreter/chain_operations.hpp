@@ -35,7 +35,8 @@ struct Operation {
   if (code == cast)
     return {code, operand,
             is_in(Domain::integer, operand) ? without_sign(operation.result) : operation.result};
-  for (const Operator signless : {add, subtract, multiply, equal, not_equal, negate, select}) {
+  for (const Operator signless :
+       {add, subtract, multiply, bit_and, bit_or, bit_xor, shift_left, equal, not_equal, negate, select}) {
     if (code == signless) operand = without_sign(operand);
   }
   return {code, operand, is_comparison(code) ? Number::boolean : operand};
@@ -48,37 +49,40 @@ struct Operation {
          !(operation.code == Operator::cast && drops_imaginary);
 }
 
-struct OperationList {
-  std::array<Operation, 384> items = {};
+/// Writes the operations to `list`, unless that is null, and counts them.
+constexpr int list_operations(Operation* list) {
   int count = 0;
-};
-
-inline constexpr OperationList operations = [] {
-  OperationList list;
   for (int code = 0; code < std::ssize(operator_table); ++code) {
     for (int operand = 0; operand < std::ssize(number_types); ++operand) {
       for (int result = 0; result < std::ssize(number_types); ++result) {
         const Operation operation{static_cast<Operator>(code), static_cast<Number>(operand),
                                   static_cast<Number>(result)};
-        if (is_defined(operation) && operation == representative(operation))
-          list.items[list.count++] = operation;
+        if (!is_defined(operation) || operation != representative(operation)) continue;
+        if (list != nullptr) list[count] = operation;
+        ++count;
       }
     }
   }
+  return count;
+}
+
+inline constexpr int operation_count = list_operations(nullptr);
+
+inline constexpr auto operations = [] {
+  std::array<Operation, operation_count> list = {};
+  list_operations(list.data());
   return list;
 }();
-
-inline constexpr int operation_count = operations.count;
 
 /// The operation at one place in the list.
 template <int Place>
 struct Listed {
-  static constexpr Operator code = operations.items[Place].code;
-  static constexpr Number type = operations.items[Place].operand;
+  static constexpr Operator code = operations[Place].code;
+  static constexpr Number type = operations[Place].operand;
   static constexpr int arity = info_of(code).arity;
   static constexpr bool compares = is_comparison(code);
   using Operand = CellOfNumber<type>;
-  using Result = CellOfNumber<operations.items[Place].result>;
+  using Result = CellOfNumber<operations[Place].result>;
 
   /// Works on cell `i` of each row. Those of operands that it lacks are not read.
   SELVAGE_HOST_DEVICE static void apply(std::byte* to, const std::byte* a,

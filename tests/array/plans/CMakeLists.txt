@@ -3,8 +3,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)
 
 selvage_mpi_test(plans
                  SOURCES blocking_test.cpp chain_test.cpp eager_test.cpp error_test.cpp far_reach_test.cpp
-                         field_test.cpp footprint_test.cpp loop_test.cpp nodes_test.cpp plan_test.cpp reduction_test.cpp
-                         reshape_test.cpp rule_test.cpp sharing_test.cpp unused_results_test.cpp
+                         field_test.cpp footprint_test.cpp loop_test.cpp nodes_test.cpp operator_test.cpp plan_test.cpp
+                         reduction_test.cpp reshape_test.cpp rule_test.cpp sharing_test.cpp unused_results_test.cpp
                          ../../support/allocations.cpp)
 selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp trials.cpp)
 foreach(name plans random-plans)

@@ -1,6 +1,7 @@
 // What the operators do to one cell, which is a double or an int. Nothing here calls the library.
 #pragma once
 
+#include <bitset>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -10,6 +11,9 @@ namespace selvage::test {
 
 enum class Binary { add, subtract, multiply, minimum, maximum, divide };
 enum class Comparison { equal, not_equal, less, less_equal, greater, greater_equal };
+
+/// For ints alone.
+enum class Bitwise { both, either, one, left, right };
 
 /// Those after `abs` are for doubles alone.
 enum class Unary { negate, abs, sqrt, sin, tanh, floor, round };
@@ -33,6 +37,19 @@ T meaning(Binary op, T first, T second) {
   if (std::isnan(static_cast<double>(b))) return second;
   const bool below = a < b || (a == b && std::signbit(static_cast<double>(a)));
   return below == (op == Binary::minimum) ? first : second;
+}
+
+/// Bit by bit. Past its low end an int has zeros, and past its high end its sign.
+inline int meaning(Bitwise op, int a, int b) {
+  const auto bit = [](int x, std::int64_t i) { return i >= 0 && (i > 31 ? x < 0 : std::bitset<32>(x)[i]); };
+  const std::int64_t count = b < 0 ? 32 : b;
+  std::bitset<32> result;
+  for (int i = 0; i < 32; ++i) {
+    const bool choices[] = {bit(a, i) && bit(b, i), bit(a, i) || bit(b, i), bit(a, i) != bit(b, i),
+                            bit(a, i - count), bit(a, i + count)};
+    result[i] = choices[static_cast<int>(op)];
+  }
+  return static_cast<int>(result.to_ulong());
 }
 
 template <class T>

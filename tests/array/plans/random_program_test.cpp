@@ -23,15 +23,17 @@ class Grower {
 
   void add_operation() {
     using Operation = Twin<T> (Grower::*)(const Twin<T>&);
-    static constexpr Operation on_any[] = {
-        &Grower::combined,  &Grower::combined, &Grower::with_scalar, &Grower::function, &Grower::selected,
-        &Grower::converted, &Grower::blended,  &Grower::reshaped,    &Grower::expanded, &Grower::stretched};
+    static constexpr Operation on_any[] = {&Grower::combined,  &Grower::combined, &Grower::with_scalar,
+                                           &Grower::function,  &Grower::selected, &Grower::converted,
+                                           &Grower::blended,   &Grower::reshaped, &Grower::expanded,
+                                           &Grower::stretched, &Grower::bitwise};
     static constexpr Operation on_axes[] = {
         &Grower::rotated, &Grower::rotated,     &Grower::multi_rotated, &Grower::shifted,
         &Grower::shifted, &Grower::sliced,      &Grower::sliced,        &Grower::multi_sliced,
         &Grower::updated, &Grower::transposed,  &Grower::transposed,    &Grower::squeezed,
         &Grower::reduced, &Grower::windowed,    &Grower::coupled,       &Grower::located,
-        &Grower::chained, &Grower::moved_alike, &Grower::conjugated};
+        &Grower::chained, &Grower::moved_alike, &Grower::conjugated,    &Grower::neighbor,
+        &Grower::indexed};
     const Twin<T> x = recent();
     const Index choice =
         random_.between(0, std::ssize(on_any) + (x.axes() > 0 ? std::ssize(on_axes) : 0) - 1);
@@ -136,6 +138,21 @@ class Grower {
     const Binary op = any_operator();
     const T scalar = random_cell<T>(random_);
     return random_.one_in(2) ? twin::binary(op, x, scalar) : twin::binary(op, scalar, x);
+  }
+
+  /// The counts of shifts are from -2 to 33.
+  Twin<T> bitwise(const Twin<T>& x) {
+    if constexpr (std::is_integral_v<T>) {
+      const auto op = static_cast<Bitwise>(random_.between(0, 4));
+      if (random_.one_in(4))
+        return twin::inverted(twin::binary(op, x, static_cast<int>(random_.between(-2, 33))));
+      const Twin<T> y = operand_for(x);
+      if (op < Bitwise::left) return twin::binary(op, x, y);
+      const auto least = static_cast<int>(random_.between(-2, 2));
+      return twin::binary(op, x, twin::binary(Binary::add, twin::binary(Bitwise::both, y, 31), least));
+    } else {
+      return combined(x);
+    }
   }
 
   Twin<T> function(const Twin<T>& x) {
@@ -258,6 +275,17 @@ class Grower {
   }
 
   Twin<T> windowed(const Twin<T>& x) { return twin::map_taps(x, reach_of(x)); }
+
+  Twin<T> neighbor(const Twin<T>& x) {
+    const twin::Reach reach = reach_of(x);
+    return twin::neighbor(x, reach, any_of(reach.offsets));
+  }
+
+  Twin<T> indexed(const Twin<T>& x) {
+    const Grid grid = random_.one_in(2) ? x.value.grid() : twins_.any_grid(x.shape());
+    const Twin<T> index = twins_.index<T>(grid, axis_of(x));
+    return twin::binary(any_operator(), x, index);
+  }
 
   Twin<T> coupled(const Twin<T>& x) {
     const Twin<T> y = like(x.shape());

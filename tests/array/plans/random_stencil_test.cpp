@@ -65,13 +65,14 @@ class RandomSolver {
 
   Twin<T> stencil() {
     const Twin<T> x = any_field();
-    switch (random_.between(0, 6)) {
+    switch (random_.between(0, 7)) {
       case 0:
       case 1: return shifts_of(x);
       case 2: return twin::map_taps(x, any_reach());
       case 3: return coupled_to(x);
       case 4: return rotations_of(x);
       case 5: return interior_of(x);
+      case 6: return neighbors_of(x);
       default: return through_faces(x);
     }
   }
@@ -89,6 +90,13 @@ class RandomSolver {
       const Twin<T> term = shifted(random_.one_in(4) ? any_field() : x);
       total = plus(total, random_.one_in(5) ? shifted(term) : term);
     }
+    return total;
+  }
+
+  Twin<T> neighbors_of(const Twin<T>& x) {
+    const twin::Reach reach = any_reach();
+    Twin<T> total = x;
+    for (const Ints& offset : reach.offsets) total = plus(total, twin::neighbor(x, reach, offset));
     return total;
   }
 
@@ -162,13 +170,14 @@ class RandomSolver {
 
   /// A value that no field affects.
   Twin<T> coefficient() {
-    switch (random_.between(0, 6)) {
+    switch (random_.between(0, 7)) {
       case 0: return twins_.step<T>();
       case 1: return twins_.parameter<T>();
       case 2: return twins_.constant<T>(grid_);
       case 3: return twin::map_located(grid_, twins_.step<T>());
       case 4: return shifted(twins_.input(twins_.array<T>(grid_)));
       case 5: return twins_.input(twins_.array<T>(twins_.any_grid(shape_)));
+      case 6: return twins_.index<T>(grid_, any_axis());
       default: return twins_.input(twins_.array<T>(grid_));
     }
   }

@@ -25,6 +25,17 @@ auto recorded(Binary op, const A& a, const B& b) {
   }
 }
 
+template <class A, class B>
+Value<int> recorded(Bitwise op, const A& a, const B& b) {
+  switch (op) {
+    case Bitwise::both: return a & b;
+    case Bitwise::either: return a | b;
+    case Bitwise::one: return a ^ b;
+    case Bitwise::left: return a << b;
+    default: return a >> b;
+  }
+}
+
 template <class T>
 Value<bool> recorded(Comparison op, const Value<T>& a, const Value<T>& b) {
   switch (op) {
@@ -60,16 +71,17 @@ X reduction_of(Binary op, const X& x, std::optional<int> axis) {
   }
 }
 
-template <class T>
-Twin<T> binary(Binary op, const Twin<T>& a, const Twin<T>& b) {
+/// `Op` is `Binary` or `Bitwise`.
+template <class Op, class T>
+Twin<T> binary(Op op, const Twin<T>& a, const Twin<T>& b) {
   return a.then(recorded(op, a.value, b.value), [=] {
     return cellwise<T>(common_shape({a.shape(), b.shape()}),
                        [&](Index i) { return meaning(op, nth_cell(*a.slot, i), nth_cell(*b.slot, i)); });
   });
 }
 
-template <class T>
-Twin<T> binary(Binary op, const Twin<T>& a, T b) {
+template <class Op, class T>
+Twin<T> binary(Op op, const Twin<T>& a, T b) {
   return a.then(recorded(op, a.value, b), [=] {
     return cellwise<T>(a.shape(), [&](Index i) { return meaning(op, a.slot->cells[i], b); });
   });
@@ -87,6 +99,11 @@ Twin<T> unary(Unary op, const Twin<T>& x) {
   return x.then(recorded(op, x.value), [=] {
     return cellwise<T>(x.shape(), [&](Index i) { return meaning(op, x.slot->cells[i]); });
   });
+}
+
+inline Twin<int> inverted(const Twin<int>& x) {
+  return x.then(~x.value,
+                [=] { return cellwise<int>(x.shape(), [&](Index i) { return -1 - x.slot->cells[i]; }); });
 }
 
 template <class To, class From>

@@ -60,6 +60,15 @@ Twin<T> map_taps(const Twin<T>& x, const Reach& reach) {
   });
 }
 
+/// One of the reach's offsets, read with no map.
+template <class T>
+Twin<T> neighbor(const Twin<T>& x, const Reach& reach, const Ints& offset) {
+  return x.then(reach.of(x)(Point(offset)), [=] {
+    return Dense<T>::make(
+        x.shape(), [&](const Ints& at) { return DenseWindow<T>{*x.slot, reach.walls, at}(Point(offset)); });
+  });
+}
+
 /// `x` has the grid's shape, or no axes.
 template <class T>
 Twin<T> map_located(const Grid& grid, const Twin<T>& x) {

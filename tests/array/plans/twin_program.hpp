@@ -121,6 +121,12 @@ class TwinProgram {
     return {cast<T>(program.step()), interpreter.define<T>(count), &interpreter};
   }
 
+  template <class T>
+  Twin<T> index(const Grid& grid, int axis) {
+    const auto cells = Dense<T>::make(grid.shape(), [&](const Ints& at) { return static_cast<T>(at[axis]); });
+    return leaf(cast<T>(program.index(grid, axis)), std::make_shared<Dense<T>>(cells));
+  }
+
   MPI_Comm comm;
   Random& random;
   Program program;
