@@ -1,11 +1,13 @@
 add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cpp device_suite.cpp
-                             halo_baselines.cpp halo_suite.cpp heap.cpp
-                             heat_baselines.cpp heat_suite.cpp link_suite.cpp main.cpp nccl_suite.cpp
-                             petsc_forms.cpp planner_suite.cpp
-                             rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp table.cpp timing.cpp)
+                             euler_solver.cpp halo_baselines.cpp halo_suite.cpp heap.cpp
+                             heat_baselines.cpp heat_suite.cpp lattice_solver.cpp link_suite.cpp main.cpp
+                             nccl_suite.cpp petsc_forms.cpp planner_suite.cpp
+                             rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp solver_suite.cpp
+                             table.cpp timing.cpp water_solver.cpp wave_solver.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
 target_link_libraries(selvage-bench PRIVATE selvage_internal CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_options(selvage-bench PRIVATE -fno-math-errno)  # or no loop with a sqrt is vectorised
 selvage_compile_quickly(main.cpp table.cpp)
 install(TARGETS selvage-bench)
 

@@ -1,14 +1,5 @@
 #include "app_baselines.hpp"
 
-// Tells the compiler that no pass of the next loop reads what another writes, so that it is vectorised.
-#if defined(__clang__)
-#define SELVAGE_BENCH_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#elif defined(__NVCC__)
-#define SELVAGE_BENCH_INDEPENDENT
-#else
-#define SELVAGE_BENCH_INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 namespace bench {
 
 HandWater::HandWater(std::ptrdiff_t rows, std::ptrdiff_t columns, const shallow_water::Constants& constants,

@@ -15,6 +15,9 @@ using Size = HandHeat::Size;
 
 constexpr Size cells_per_line = 8;
 
+/// In 3-D, so few that a tile's planes stay in the level-2 cache.
+constexpr Size tile_rows = 32;
+
 Size odd_lines(Size cells) { return ((cells + cells_per_line - 1) / cells_per_line | 1) * cells_per_line; }
 
 template <class Data>
@@ -119,14 +122,19 @@ void HandHeat::tuned_step() {
   const int next = 1 - now_;
   const Size gap = row(next, 0, 0) - row(now_, 0, 0);
   double* const first = row(now_, 0, 0);
-  for (Size plane = 0; plane < n_; ++plane) {
-    double* u = first + plane * plane_stride_;
-    if (axes_ == 2) {
+  if (axes_ == 2) {
+    for (double* u = first; u < first + n_ * plane_stride_; u += plane_stride_)
       heat_row<2>(u + gap, u, n_, plane_stride_, 0);
-      continue;
+  } else {
+    for (Size tile = 0; tile < n_; tile += tile_rows) {
+      const Size past = std::min(tile + tile_rows, n_);
+      for (Size plane = 0; plane < n_; ++plane) {
+        double* u = first + plane * plane_stride_ + tile * row_stride_;
+        for (Size j = tile; j < past; ++j, u += row_stride_)
+          heat_row<3>(u + gap, u, n_, plane_stride_, row_stride_);
+        if (past == n_) wrap(next, plane);
+      }
     }
-    for (Size j = 0; j < n_; ++j, u += row_stride_) heat_row<3>(u + gap, u, n_, plane_stride_, row_stride_);
-    wrap(next, plane);
   }
   now_ = next;
 }

@@ -14,6 +14,7 @@ int run(int argc, char** argv, bool speaks) {
       {"rotate", bench::rotate_suite},
       {"planner", bench::planner_suite},
       {"heat", bench::heat_suite},
+      {"solvers", bench::solver_suite},
       {"device", bench::device_suite},
       {"nccl", bench::nccl_suite},
       {"apps", bench::app_suite},
@@ -33,6 +34,10 @@ int run(int argc, char** argv, bool speaks) {
   app.add_option("--rounds", options.effort.rounds, "Samples of each form, of which the median counts")
       ->check(CLI::Range(1, 10'000))
       ->capture_default_str();
+  app.add_option("--only", options.only,
+                 "Run the cases of the suites heat and solvers whose names contain this text, beside their "
+                 "fastest baselines")
+      ->type_name("TEXT");
   app.add_flag("--quick", options.quick, "Check every form on small cases; the times mean little");
   app.add_flag("--json", json, "Print one JSON object in place of the tables");
   try {
@@ -46,8 +51,16 @@ int run(int argc, char** argv, bool speaks) {
   bench::Results results;
   for (const auto& [name, suite] : suites) {
     if (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end()) continue;
+    if (!options.only.empty() && name != "heat" && name != "solvers") continue;
     if (speaks) std::fprintf(stderr, "running the %s suite\n", name.c_str());
     suite(options, results);
+  }
+  if (!options.only.empty() && results.tables.empty()) {
+    if (speaks) {
+      std::fprintf(stderr, "--only: no chosen case of the suites heat and solvers has \"%s\" in its name\n",
+                   options.only.c_str());
+    }
+    return 2;
   }
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -12,6 +12,11 @@ struct Options {
 
   /// Small cases only, to check that every form runs and is right.
   bool quick = false;
+
+  /// What the name of a case must contain, in the suites that ask `wants`.
+  std::string only = {};
+
+  [[nodiscard]] bool wants(const std::string& name) const { return name.find(only) != std::string::npos; }
 };
 
 /// Throws if arrays lie on a device, where the suite's hand-written forms cannot read them.
@@ -31,6 +36,7 @@ void oversubscribed_suite(const Options& options, Results& results);
 void rotate_suite(const Options& options, Results& results);
 void planner_suite(const Options& options, Results& results);
 void heat_suite(const Options& options, Results& results);
+void solver_suite(const Options& options, Results& results);
 
 void schedule_suite(const Options& options, Results& results);
 void link_suite(const Options& options, Results& results);

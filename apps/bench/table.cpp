@@ -16,6 +16,12 @@ bool is_met(const Figure& figure) {
                                                  : figure.value <= figure.target;
 }
 
+std::string target_text(const Figure& figure) {
+  if (figure.bound == Figure::Bound::none) return "";
+  return fmt::format("{} {}{}", figure.bound == Figure::Bound::at_least ? ">=" : "<=", figure.target,
+                     is_met(figure) ? "" : " MISSED");
+}
+
 std::string markdown(const std::vector<Cells>& lines) {
   std::vector<std::size_t> widths(lines.front().size());
   for (const Cells& line : lines) {
@@ -56,15 +62,21 @@ std::string as_text(const Results& results) {
     }
     text += fmt::format("{}, in microseconds\n\n{}\n", table.title, markdown(lines));
   }
-  std::vector<Cells> lines = {{"ratio", "measured", "target"}};
+  std::vector<Cells> speeds = {
+      {"case", "Selvage, GCell/s", "by hand, GCell/s", "ratio", "target", "compile(), s"}};
+  std::vector<Cells> ratios = {{"ratio", "measured", "target"}};
   for (const Figure& figure : results.figures) {
-    lines.push_back({figure.name, fmt::format("{:.2f}", figure.value),
-                     figure.bound == Figure::Bound::none
-                         ? ""
-                         : fmt::format("{} {}{}", figure.bound == Figure::Bound::at_least ? ">=" : "<=",
-                                       figure.target, is_met(figure) ? "" : " MISSED")});
+    const std::string value = fmt::format("{:.2f}", figure.value);
+    if (figure.speeds) {
+      speeds.push_back({figure.name, fmt::format("{:#.3g}", 1e-9 * figure.speeds->planned),
+                        fmt::format("{:#.3g}", 1e-9 * figure.speeds->by_hand), value, target_text(figure),
+                        fmt::format("{:.3f}", figure.speeds->compile_seconds)});
+    } else {
+      ratios.push_back({figure.name, value, target_text(figure)});
+    }
   }
-  return text + markdown(lines);
+  if (speeds.size() == 1) return text + markdown(ratios);
+  return text + markdown(speeds) + (ratios.size() == 1 ? "" : '\n' + markdown(ratios));
 }
 
 std::string as_json(const Results& results, int ranks) {
@@ -82,6 +94,10 @@ std::string as_json(const Results& results, int ranks) {
     if (figure.bound != Figure::Bound::none) {
       entry[figure.bound == Figure::Bound::at_least ? "at_least" : "at_most"] = figure.target;
       entry["met"] = is_met(figure);
+    }
+    if (figure.speeds) {
+      entry["cells_per_second"] = {{"Selvage", figure.speeds->planned}, {"by hand", figure.speeds->by_hand}};
+      entry["compile_seconds"] = figure.speeds->compile_seconds;
     }
     all["ratios"].push_back(entry);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ struct Table {
                               const Effort& effort);
 };
 
+/// What lies behind the ratio of a plan's speed to a hand-written solver's.
+struct Speeds {
+  /// Cells stepped in a second, by all ranks together.
+  double planned = 0;
+  double by_hand = 0;
+
+  double compile_seconds = 0;
+};
+
 /// A ratio, with the bound that it should keep if it has one.
 struct Figure {
   enum class Bound { none, at_least, at_most };
@@ -31,6 +41,7 @@ struct Figure {
   double value = 0;
   Bound bound = Bound::none;
   double target = 0;
+  std::optional<Speeds> speeds = {};
 };
 
 struct Results {
