@@ -20,7 +20,7 @@ from typing import Any
 PLUMBING = {"for_each", "gpu", "memory", "queue"}
 
 # The names of the instances that hold AVX-512 instructions, and the lines that choose them.
-AVX512_NAME = re.compile(r"_512_bits|strip_of_64|(move|row|MoveRow)<64[,>]|(TileMachine|run_strip)<\w+, 64,")
+AVX512_NAME = re.compile(r"_512_bits|(move|row|MoveRow)<64[,>]")
 AVX512_LINE = re.compile(r"avx512|_512_bits")
 
 # Conditions that have one outcome on any one machine.

@@ -114,8 +114,6 @@ struct Thresholds {
   Index cells_per_poll = Index{1} << 17;
   /// The most cells of a chain's temporaries.
   Index piece_cells = 512;
-  /// Rows of so many vectors gain by aligning their stores.
-  Index aligned_row_vectors = 16;
 
   // Plans.
 

@@ -94,7 +94,7 @@ class ChainBlock {
   }
 
   void expect_on_every_path() const {
-    for (int bytes = 16; bytes <= widest_vector_bytes(); bytes *= 2) {
+    for (int bytes = 16; bytes <= std::min(widest_vector_bytes(), 32); bytes *= 2) {
       SCOPED_TRACE(testing::Message() << "vectors of " << bytes);
       std::vector<std::byte> memory = memory_;
       with_block(memory.data(), [&](const Block& block) { chaining::HostChain(chain_, bytes).run(block); });
@@ -295,43 +295,9 @@ TEST(Chain, TakesRowsOfEveryLength) {
   }
 }
 
-/// The arguments are three arrays and a scalar. Each operator takes the result of the one before, in another
-/// of the forms that the accumulator has a step for.
-Chain chain_of_every_step(CellType type) {
-  using enum Operator;
-  constexpr int scalar = 3;
-  Chain chain{{{type}, {type}, {type}, {type, true}}, {}};
-  const auto term = [&](Operator code, int a, int b) {
-    chain.instructions.push_back({code, type, {a, b, -1}});
-    return scalar + static_cast<int>(chain.instructions.size());
-  };
-  int last = term(add, 0, 1);
-  for (const int other : {2, scalar}) {
-    for (const Operator code : {multiply, subtract, divide, add}) last = term(code, last, other);
-    for (const Operator code : {divide, subtract}) last = term(code, other, last);
-    last = term(add, last, term(multiply, other, 0));
-    last = term(subtract, last, term(multiply, other, 1));
-    last = term(subtract, term(multiply, other, 2), last);
-  }
-  term(negate, last, -1);
-  return chain;
-}
-
-TEST(Chain, EveryTileOfTheAccumulatorTakesEveryStep) {
-  Random random(1);
-  for (const CellType type : {every_type[1], every_type[2]}) {
-    const Chain chain = chain_of_every_step(type);
-    for (Index cells = 1; cells <= 256;
-         cells += std::max<Index>(std::bit_floor<std::uint64_t>(cells) / 4, 1)) {
-      for (const Index rows : {1, 5})
-        ChainBlock(chain, random, {1, rows, cells}, 2000).expect_on_every_path();
-    }
-  }
-}
-
 TEST(Chain, AnEmptyBlockWritesNothing) {
   Random random(1);
-  const Chain chain = chain_of_every_step(float64);
+  const Chain chain = {{{float64}, {float64, true}}, {{Operator::add, float64, {0, 1, -1}}}};
   for (const Ints& shape : {Ints{0, 2, 3}, Ints{2, 0, 3}, Ints{2, 3, 0}})
     ChainBlock(chain, random, shape, 200).expect_on_every_path();
 }

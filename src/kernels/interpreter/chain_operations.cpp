@@ -13,11 +13,21 @@ Number computing_type(CellType type) {
   return *number_of(type);
 }
 
-}  // namespace
-
 CellType type_of_term(const Chain& chain, int term) {
   const auto arguments = static_cast<int>(chain.arguments.size());
   return term < arguments ? chain.arguments[term].type : chain.instructions[term - arguments].type;
+}
+
+}  // namespace
+
+std::array<int, max_terms> last_readers(const Chain& chain) {
+  std::array<int, max_terms> last = {};
+  for (int n = 0; n < std::ssize(chain.instructions); ++n) {
+    for (const int term : chain.instructions[n].terms) {
+      if (term >= 0) last[term] = n;
+    }
+  }
+  return last;
 }
 
 int operation_number(const Chain& chain, const Chain::Instruction& instruction) {

@@ -22,6 +22,10 @@ struct Operation {
 
 [[nodiscard]] constexpr bool is_in(Domain domain, Number number) { return contains(domain, type_of(number)); }
 
+[[nodiscard]] constexpr bool is_transcendental(Operator code) {
+  return info_of(code).kind == OperatorInfo::Kind::transcendental;
+}
+
 /// The one that stands for all operations with the same effect on bits.
 [[nodiscard]] constexpr Operation representative(Operation operation) {
   using enum Operator;
@@ -103,7 +107,8 @@ struct Listed {
   }
 };
 
-[[nodiscard]] CellType type_of_term(const Chain& chain, int term);
+/// For each term, the last instruction that reads it.
+[[nodiscard]] std::array<int, max_terms> last_readers(const Chain& chain);
 
 /// The place of an instruction's operation in the list. Throws if its operator does not take its types.
 [[nodiscard]] int operation_number(const Chain& chain, const Chain::Instruction& instruction);

@@ -11,10 +11,6 @@ namespace {
 
 /// These are long routines of the device's library, some with arrays in local memory. Chains that have none
 /// get a kernel without them.
-constexpr bool is_transcendental(Operator code) {
-  return info_of(code).kind == OperatorInfo::Kind::transcendental;
-}
-
 template <int Place>
 constexpr bool lists_transcendental = is_transcendental(Listed<Place>::code);
 
@@ -144,12 +140,7 @@ DeviceChain::DeviceChain(const Chain& chain) {
   }
   code_.cell_steps[arguments] = chain.instructions.back().type.size;
 
-  std::array<int, max_terms> last_reader = {};
-  for (int n = 0; n < code_.count; ++n) {
-    for (const int term : chain.instructions[n].terms) {
-      if (term >= 0) last_reader[term] = n;
-    }
-  }
+  const std::array<int, max_terms> last_reader = last_readers(chain);
   // An operation reads its operands before it writes, so its result may take the register of one.
   std::array<int, Chain::max_instructions> busy_until = {};
   for (int n = 0; n < code_.count; ++n) {

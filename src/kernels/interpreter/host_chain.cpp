@@ -2,151 +2,110 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
-#include "base/arithmetic.hpp"
-#include "base/thresholds.hpp"
+#include "kernels/device/vector_width.hpp"
+#include "kernels/interpreter/chain_operations.hpp"
 
 namespace selvage::detail::chaining {
 
 namespace {
 
-constexpr Index scratch_bytes = 16384;
+constexpr std::size_t scratch_bytes = 32768;
+static_assert(max_terms * largest_cell <= scratch_bytes);
 
-/// A piece has so many cells or a multiple, so that every temporary is aligned.
-constexpr Index piece_grain = 8;
-static_assert(piece_grain * max_terms * Index{largest_cell} <= 2 * scratch_bytes);
-
-Index piece_cells_for(Index scratch_per_cell) {
-  if (scratch_per_cell == 0) return max_cells;
-  const auto fitting = std::bit_floor(static_cast<std::uint64_t>(scratch_bytes / scratch_per_cell));
-  return std::clamp<Index>(static_cast<Index>(fitting), piece_grain,
-                           round_up(thresholds.piece_cells, piece_grain));
+template <int Place>
+[[gnu::flatten]] void portable_loop(std::byte* __restrict to, const std::byte* __restrict a,
+                                    const std::byte* __restrict b, const std::byte* __restrict c,
+                                    Index cells) {
+  for (Index i = 0; i < cells; ++i) Listed<Place>::apply(to, a, b, c, i);
 }
 
-void copy_cell(std::byte* to, const std::byte* from, Index size) {
-  switch (size) {
-    case 4: std::memcpy(to, from, 4); break;
-    case 8: std::memcpy(to, from, 8); break;
-    default: std::memcpy(to, from, size);
+template <int Place>
+[[gnu::flatten, SELVAGE_TARGET("avx2")]] void wide_loop(std::byte* __restrict to,
+                                                        const std::byte* __restrict a,
+                                                        const std::byte* __restrict b,
+                                                        const std::byte* __restrict c, Index cells) {
+  for (Index i = 0; i < cells; ++i) Listed<Place>::apply(to, a, b, c, i);
+}
+
+/// The portable loop, and that for AVX2. Only floating arithmetic is common enough to be compiled twice.
+template <int Place>
+constexpr std::array<HostChain::Loop, 2> loops_of() {
+  if constexpr (is_in(Domain::floating, Listed<Place>::type) && !is_transcendental(Listed<Place>::code)) {
+    return {portable_loop<Place>, wide_loop<Place>};
+  } else {
+    return {portable_loop<Place>, portable_loop<Place>};
   }
 }
 
-template <std::size_t Size>
-void repeat_sized(std::byte* __restrict to, const std::byte* __restrict cell, Index count) {
-  for (Index i = 0; i < count; ++i) std::memcpy(to + i * Size, cell, Size);
+template <int... Places>
+constexpr auto all_loops(std::integer_sequence<int, Places...> /*places*/) {
+  return std::array<std::array<HostChain::Loop, 2>, sizeof...(Places)>{loops_of<Places>()...};
 }
 
 void repeat_cell(std::byte* to, const std::byte* cell, Index size, Index count) {
-  constexpr std::array by_size = {repeat_sized<1>, repeat_sized<2>, repeat_sized<4>, repeat_sized<8>,
-                                  repeat_sized<16>};
-  by_size[std::countr_zero(static_cast<std::uint64_t>(size))](to, cell, count);
-}
-
-void offset_each(std::byte** __restrict to, std::byte* const* __restrict from, Index offset, int count) {
-  for (int i = 0; i < count; ++i) to[i] = from[i] + offset;
+  std::memcpy(to, cell, size);
+  for (Index done = 1; done < count; done *= 2)
+    std::memcpy(to + done * size, to, std::min(done, count - done) * size);
 }
 
 }  // namespace
 
 HostChain::HostChain(const Chain& chain, int vector_bytes)
-    : passes_(passes_of(chain, vector_bytes)), piece_cells_(piece_cells_for(passes_.scratch_per_cell)) {
-  int stream = 0;
+    : arguments_(static_cast<int>(chain.arguments.size())) {
+  static constexpr auto loops = all_loops(std::make_integer_sequence<int, operation_count>());
+  std::vector<int> busy_until;  // for each place, the last instruction that reads it
   for (const auto& [type, is_scalar] : chain.arguments) {
-    (is_scalar ? scalars_ : arrays_).push_back({stream, stream, static_cast<Index>(type.size)});
-    ++stream;
+    terms_.push_back(
+        {static_cast<Index>(type.size), is_scalar ? static_cast<int>(busy_until.size()) : in_stream});
+    if (is_scalar) busy_until.push_back(Chain::max_instructions);
   }
-  arrays_.push_back(
-      {stream, passes_.of_rows.back().term, static_cast<Index>(chain.instructions.back().type.size)});
-}
-
-void HostChain::compute_scalars(const Block& block, Frame& frame) const {
-  for (const auto& [stream, term, size] : scalars_) {
-    copy_cell(frame.scalars[term], block.streams[stream].planes[block.first] + block.streams[stream].offset,
-              size);
+  const std::array<int, max_terms> last_reader = last_readers(chain);
+  for (int n = 0; n < std::ssize(chain.instructions); ++n) {
+    const Chain::Instruction& instruction = chain.instructions[n];
+    Term& term = terms_.emplace_back();
+    term.size = static_cast<Index>(instruction.type.size);
+    term.loop = loops[operation_number(chain, instruction)][vector_bytes >= 32 ? 1 : 0];
+    for (int i = 0; i < 3; ++i) term.operands[i] = instruction.terms[instruction.terms[i] < 0 ? 0 : i];
+    if (n + 1 == std::ssize(chain.instructions)) break;
+    term.place = static_cast<int>(std::ranges::find_if(busy_until, [n](int until) { return until < n; }) -
+                                  busy_until.begin());
+    if (term.place == std::ssize(busy_until)) busy_until.emplace_back();
+    busy_until[term.place] = last_reader[arguments_ + n];
   }
-  for (const Pass& pass : passes_.of_scalars) {
-    const auto [a, b, c] = pass.operands;
-    std::byte* const cells[] = {frame.scalars[pass.term], frame.scalars[a], frame.scalars[b],
-                                frame.scalars[c]};
-    pass.loop(cells, cells + 1, cells + 2, cells + 3, 1, 1);
-  }
-}
-
-void HostChain::place_temporaries(Frame& frame, std::byte* scratch, int rows, Index cells) const {
-  for (const auto& [term, size, offset] : passes_.repeated) {
-    std::fill_n(frame.rows[term], rows, scratch + offset * piece_cells_);
-    repeat_cell(frame.rows[term][0], frame.scalars[term], size, rows * cells);
-  }
-  for (const auto& [term, size, offset] : passes_.stored) {
-    for (int r = 0; r < rows; ++r) frame.rows[term][r] = scratch + offset * piece_cells_ + r * cells * size;
-  }
-}
-
-inline void HostChain::locate_rows(const Block& block, Index plane, Index row, bool across_planes, int rows,
-                                   Frame& frame) const {
-  const Stream* streams = block.streams;
-  for (const Streamed& array : arrays_) {
-    const Stream& stream = streams[array.stream];
-    std::byte* const* planes = stream.planes + plane;
-    const Index stride = stream.row_stride;
-    const Index offset = stream.offset + row * stride;
-    std::byte** to = frame.rows[array.term];
-    if (across_planes) {
-      offset_each(to, planes, offset, rows);
-    } else {
-      std::byte* first = planes[0] + offset;
-      for (int r = 0; r < rows; ++r) to[r] = first + r * stride;
-    }
-  }
-}
-
-void HostChain::run_passes(const Frame& frame, int rows, Index cells) const {
-  for (const Pass& pass : passes_.of_rows) {
-    const int count = pass.is_flat ? 1 : rows;
-    const Index length = pass.is_flat ? rows * cells : cells;
-    if (pass.accumulator != nullptr) {
-      pass.accumulator->run(pass.program.data(), frame, count, length);
-    } else {
-      const auto [a, b, c] = pass.operands;
-      pass.loop(frame.rows[pass.term], frame.rows[a], frame.rows[b], frame.rows[c], count, length);
-    }
-  }
-}
-
-void HostChain::run_long_row(Frame& frame, Index cells) const {
-  for (; cells > piece_cells_; cells -= piece_cells_) {
-    run_passes(frame, 1, piece_cells_);
-    for (const Streamed& array : arrays_) frame.rows[array.term][0] += piece_cells_ * array.size;
-  }
-  run_passes(frame, 1, cells);
+  const Index widest = std::ranges::max(terms_, {}, &Term::size).size;
+  const std::size_t fitting = scratch_bytes / widest / std::max<std::size_t>(busy_until.size(), 1);
+  piece_cells_ = std::min(static_cast<Index>(std::bit_floor(fitting)), thresholds.piece_cells);
+  place_bytes_ = piece_cells_ * widest;
 }
 
 void HostChain::run(const Block& block) const {
   if (block.first >= block.past || block.rows <= 0 || block.cells <= 0) return;
-  Frame frame;
-  alignas(64) std::byte scratch[2 * scratch_bytes];
-  int batch = Frame::max_rows;
-  while (batch > 1 && batch * block.cells > piece_cells_) batch /= 2;
-  batch = static_cast<int>(std::min<Index>(batch, std::max(block.rows, block.past - block.first)));
-  compute_scalars(block, frame);
-  place_temporaries(frame, scratch, batch, std::min(block.cells, piece_cells_));
-
-  // A batch of rows lies along the planes or within one, whichever makes it fuller.
-  const bool across_planes = block.rows < std::min<Index>(batch, block.past - block.first);
-  for (Index plane = block.first; plane < block.past; plane += across_planes ? batch : 1) {
-    for (Index row = 0; row < block.rows; row += across_planes ? 1 : batch) {
-      const auto rows =
-          static_cast<int>(std::min<Index>(batch, across_planes ? block.past - plane : block.rows - row));
-      if (rows == Frame::max_rows) {
-        // A constant count lets the compiler unroll.
-        locate_rows(block, plane, row, across_planes, Frame::max_rows, frame);
-      } else {
-        locate_rows(block, plane, row, across_planes, rows, frame);
-      }
-      if (block.cells > piece_cells_) {
-        run_long_row(frame, block.cells);
-      } else {
-        run_passes(frame, rows, block.cells);
+  alignas(64) std::byte scratch[scratch_bytes];
+  std::byte* cells[max_terms];
+  const auto count = static_cast<int>(terms_.size());
+  const auto address = [&](int stream, Index plane, Index row) {
+    const Stream& given = block.streams[stream];
+    return given.planes[plane] + given.offset + row * given.row_stride;
+  };
+  for (int t = 0; t < count; ++t) {
+    if (terms_[t].place == in_stream) continue;
+    cells[t] = scratch + terms_[t].place * place_bytes_;
+    if (t < arguments_)
+      repeat_cell(cells[t], address(t, block.first, 0), terms_[t].size, std::min(block.cells, piece_cells_));
+  }
+  for (Index plane = block.first; plane < block.past; ++plane) {
+    for (Index row = 0; row < block.rows; ++row) {
+      for (Index start = 0; start < block.cells; start += piece_cells_) {
+        const Index length = std::min(block.cells - start, piece_cells_);
+        for (int t = 0; t < count; ++t) {
+          const auto& [size, place, loop, operands] = terms_[t];
+          // The result's stream follows those of the arguments.
+          if (place == in_stream) cells[t] = address(std::min(t, arguments_), plane, row) + start * size;
+          if (loop != nullptr)
+            loop(cells[t], cells[operands[0]], cells[operands[1]], cells[operands[2]], length);
+        }
       }
     }
   }

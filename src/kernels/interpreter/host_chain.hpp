@@ -3,37 +3,37 @@
 #include <selvage/kernels/block.hpp>
 #include <vector>
 
-#include "kernels/interpreter/chain_passes.hpp"
+#include "compiler/procedure/chain.hpp"
 
 namespace selvage::detail::chaining {
 
-/// Runs a chain on the calling thread, in pieces whose temporaries stay in the nearest cache.
+/// Runs a chain on the calling thread, as one loop for each operator. It takes a piece of a row at a time, so
+/// that the values between the operators stay in the nearest cache.
 class HostChain {
  public:
-  /// `vector_bytes` is 16, 32 or 64, and at most `widest_vector_bytes()`.
+  /// One operator on some cells. The result overlaps no operand.
+  using Loop = void (*)(std::byte* to, const std::byte* a, const std::byte* b, const std::byte* c,
+                        Index cells);
+
+  /// `vector_bytes` is at most `widest_vector_bytes()`.
   HostChain(const Chain& chain, int vector_bytes);
 
   void run(const Block& block) const;
 
  private:
-  /// A term that lies in one of the block's streams.
-  struct Streamed {
-    int stream;
-    int term;
-    Index size;
+  static constexpr int in_stream = -1;
+
+  struct Term {
+    Index size = 0;                    ///< of a cell
+    int place = in_stream;             ///< in scratch memory, where a scalar is repeated to fill a piece
+    Loop loop = nullptr;               ///< of an instruction
+    std::array<int, 3> operands = {};  ///< the first stands in for those that it lacks
   };
 
-  void compute_scalars(const Block& block, Frame& frame) const;
-  void place_temporaries(Frame& frame, std::byte* scratch, int rows, Index cells) const;
-  void locate_rows(const Block& block, Index plane, Index row, bool across_planes, int rows,
-                   Frame& frame) const;
-  void run_passes(const Frame& frame, int rows, Index cells) const;
-  void run_long_row(Frame& frame, Index cells) const;
-
-  Passes passes_;
-  std::vector<Streamed> scalars_;
-  std::vector<Streamed> arrays_;  ///< the result too
+  int arguments_;
+  std::vector<Term> terms_;
   Index piece_cells_;
+  Index place_bytes_;
 };
 
 }  // namespace selvage::detail::chaining
