@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 
 #include "base/arithmetic.hpp"

@@ -66,6 +66,9 @@ using CellOfNumber =
   return type.kind == CellType::Kind::boolean ? Number::u8 : number_of(part_of(type));
 }
 
+/// Writes `value` as a cell of a real type, and returns whether the cell holds it exactly.
+[[nodiscard]] bool store_exactly(CellType type, long double value, std::byte* cell);
+
 /// Calls `visit` with a zero of that type, which is a real one. `visit` may be a function for the host alone.
 #if defined(__NVCC__)
 #pragma nv_exec_check_disable

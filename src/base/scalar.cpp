@@ -51,6 +51,10 @@ bool store(CellType type, Wide value, std::byte* part) {
 
 }  // namespace
 
+bool store_exactly(CellType type, long double value, std::byte* cell) {
+  return store(type, value, cell) && (load(type, cell) == value || std::isnan(value));
+}
+
 Scalar::Scalar(CellType type, const void* value) : type_(type) {
   const auto* bytes = static_cast<const std::byte*>(value);
   if (type.size <= small_.size()) {

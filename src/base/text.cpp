@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
+
 #include <array>
 #include <cstring>
 #include <ostream>
@@ -8,16 +9,6 @@
 #include "base/cell_types.hpp"
 
 namespace selvage::detail {
-
-namespace {
-
-std::string joined(std::span<const Index> values, const char* between) {
-  std::string text;
-  for (const Index value : values) text += fmt::format("{}{}", text.empty() ? "" : between, value);
-  return text;
-}
-
-}  // namespace
 
 Index& first_index() {
   thread_local Index first = 0;
@@ -38,9 +29,11 @@ std::string cell_text(CellType type, const std::byte* cell) {
   return text;
 }
 
-std::string shape_text(std::span<const Index> shape) { return shape.empty() ? "()" : joined(shape, "x"); }
+std::string shape_text(std::span<const Index> shape) {
+  return shape.empty() ? "()" : fmt::format("{}", fmt::join(shape, "x"));
+}
 
-std::string point_text(std::span<const Index> point) { return fmt::format("({})", joined(point, ", ")); }
+std::string point_text(std::span<const Index> point) { return fmt::format("({})", fmt::join(point, ", ")); }
 
 std::string bytes_text(double bytes) {
   constexpr std::array units = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

@@ -8,19 +8,13 @@
 
 #include "base/thresholds.hpp"
 #include "comm/transport/mpi_check.hpp"
-#include "exchange/flight.hpp"
+#include "exchange/waiter.hpp"
 
 namespace selvage::detail {
 
 namespace {
 
 constexpr Index nobody = std::numeric_limits<Index>::max();
-
-void wait_in(Context* context, MPI_Request& request) {
-  for (Waiter waiter(context); !test_request(request); waiter.pause()) {
-    if (waiter.is_stalled()) waiter.report_stall_in_collective();
-  }
-}
 
 /// Calls `start(copy, request)` to begin a collective on a copy of `values`, waits, and copies the result
 /// back. A collective cannot be cancelled, so if the wait throws, the copy is leaked for MPI to go on using.
@@ -31,7 +25,7 @@ void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
   copy->assign(values.begin(), values.end());
   MPI_Request request = MPI_REQUEST_NULL;
   start(copy->data(), &request);
-  wait_in(Context::find(comm), request);
+  wait_for(request, Context::find(comm));
   std::ranges::copy(*copy, values.begin());
   delete std::exchange(spare, copy);
 }
@@ -180,7 +174,11 @@ void on_rank_zero(MPI_Comm comm, const std::function<void()>& work) {
   collectively(comm, comm_rank(comm) == 0 ? work : [] {});
 }
 
-void wait_for(MPI_Request& request) { wait_in(nullptr, request); }
+void wait_for(MPI_Request& request, Context* context) {
+  for (Waiter waiter(context); !test_request(request); waiter.pause()) {
+    if (waiter.is_stalled()) waiter.report_stall_in_collective();
+  }
+}
 
 void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation) {
   through_copy(comm, values, [&](Index* copy, MPI_Request* request) {

@@ -36,11 +36,6 @@ void begin_call(MPI_Comm comm, const char* name, const std::function<std::shared
 /// Collective. Does what `begin_call` does, for a call whose arguments are already in words.
 void require_agreement(MPI_Comm comm, const char* call, const std::string& arguments);
 
-/// Does what `begin_call` does, but checks a repeated call only the first time, or if `prepare(variables)`
-/// throws. The arguments that `prepare` adds to `variables` may change without causing a new check.
-template <class Prepare>
-void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare);
-
 using selvage::collectively;
 
 /// Collective. Runs `work` on rank 0 alone. If it throws there, every rank throws.
@@ -53,16 +48,19 @@ void broadcast(MPI_Comm comm, int root, void* data, std::size_t bytes);
 void all_reduce(MPI_Comm comm, std::span<Index> values, MPI_Op operation);
 
 /// Waits for a request. Unlike MPI_Wait, it keeps pending exchanges moving.
-void wait_for(MPI_Request& request);
+void wait_for(MPI_Request& request, Context* context = nullptr);
 
 /// Collective. Returns the `text` of rank `root` on every rank.
 [[nodiscard]] std::string broadcast_text(MPI_Comm comm, int root, std::string text);
 
-/// These implement `begin_repeatable_call`. Call `refuse_call` in a `catch` block: it throws on every rank.
-void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
-                         const Variables& variables);
+/// Collective. Call it in a `catch` block, in place of beginning the call. It throws on every rank.
 [[noreturn]] void refuse_call(Context& context, const char* name);
 
+void begin_prepared_call(Context& context, const std::shared_ptr<const Call>& call,
+                         const Variables& variables);
+
+/// Does what `begin_call` does, but checks a repeated call only the first time, or if `prepare(variables)`
+/// throws. The arguments that `prepare` adds to `variables` may change without causing a new check.
 template <class Prepare>
 void begin_repeatable_call(Context& context, const char* name, const Prepare& prepare) {
   const std::shared_ptr<const Call>* call = nullptr;

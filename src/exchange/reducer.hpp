@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <vector>
 
-#include "comm/context/context.hpp"
-#include "kernels/device/queue.hpp"
-#include "schedule/reduction.hpp"
+#include "exchange/route.hpp"
+#include "kernels/reduce/local_reduction.hpp"
 
 namespace selvage::detail {
 
@@ -14,17 +15,21 @@ class Reducer {
   /// Not collective. All ranks must give the same `signature` for the same reduction.
   Reducer(const char* call, const std::shared_ptr<Context>& context, const Reduction& reduction,
           const Decomposition& source, std::uint64_t signature);
-  Reducer(const Reducer&) = delete;
-  Reducer& operator=(const Reducer&) = delete;
-  ~Reducer();
 
   /// Collective. `source` and `target` are dense shards in the default memory space. It allocates nothing.
   void run(const Queue& queue, const std::byte* source, std::byte* target);
 
  private:
-  struct State;
+  struct Round {
+    std::shared_ptr<Route> route;
+    bool merges;
+  };
 
-  std::unique_ptr<State> state_;
+  std::size_t zero_bytes_ = 0;  ///< a sum of no cells is +0, which is not the identity of floating sums
+  bool has_target_ = false;
+  std::optional<reducing::LocalReduction> local_;
+  std::vector<Round> rounds_;
+  DeviceBuffer received_;
 };
 
 }  // namespace selvage::detail

@@ -19,10 +19,6 @@ Route::Copies prepared(const char* label, const std::array<std::vector<Copy>, 2>
   return {CopyList(label, copies[0], Space::host, freedom), CopyList(label, copies[1], Space::device, {})};
 }
 
-std::vector<Copy>& list_for(const Transfer& transfer, std::array<std::vector<Copy>, 2>& copies) {
-  return copies[transfer.space == Space::device ? 1 : 0];
-}
-
 }  // namespace
 
 Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers,
@@ -103,8 +99,11 @@ std::uint32_t Route::stamp_of(const MessageLayout& layout, std::uint64_t orders)
 
 CopyBuilder Route::copy_builder(int transfer, std::array<std::vector<Copy>, 2>& copies) const {
   const Transfer& chosen = transfers_[transfer];
-  const int slot = chosen.space == Space::device ? staging_slot() : constants_slot();
-  return {chosen, action_, {slot, constants_[transfer]}, list_for(chosen, copies)};
+  const bool on_device = chosen.space == Space::device;
+  return {chosen,
+          action_,
+          {on_device ? staging_slot() : constants_slot(), constants_[transfer]},
+          copies[on_device ? 1 : 0]};
 }
 
 void Route::add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const {

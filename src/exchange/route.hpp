@@ -59,14 +59,7 @@ class Route {
   /// device. With an `action` other than `assign`, the transfers run backwards, from targets to sources.
   Route(const char* call, std::shared_ptr<Context> context, std::vector<Transfer> transfers, int caller_slots,
         std::uint64_t signature, Action action = Action::assign, bool may_be_direct = true);
-  Route(const Route&) = delete;
-  Route& operator=(const Route&) = delete;
   ~Route();
-
-  [[nodiscard]] const std::vector<Transfer>& transfers() const { return transfers_; }
-
-  /// What this rank sends in one run.
-  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
   /// Makes the traffic count this route as a later round of the previous exchange.
   void continue_exchange() { traffic_.exchanges = 0; }
@@ -112,7 +105,7 @@ class Route {
   Copies pack_;
   Copies local_;
   Copies unpack_;
-  Traffic traffic_;
+  Traffic traffic_;          ///< what this rank sends in one run
   std::size_t flights_ = 0;  ///< the number of flights made so far
   std::vector<std::unique_ptr<Flight>> idle_;
 };

@@ -10,7 +10,6 @@
 
 #include "comm/transport/mpi_check.hpp"
 #include "exchange/flight.hpp"
-#include "geometry/text.hpp"
 
 namespace selvage::detail {
 

@@ -56,7 +56,7 @@ std::vector<Box> Stencil::boxes(const char* call, int axes) const {
   }
   if (kind_ != Kind::offsets) {
     const auto radius = radius_.on_axes(call, "the stencil's radius", axes);
-    const Box center = detail::box_of(Shape::filled(axes, 1));
+    const Box center = detail::no_offset(axes);
     boxes.push_back(center);
     for (int a = 0; a < axes; ++a) {
       Box& grown = kind_ == Kind::star ? boxes.emplace_back(center) : boxes.front();

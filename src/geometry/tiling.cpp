@@ -1,6 +1,7 @@
 // Decomposition::adopt: the cuts and the rank order that a code's own boxes imply.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/arithmetic.hpp"
 #include "geometry/box_set.hpp"
@@ -44,17 +45,15 @@ Decomposition without_cells(std::span<const Box> boxes) {
 }
 
 Cuts cuts_along(std::span<const Box> boxes, int axis) {
-  std::vector<Index> positions;
+  std::set<Index> positions;
   for (const Box& box : boxes) {
-    if (!box.empty()) positions.insert(positions.end(), {box.lo[axis], box.hi[axis]});
+    if (!box.empty()) positions.insert({box.lo[axis], box.hi[axis]});
   }
-  std::sort(positions.begin(), positions.end());
-  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
-  if (positions.front() != 0) {
-    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from {}", counted(positions.front()),
+  if (*positions.begin() != 0) {
+    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from {}", counted(*positions.begin()),
          counted(axis), counted(0));
   }
-  return Cuts::given(std::move(positions));
+  return Cuts::given({positions.begin(), positions.end()});
 }
 
 }  // namespace

@@ -53,8 +53,10 @@ void require_usable(const Request& request, Fields fields) {
     require_same_context(request.call, first, field.halo().grid.state());
     field.require_fit(request.call, i, true);
     if (request.combine) require_combinable(request.call, field.cells().type, action_of(request));
-    for (int a = 0; a < field.halo().grid.axes(); ++a)
-      require_negatable(request.call, field.boundaries()[a], field.cells().type);
+    for (int a = 0; a < field.halo().grid.axes(); ++a) {
+      for (const int side : {0, 1})
+        require_negatable(request.call, field.boundaries()[a].wall(side), field.cells().type);
+    }
   }
 }
 

@@ -132,18 +132,6 @@ ViewIndices FieldReader::order() const {
   return places;
 }
 
-Placement FieldReader::placement_by_view_axis(int slot) const {
-  const Box& owned = halo().grid.state().owned;
-  const ViewIndices places = order();
-  Placement placement{{slot, 0}, {}, {}};
-  for (int v = 0; v < places.axes(); ++v) {
-    placement.origin.push_back(places[v] < owned.axes() ? owned.lo[places[v]] - halo().ghosts[places[v]].below
-                                                        : 0);
-    placement.strides.push_back(cells().strides[v] * static_cast<Index>(cells().type.size));
-  }
-  return placement;
-}
-
 Transfer FieldReader::ghost_transfer(int slot) const {
   const Cells& view = cells();
   const Box& owned = halo().grid.state().owned;

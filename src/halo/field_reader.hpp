@@ -34,7 +34,7 @@ class FieldReader {
   /// Appends what every rank must agree on.
   void append_kind(std::vector<Index>& key) const;
 
-  /// That in words, which are the same on every rank.
+  /// Describes what `append_kind` appends, in words that are the same on every rank.
   [[nodiscard]] std::string kind_text() const;
 
   /// Appends how this rank has laid the cells out.
@@ -46,9 +46,6 @@ class FieldReader {
 
   /// For each axis of the view, its place among the grid's axes followed by the others.
   [[nodiscard]] ViewIndices order() const;
-
-  /// Where the cells lie, with the axes in the view's order.
-  [[nodiscard]] Placement placement_by_view_axis(int slot) const;
 
   /// The transfer that fills its ghosts.
   [[nodiscard]] Transfer ghost_transfer(int slot) const;

@@ -25,10 +25,6 @@ std::string walls_text(const Boundaries& boundaries, int axes) {
   return text;
 }
 
-void require_negatable(const char* call, const Boundary& boundary, CellType type) {
-  for (int side = 0; side < 2; ++side) require_negatable(call, boundary.wall(side), type);
-}
-
 void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
                      std::byte* constants) {
   for (int side = 0; side < 2; ++side) {

@@ -13,9 +13,6 @@ namespace selvage::detail {
 /// Describes the boundaries, as in "periodic, edge/open".
 [[nodiscard]] std::string walls_text(const Boundaries& boundaries, int axes);
 
-/// Throws an error in `call` if the boundary flips signs that cells of `type` do not have.
-void require_negatable(const char* call, const Boundary& boundary, CellType type);
-
 /// Writes the constants of one axis's walls to their places in a transfer's `constants`.
 void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
                      std::byte* constants);

@@ -60,9 +60,7 @@ Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed) {
 }
 
 AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
-  return shifted(extent, amount,
-                 {Wall{boundary.wall(0).kind, boundary.wall(0).negated},
-                  Wall{boundary.wall(1).kind, boundary.wall(1).negated}});
+  return shifted(extent, amount, std::array{boundary.wall(0), boundary.wall(1)});
 }
 
 AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Wall, 2>& walls) {

@@ -13,8 +13,8 @@ namespace selvage::detail {
   return number_size == sizeof(float) ? 11 : 68;
 }
 
-/// Each rank reduces its shard to partial results, and those meet in a number of rounds that is logarithmic
-/// in the ranks along the axis.
+/// Each rank reduces its shard to partial results, and those are merged in a number of rounds that is
+/// logarithmic in the ranks along the axis.
 struct Reduction {
   Operator code = Operator::add;  ///< add, multiply, minimum or maximum
   CellType type = {};

@@ -1,7 +1,5 @@
 #include "bindings/c/arguments.hpp"
 
-#include <array>
-
 #include "base/cell_types.hpp"
 #include "bindings/c/fortran_hooks.hpp"
 #include "halo/field_reader.hpp"
@@ -65,73 +63,29 @@ ViewIndices packed_strides(const ViewIndices& extents, bool column_major) {
   return strides;
 }
 
-/// Reads one selvage_field.
-class FieldArgument {
- public:
-  FieldArgument(const selvage_field& field, std::string label, int position)
-      : field_(field), label_(std::move(label)), position_(position) {}
-
-  [[nodiscard]] Field read() const {
-    require_zeroed("selvage_field", field_);
-    const SharedHalo& halo = this->halo();
-    const int axes = halo->extents.axes();
-    Field result = FieldReader::make(halo, cells(*halo), label_);
-    if (!all_zero(field_.grid_axes)) result = result.axes(Point(std::span(field_.grid_axes).first(axes)));
-    for (int a = 0; a < max_axes; ++a) {
-      if (field_.staggered[a] != 0) result = result.staggered(a);
-    }
-    if (field_.boundaries != nullptr)
-      result = result.boundary(boundaries_of(*field_.boundaries, halo->boundaries, axes));
-    for (int a = 0; a < axes && is_logical(field_.type); ++a)
-      require_logical(FieldReader(result).boundaries()[a]);
-    return result;
-  }
-
- private:
-  [[nodiscard]] std::string name() const {
-    return label_.empty() ? fmt::format("field {}", counted(position_)) : "view " + in_quotes(label_);
-  }
-
-  [[nodiscard]] const SharedHalo& halo() const {
-    if (field_.halo != nullptr && field_.grid != nullptr)
-      fail("{} has both a halo and a grid; give the halo if it has ghosts, or else the grid", name());
-    const SharedHalo* halo = halo_in(field_);
-    if (halo == nullptr) fail("{} has no halo or grid, or one that was destroyed", name());
-    return *halo;
-  }
-
-  [[nodiscard]] ViewIndices extents(const HaloState& halo) const {
-    if (field_.axes < 0 || field_.axes > max_view_axes)
-      fail("{} has {}; the limit is {}", name(), axes_text(field_.axes), max_view_axes);
-    if (field_.axes > 0) return std::span(field_.extents).first(field_.axes);
-    if (!all_zero(field_.extents) || !all_zero(field_.grid_axes))
+/// `name()` gives the field's name for errors.
+Cells cells_in(const selvage_field& field, const HaloState& halo, const auto& name) {
+  const std::optional<CellType> type = cell_type_named(field.type);
+  if (!type)
+    fail("{} has the type {}; give one such as SELVAGE_FLOAT64, or SELVAGE_BYTES(size)", name(), field.type);
+  if (field.on_device != 0 && default_space() == Space::host)
+    fail("{} is on a device, but this Selvage was built with a Kokkos that has no GPU", name());
+  if (field.axes < 0 || field.axes > max_view_axes)
+    fail("{} has {}; the limit is {}", name(), axes_text(field.axes), max_view_axes);
+  ViewIndices extents = std::span(field.extents).first(field.axes);
+  if (field.axes == 0) {
+    if (!all_zero(field.extents) || !all_zero(field.grid_axes))
       fail("{} has `extents` or `grid_axes`, so it needs `axes` too", name());
-    ViewIndices extents = halo.extents;
-    for (int a = 0; a < extents.axes(); ++a) extents[a] += field_.staggered[a] != 0 ? 1 : 0;
-    return extents;
+    for (int a = 0; a < halo.extents.axes(); ++a)
+      extents.push_back(halo.extents[a] + (field.staggered[a] != 0 ? 1 : 0));
   }
-
-  [[nodiscard]] Cells cells(const HaloState& halo) const {
-    const std::optional<CellType> type = cell_type_named(field_.type);
-    if (!type)
-      fail("{} has the type {}; give one such as SELVAGE_FLOAT64, or SELVAGE_BYTES(size)", name(),
-           field_.type);
-    if (field_.on_device != 0 && default_space() == Space::host)
-      fail("{} is on a device, but this Selvage was built with a Kokkos that has no GPU", name());
-    Cells cells{.data = static_cast<std::byte*>(field_.data),
-                .type = *type,
-                .extents = extents(halo),
-                .on_device = field_.on_device != 0};
-    cells.strides = all_zero(field_.strides)
-                        ? packed_strides(cells.extents, field_.column_major != 0)
-                        : ViewIndices(std::span(field_.strides).first(cells.extents.size()));
-    return cells;
-  }
-
-  const selvage_field& field_;
-  std::string label_;
-  int position_;
-};
+  return {.data = static_cast<std::byte*>(field.data),
+          .type = *type,
+          .extents = extents,
+          .strides = all_zero(field.strides) ? packed_strides(extents, field.column_major != 0)
+                                             : ViewIndices(std::span(field.strides).first(extents.size())),
+          .on_device = field.on_device != 0};
+}
 
 }  // namespace
 
@@ -207,8 +161,27 @@ void refuse_without_halo(const selvage_field* fields, int count) {
                                               : "the halo or grid has not been created, or was destroyed");
 }
 
-Field field_of(const selvage_field& field, std::string label, int position) {
-  return FieldArgument(field, std::move(label), position).read();
+Field field_of(const selvage_field& field, const std::string& label, int position) {
+  const auto name = [&] {
+    return label.empty() ? fmt::format("field {}", counted(position)) : "view " + in_quotes(label);
+  };
+  require_zeroed("selvage_field", field);
+  if (field.halo != nullptr && field.grid != nullptr)
+    fail("{} has both a halo and a grid; give the halo if it has ghosts, or else the grid", name());
+  const SharedHalo* found = halo_in(field);
+  if (found == nullptr) fail("{} has no halo or grid, or one that was destroyed", name());
+  const HaloState& halo = **found;
+  const int axes = halo.extents.axes();
+  Field result = FieldReader::make(*found, cells_in(field, halo, name), label);
+  if (!all_zero(field.grid_axes)) result = result.axes(Point(std::span(field.grid_axes).first(axes)));
+  for (int a = 0; a < max_axes; ++a) {
+    if (field.staggered[a] != 0) result = result.staggered(a);
+  }
+  if (field.boundaries != nullptr)
+    result = result.boundary(boundaries_of(*field.boundaries, halo.boundaries, axes));
+  for (int a = 0; a < axes && is_logical(field.type); ++a)
+    require_logical(FieldReader(result).boundaries()[a]);
+  return result;
 }
 
 }  // namespace selvage::detail::bindings

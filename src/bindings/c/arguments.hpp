@@ -2,7 +2,6 @@
 #pragma once
 
 #include <selvage/geometry/range.hpp>
-#include <span>
 #include <string>
 
 #include "bindings/c/handles.hpp"
@@ -33,6 +32,6 @@ void require_logical(const Boundary& boundary);
 [[noreturn]] void refuse_without_halo(const selvage_field* fields, int count);
 
 /// `label` names it in messages. If that is empty, its `position` among the call's fields does.
-[[nodiscard]] Field field_of(const selvage_field& field, std::string label, int position = 0);
+[[nodiscard]] Field field_of(const selvage_field& field, const std::string& label, int position = 0);
 
 }  // namespace selvage::detail::bindings

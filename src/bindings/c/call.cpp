@@ -1,6 +1,5 @@
 #include "bindings/c/call.hpp"
 
-#include <array>
 #include <string_view>
 
 #include "bindings/c/fortran_hooks.hpp"
@@ -9,31 +8,16 @@ namespace selvage::detail::bindings {
 
 namespace {
 
-/// A text that never allocates, and outlives the destructors that run when a program ends.
-template <std::size_t Capacity>
-class FixedText {
- public:
-  void assign(std::string_view text) {
-    size_ = 0;
-    append(text);
-  }
+// Plain arrays never allocate, and outlive the destructors that run when a program ends.
+thread_local char last_error[8192];
+thread_local char fortran_call[64];
+thread_local char fortran_complaint[256];
 
-  /// What does not fit is left out.
-  void append(std::string_view text) {
-    size_ += text.copy(letters_.data() + size_, Capacity - size_);
-    letters_[size_] = '\0';
-  }
-
-  [[nodiscard]] std::string_view view() const { return {letters_.data(), size_}; }
-
- private:
-  std::array<char, Capacity + 1> letters_ = {};
-  std::size_t size_ = 0;
-};
-
-thread_local FixedText<8191> last_error;
-thread_local FixedText<63> fortran_call;
-thread_local FixedText<255> fortran_complaint;
+/// What does not fit is left out.
+template <std::size_t Size>
+void assign(char (&to)[Size], std::string_view text) {
+  to[text.copy(to, Size - 1)] = '\0';
+}
 
 /// A message without the name of the C++ call that starts it.
 std::string_view reason_in(std::string_view message) {
@@ -46,32 +30,32 @@ std::string_view reason_in(std::string_view message) {
 }  // namespace
 
 selvage_status keep_error(const char* call) noexcept {
-  last_error.assign(fortran_call.view().empty() ? call : fortran_call.view());
-  last_error.append(": ");
+  const auto keep = [&](selvage_status status, std::string_view reason) {
+    *fmt::format_to_n(last_error, sizeof(last_error) - 1, "{}: {}",
+                      fortran_call[0] != '\0' ? fortran_call : call, reason)
+         .out = '\0';
+    return status;
+  };
   try {
     throw;
   } catch (const StatusError& error) {
-    last_error.append(error.what());
-    return error.status;
+    return keep(error.status, error.what());
   } catch (const std::bad_alloc&) {
-    last_error.append("this rank ran out of memory");
-    return SELVAGE_ERROR_MEMORY;
+    return keep(SELVAGE_ERROR_MEMORY, "this rank ran out of memory");
   } catch (const std::exception& error) {
-    last_error.append(reason_in(error.what()));
+    return keep(SELVAGE_ERROR, reason_in(error.what()));
   } catch (...) {
-    last_error.append("an exception of an unknown type was thrown");
+    return keep(SELVAGE_ERROR, "an exception of an unknown type was thrown");
   }
-  return SELVAGE_ERROR;
 }
 
 void leave_call() noexcept {
   first_index() = 0;
-  fortran_call.assign({});
-  fortran_complaint.assign({});
+  fortran_call[0] = fortran_complaint[0] = '\0';
 }
 
 void require_no_complaint() {
-  if (!fortran_complaint.view().empty()) fail("{}", fortran_complaint.view());
+  if (fortran_complaint[0] != '\0') throw Error(fortran_complaint);
 }
 
 extern "C" {
@@ -79,11 +63,11 @@ extern "C" {
 void selvage_fortran_enter(const char* call, std::size_t call_length, const char* complaint,
                            std::size_t complaint_length) noexcept {
   first_index() = 1;
-  fortran_call.assign({call, call_length});
-  fortran_complaint.assign({complaint, complaint_length});
+  assign(fortran_call, {call, call_length});
+  assign(fortran_complaint, {complaint, complaint_length});
 }
 
-const char* selvage_last_error(void) { return last_error.view().data(); }
+const char* selvage_last_error(void) { return last_error; }
 
 const char* selvage_version(void) { return SELVAGE_VERSION_STRING; }
 

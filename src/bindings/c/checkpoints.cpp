@@ -7,12 +7,7 @@ namespace selvage::detail::bindings {
 
 namespace {
 
-struct KeptCheckpoint {
-  FieldCheckpoint checkpoint;
-  std::string text;  ///< keeps the last text that was returned alive
-};
-
-using Checkpoints = Handles<selvage_checkpoint, std::unique_ptr<KeptCheckpoint>>;
+using Checkpoints = Handles<selvage_checkpoint, std::unique_ptr<FieldCheckpoint>>;
 
 Checkpoints& checkpoints() {
   static auto* const table = new Checkpoints("checkpoint");
@@ -47,9 +42,9 @@ selvage_status with_entry(const char* call, selvage_checkpoint checkpoint, const
 template <class T, class Kept>
 T value_in(Kept& kept, const std::string& name, const char* noun) {
   try {
-    return kept.checkpoint.entries().template get<T>(name);
+    return kept.entries.template get<T>(name);
   } catch (const Error&) {
-    if (kept.checkpoint.entries().contains(name)) fail("the value {} is not {}", in_quotes(name), noun);
+    if (kept.entries.contains(name)) fail("the value {} is not {}", in_quotes(name), noun);
     throw;
   }
 }
@@ -77,7 +72,7 @@ selvage_status selvage_checkpoint_create(MPI_Comm comm, selvage_checkpoint* chec
   return with_checkpoints(__func__, [&, call = __func__](auto& table) {
     const auto context = context_of(call, comm);
     read_together(call, *context, [&] { given("checkpoint", checkpoint); });
-    *checkpoint = table.add(std::make_unique<KeptCheckpoint>(KeptCheckpoint{FieldCheckpoint(context), {}}));
+    *checkpoint = table.add(std::make_unique<FieldCheckpoint>(context));
   });
 }
 
@@ -90,46 +85,44 @@ selvage_status selvage_checkpoint_add(selvage_checkpoint checkpoint, const char*
   return with_entry(__func__, checkpoint, name, [&, call = __func__](auto& kept, const std::string& key) {
     const Field added = field_of(*given("field", field), key);
     FieldReader(added).require_fit(call, 0, true);  // its errors have the caller's order of axes
-    kept.checkpoint.add(call, key, field->column_major != 0 ? transposed(*field, added, key) : added);
+    kept.add(call, key, field->column_major != 0 ? transposed(*field, added, key) : added);
   });
 }
 
 selvage_status selvage_checkpoint_require_integer(selvage_checkpoint checkpoint, const char* name,
                                                   int64_t setting) {
-  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    kept.checkpoint.entries().require(key, setting);
-  });
+  return with_entry(__func__, checkpoint, name,
+                    [&](auto& kept, const std::string& key) { kept.entries.require(key, setting); });
 }
 
 selvage_status selvage_checkpoint_require_real(selvage_checkpoint checkpoint, const char* name,
                                                double setting) {
-  return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    kept.checkpoint.entries().require(key, setting);
-  });
+  return with_entry(__func__, checkpoint, name,
+                    [&](auto& kept, const std::string& key) { kept.entries.require(key, setting); });
 }
 
 selvage_status selvage_checkpoint_require_text(selvage_checkpoint checkpoint, const char* name,
                                                const char* setting) {
   return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    kept.checkpoint.entries().require(key, std::string(given("setting", setting)));
+    kept.entries.require(key, std::string(given("setting", setting)));
   });
 }
 
 selvage_status selvage_checkpoint_set_integer(selvage_checkpoint checkpoint, const char* name,
                                               int64_t value) {
   return with_entry(__func__, checkpoint, name,
-                    [&](auto& kept, const std::string& key) { kept.checkpoint.entries().set(key, value); });
+                    [&](auto& kept, const std::string& key) { kept.entries.set(key, value); });
 }
 
 selvage_status selvage_checkpoint_set_real(selvage_checkpoint checkpoint, const char* name, double value) {
   return with_entry(__func__, checkpoint, name,
-                    [&](auto& kept, const std::string& key) { kept.checkpoint.entries().set(key, value); });
+                    [&](auto& kept, const std::string& key) { kept.entries.set(key, value); });
 }
 
 selvage_status selvage_checkpoint_set_text(selvage_checkpoint checkpoint, const char* name,
                                            const char* value) {
   return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    kept.checkpoint.entries().set(key, std::string(given("value", value)));
+    kept.entries.set(key, std::string(given("value", value)));
   });
 }
 
@@ -149,30 +142,30 @@ selvage_status selvage_checkpoint_get_real(selvage_checkpoint checkpoint, const 
 selvage_status selvage_checkpoint_get_text(selvage_checkpoint checkpoint, const char* name,
                                            const char** value) {
   return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    kept.text = value_in<std::string>(kept, key, "a text");
-    *given("value", value) = kept.text.c_str();
+    kept.last_text = value_in<std::string>(kept, key, "a text");
+    *given("value", value) = kept.last_text.c_str();
   });
 }
 
 selvage_status selvage_checkpoint_contains(selvage_checkpoint checkpoint, const char* name, int* found) {
   return with_entry(__func__, checkpoint, name, [&](auto& kept, const std::string& key) {
-    *given("found", found) = kept.checkpoint.entries().contains(key) ? 1 : 0;
+    *given("found", found) = kept.entries.contains(key) ? 1 : 0;
   });
 }
 
 selvage_status selvage_checkpoint_save(selvage_checkpoint checkpoint, const char* path) {
   return with_checkpoints(__func__, [&, call = __func__](auto& table) {
     auto& kept = *table.at(checkpoint);
-    read_together(call, kept.checkpoint.context(), [&] { given("path", path); });
-    kept.checkpoint.save(call, path);
+    read_together(call, kept.context(), [&] { given("path", path); });
+    kept.save(call, path);
   });
 }
 
 selvage_status selvage_checkpoint_load(selvage_checkpoint checkpoint, const char* path) {
   return with_checkpoints(__func__, [&, call = __func__](auto& table) {
     auto& kept = *table.at(checkpoint);
-    read_together(call, kept.checkpoint.context(), [&] { given("path", path); });
-    kept.checkpoint.load(call, path);
+    read_together(call, kept.context(), [&] { given("path", path); });
+    kept.load(call, path);
   });
 }
 

@@ -51,18 +51,17 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
   for (const auto& [name, field] : fields_) {
     const Borrowed view = field;
     const Layout layout{{}, array_split(FieldReader(field)).shard(context_->rank()), view.strides()};
-    in_place.push_back(
-        view.space() == default_space() && layout.is_packed(static_cast<Index>(view.type().size), false) ? 1
-                                                                                                         : 0);
+    const bool is_dense = layout.is_packed(static_cast<Index>(view.type().size), false);
+    in_place.push_back(is_dense && view.space() == default_space() ? 1 : 0);
   }
-  all_reduce(context_->comm(), in_place, MPI_MIN);  // since a copy is collective
+  all_reduce(context_->comm(), in_place, MPI_MIN);  // copying is collective, so all ranks must choose alike
 
   std::vector<Copied> copies;
   collectively(context_->comm(), [&] {
     auto stays = in_place.begin();
     for (const auto& [name, field] : fields_) {
       const AnyArray array = borrowing_array(FieldReader(field));
-      checkpoint_.add(name, array);
+      entries.add(name, array);
       if (*stays++ != 0) {
         lend(array, Borrowed(field).data());
         continue;
@@ -78,12 +77,12 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
 void FieldCheckpoint::save(const char* call, const std::string& path) {
   const std::vector<Copied> copies = bind_arrays(call);
   for (const Copied& copy : copies) run_copy(*copy.field, copy.array, true);
-  checkpoint_.save(path);
+  entries.save(path);
 }
 
 void FieldCheckpoint::load(const char* call, const std::string& path) {
   const std::vector<Copied> copies = bind_arrays(call);
-  checkpoint_.load(path);
+  entries.load(path);
   for (const Copied& copy : copies) run_copy(*copy.field, copy.array, false);
   Queue().fence();
 }

@@ -14,18 +14,18 @@ namespace selvage::detail::bindings {
 class FieldCheckpoint {
  public:
   explicit FieldCheckpoint(std::shared_ptr<Context> context)
-      : context_(std::move(context)), checkpoint_(context_->user()) {}
+      : entries(context->user()), context_(std::move(context)) {}
 
   [[nodiscard]] const Context& context() const { return *context_; }
-
-  /// Returns the checkpoint, in which to set settings and values.
-  [[nodiscard]] Checkpoint& entries() { return checkpoint_; }
 
   void add(const char* call, const std::string& name, const Field& field);
 
   /// Collective.
   void save(const char* call, const std::string& path);
   void load(const char* call, const std::string& path);
+
+  Checkpoint entries;     ///< in which to set settings and values
+  std::string last_text;  ///< keeps alive the last text that C was given
 
  private:
   struct Copied {
@@ -38,7 +38,6 @@ class FieldCheckpoint {
   [[nodiscard]] std::vector<Copied> bind_arrays(const char* call);
 
   std::shared_ptr<Context> context_;
-  Checkpoint checkpoint_;
   std::map<std::string, Field> fields_;
 };
 

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "bindings/c/fortran_hooks.hpp"
+#include "exchange/collective.hpp"
 
 namespace {
 
@@ -33,17 +34,9 @@ selvage_type type_of(const CFI_cdesc_t& array) {
   return SELVAGE_BYTES(size);
 }
 
-bool mpi_runs() {
-  int started = 0;
-  int stopped = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&stopped);
-  return started != 0 && stopped == 0;
-}
-
 /// Open MPI gives a null pointer for a number that is no communicator, and aborts if it is not running.
 MPI_Comm comm_of(int comm) {
-  if (!mpi_runs()) return MPI_COMM_NULL;
+  if (!selvage::detail::mpi_is_running()) return MPI_COMM_NULL;
   MPI_Comm converted = MPI_Comm_f2c(comm);
   return converted == MPI_Comm() ? MPI_COMM_NULL : converted;
 }
@@ -83,7 +76,7 @@ selvage_type selvage_fortran_copy_cell(const CFI_cdesc_t* value, void* cell, std
 
 [[noreturn]] void selvage_fortran_end_job(const char* message) {
   std::fprintf(stderr, "selvage: %s\n", message);
-  if (mpi_runs()) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  if (selvage::detail::mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::exit(EXIT_FAILURE);
 }
 

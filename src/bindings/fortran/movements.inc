@@ -28,26 +28,31 @@ function ranges_for_c(ranges, axes, complaint) result(list)
   end do
 end function
 
-! Describes the source and the results, of which there are `many` along one more dimension, or else one. What is
-! wrong with any of them is the complaint of the source.
-subroutine describe_movement(self, array, results, many, onto, dims, on_device, source, list)
+! Runs a shift if there is a `shift`, a slice if there are `ranges`, and otherwise a multi-rotate. With `left`
+! and `right`, `results` has one more dimension, which counts the results.
+subroutine run_movement(name, self, array, results, onto, dims, on_device, stat, errmsg, dim, left, right, &
+                        ranges, shift, boundary)
+  character(*), intent(in) :: name
   type(selvage_grid), intent(in) :: self
   type(*), intent(in), target :: array(..)
   type(*), intent(inout), target :: results(..)
-  logical, intent(in) :: many
   type(selvage_grid), intent(in), optional :: onto
-  integer, intent(in), optional :: dims(:)
+  integer, intent(in), optional :: dims(:), dim, left, right, shift
   logical, intent(in), optional :: on_device
-  type(selvage_field), intent(out) :: source
-  type(c_field), allocatable, intent(out) :: list(:)
+  integer, intent(out), optional :: stat
+  character(*), intent(inout), optional :: errmsg
+  type(selvage_range), intent(in), optional :: ranges(:)
+  type(wall), intent(in), optional, target :: boundary
   type(selvage_grid) :: home
-  type(selvage_field) :: field
-  integer :: i
+  type(selvage_field) :: source, field
+  type(c_field), allocatable :: list(:)
+  type(c_range) :: sections(max_axes)
+  integer :: axis, i, status
 
   home = self
   if (present(onto)) home = onto
   call describe(self, array, source, dims=dims, on_device=on_device)
-  if (.not. many) then
+  if (.not. present(left)) then
     call describe(home, results, field, dims=dims, on_device=on_device)
     allocate (list(1), source=field%c)
   else if (rank(results) == rank(array) + 1) then
@@ -62,27 +67,18 @@ subroutine describe_movement(self, array, results, many, onto, dims, on_device, 
                       number_text(rank(array) + 1) // ', of which the last counts the results'
   end if
   call complain(source%complaint, field%complaint)
-end subroutine
-
-subroutine run_shift(name, self, array, result, shift, boundary, dim, onto, dims, on_device, stat, errmsg)
-  character(*), intent(in) :: name
-  type(selvage_grid), intent(in) :: self
-  type(*), intent(in), target :: array(..)
-  type(*), intent(inout), target :: result(..)
-  integer, intent(in) :: shift
-  type(wall), intent(in), target :: boundary
-  integer, intent(in), optional :: dim, dims(:)
-  type(selvage_grid), intent(in), optional :: onto
-  logical, intent(in), optional :: on_device
-  integer, intent(out), optional :: stat
-  character(*), intent(inout), optional :: errmsg
-  type(selvage_field) :: source
-  type(c_field), allocatable :: list(:)
-  integer :: axis
-  call describe_movement(self, array, result, .false., onto, dims, on_device, source, list)
+  if (present(ranges)) sections = ranges_for_c(ranges, rank(array), source%complaint)
   axis = axis_for_c(dim, rank(array), source%complaint)
+
   call enter(name, source%complaint)
-  call conclude(c_shift(source%c, axis, int(shift, c_int64_t), wall_for_c(boundary), list(1)), stat, errmsg)
+  if (present(shift)) then
+    status = c_shift(source%c, axis, int(shift, c_int64_t), wall_for_c(boundary), list(1))
+  else if (present(ranges)) then
+    status = c_multi_slice(source%c, sections, axis, given_or(left, 0), given_or(right, 0), list, size(list))
+  else
+    status = c_multi_rotate(source%c, axis, left, right, list, size(list))
+  end if
+  call conclude(status, stat, errmsg)
 end subroutine
 
 ! result = cshift(array, shift, dim), of the whole arrays.
@@ -96,8 +92,8 @@ subroutine grid_cshift(self, array, result, shift, dim, onto, dims, on_device, s
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  call run_shift('grid%cshift', self, array, result, shift, wall(c_periodic), dim, onto, dims, on_device, &
-                 stat, errmsg)
+  call run_movement('grid%cshift', self, array, result, onto, dims, on_device, stat, errmsg, dim, &
+                    shift=shift, boundary=wall(c_periodic))
 end subroutine
 
 ! result = eoshift(array, shift, boundary, dim), where the boundary is by default the constant 0.
@@ -115,8 +111,8 @@ subroutine grid_eoshift(self, array, result, shift, boundary, dim, onto, dims, o
   type(selvage_boundary) :: walls
   walls = selvage_constant(0)
   if (present(boundary)) walls = boundary
-  call run_shift('grid%eoshift', self, array, result, shift, merge(walls%low, walls%high, shift < 0), dim, onto, &
-                 dims, on_device, stat, errmsg)
+  call run_movement('grid%eoshift', self, array, result, onto, dims, on_device, stat, errmsg, dim, &
+                    shift=shift, boundary=merge(walls%low, walls%high, shift < 0))
 end subroutine
 
 ! results(..., i) = cshift(array, left + 1 - i, dim), for i from 1 to left + right + 1.
@@ -130,13 +126,7 @@ subroutine grid_multi_rotate(self, array, results, dim, left, right, onto, dims,
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  type(selvage_field) :: source
-  type(c_field), allocatable :: list(:)
-  integer :: axis
-  call describe_movement(self, array, results, .true., onto, dims, on_device, source, list)
-  axis = axis_for_c(dim, rank(array), source%complaint)
-  call enter('grid%multi_rotate', source%complaint)
-  call conclude(c_multi_rotate(source%c, axis, left, right, list, size(list)), stat, errmsg)
+  call run_movement('grid%multi_rotate', self, array, results, onto, dims, on_device, stat, errmsg, dim, left, right)
 end subroutine
 
 ! result = array(ranges)
@@ -150,13 +140,7 @@ subroutine grid_slice(self, array, result, ranges, onto, dims, on_device, stat, 
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  type(selvage_field) :: source
-  type(c_field), allocatable :: list(:)
-  type(c_range) :: sections(max_axes)
-  call describe_movement(self, array, result, .false., onto, dims, on_device, source, list)
-  sections = ranges_for_c(ranges, rank(array), source%complaint)
-  call enter('grid%slice', source%complaint)
-  call conclude(c_multi_slice(source%c, sections, 0, 0, 0, list, 1), stat, errmsg)
+  call run_movement('grid%slice', self, array, result, onto, dims, on_device, stat, errmsg, ranges=ranges)
 end subroutine
 
 ! On axis `dim`, results(..., i) is the section first + i - 1 : last - (left + right) + i - 1 : step.
@@ -171,13 +155,6 @@ subroutine grid_multi_slice(self, array, results, ranges, dim, left, right, onto
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  type(selvage_field) :: source
-  type(c_field), allocatable :: list(:)
-  type(c_range) :: sections(max_axes)
-  integer :: axis
-  call describe_movement(self, array, results, .true., onto, dims, on_device, source, list)
-  sections = ranges_for_c(ranges, rank(array), source%complaint)
-  axis = axis_for_c(dim, rank(array), source%complaint)
-  call enter('grid%multi_slice', source%complaint)
-  call conclude(c_multi_slice(source%c, sections, axis, left, right, list, size(list)), stat, errmsg)
+  call run_movement('grid%multi_slice', self, array, results, onto, dims, on_device, stat, errmsg, dim, left, &
+                    right, ranges)
 end subroutine

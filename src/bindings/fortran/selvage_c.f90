@@ -97,14 +97,6 @@ module selvage_c
       type(c_ptr), value :: text
     end function
 
-    type(c_ptr) function c_last_error() bind(c, name='selvage_last_error')
-      import
-    end function
-
-    type(c_ptr) function c_version() bind(c, name='selvage_version')
-      import
-    end function
-
     integer(c_int) function c_grid_create(comm, axes, shape, options, grid) &
         bind(c, name='selvage_fortran_grid_create')
       import
@@ -267,6 +259,10 @@ module selvage_c
 
   ! These are the argument lists that several functions share.
   abstract interface
+    type(c_ptr) function c_get_text() bind(c)
+      import
+    end function
+
     integer(c_int) function c_handle_call(handle) bind(c)
       import
       type(c_ptr), intent(inout) :: handle
@@ -311,6 +307,8 @@ module selvage_c
     end function
   end interface
 
+  procedure(c_get_text), bind(c, name='selvage_last_error') :: c_last_error
+  procedure(c_get_text), bind(c, name='selvage_version') :: c_version
   procedure(c_handle_call), bind(c, name='selvage_grid_destroy') :: c_grid_destroy
   procedure(c_handle_call), bind(c, name='selvage_halo_destroy') :: c_halo_destroy
   procedure(c_handle_call), bind(c, name='selvage_finish') :: c_finish

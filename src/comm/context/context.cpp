@@ -197,14 +197,7 @@ void Context::close() {
   close_device();
 
   const bool is_sound = watchdog_->fatal_error().empty() && is_flushed();
-  if (settings_.report && watchdog_->has_ended_well()) {
-    const auto& links = watchdog_->ledger.links;
-    const auto shared_links =
-        std::ranges::count_if(links, [&](const auto& link) { return shares_memory_with(link.first); });
-    print_report(comm_, user_,
-                 {traffic, times, shared_links, std::ssize(links) - shared_links, device.name,
-                  device.why_not_nccl, device.why_not_mpi});
-  }
+  if (settings_.report && watchdog_->has_ended_well()) print_report(*this);
   shared_.reset();
   if (is_sound) {
     mpi_.reset();

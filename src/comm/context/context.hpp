@@ -44,8 +44,6 @@ class Context {
   static void require_usable(const char* call, MPI_Comm user);
 
   Context(MPI_Comm user, const Settings& settings);
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
   ~Context();
 
   void require_open(const char* call) const {

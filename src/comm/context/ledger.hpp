@@ -91,6 +91,8 @@ class Ledger {
 
   [[nodiscard]] Excerpt excerpt(Index last) const;
 
+  [[nodiscard]] Link link_to(int peer) const { return links.contains(peer) ? links.at(peer) : Link{}; }
+
   std::map<int, Link> links;
 
   /// The number of consistency checks that this rank has entered, and whether it is in one now.

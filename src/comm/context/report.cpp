@@ -5,11 +5,11 @@
 #include <array>
 #include <cstdio>
 
-#include "comm/transport/mpi_check.hpp"
+#include "comm/context/context.hpp"
 
 namespace selvage::detail {
 
-void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
+void print_report(const Context& context) {
   struct Row {
     const char* name;
     double value;
@@ -18,17 +18,23 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
   const auto count = [](const char* name, std::int64_t value) {
     return Row{name, static_cast<double>(value), 0};
   };
-  const std::array rows = {
-      count("exchanges", mine.traffic.exchanges),   count("messages", mine.traffic.messages),
-      count("bytes", mine.traffic.bytes),           count("peers by shared memory", mine.shared_peers),
-      count("peers by MPI", mine.mpi_peers),        Row{"pack (s)", mine.times.pack, 6},
-      Row{"local copies (s)", mine.times.local, 6}, Row{"wait (s)", mine.times.wait, 6},
-      Row{"unpack (s)", mine.times.unpack, 6}};
-  const int rank = comm_rank(comm);
-  const int size = comm_size(comm);
+  const auto& links = context.watchdog().ledger.links;
+  const auto shared =
+      std::ranges::count_if(links, [&](const auto& link) { return context.shares_memory_with(link.first); });
+  const std::array rows = {count("exchanges", context.traffic.exchanges),
+                           count("messages", context.traffic.messages),
+                           count("bytes", context.traffic.bytes),
+                           count("peers by shared memory", shared),
+                           count("peers by MPI", std::ssize(links) - shared),
+                           Row{"pack (s)", context.times.pack, 6},
+                           Row{"local copies (s)", context.times.local, 6},
+                           Row{"wait (s)", context.times.wait, 6},
+                           Row{"unpack (s)", context.times.unpack, 6}};
+  MPI_Comm comm = context.comm();
+  const int size = context.size();
   char name[MPI_MAX_OBJECT_NAME] = {};
   int length = 0;
-  MPI_Comm_get_name(user, name, &length);
+  MPI_Comm_get_name(context.user(), name, &length);
 
   std::string text = fmt::format("Selvage on {} rank{} of {}\n  {:<24}{:>16}{:>16}{:>16}{:>16}{:>9}\n", size,
                                  size == 1 ? "" : "s", length > 0 ? name : "an unnamed communicator", "",
@@ -37,7 +43,7 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
     struct {
       double value;
       int rank;
-    } most{row.value, rank};
+    } most{row.value, context.rank()};
     double least = row.value;
     double total = row.value;
     MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_DOUBLE_INT, MPI_MAXLOC, comm);
@@ -49,13 +55,13 @@ void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine) {
     }
     text += fmt::format("{:>9}\n", most.rank);
   }
-  if (mine.device_path != nullptr) {
-    text += fmt::format("  device cells travel by {}{}{}\n", mine.device_path,
-                        mine.why_not_nccl.empty() ? "" : "; not by NCCL, since ", mine.why_not_nccl);
-    if (!mine.why_not_mpi.empty())
-      text += fmt::format("  not by GPU-aware MPI, since {}\n", mine.why_not_mpi);
+  if (const DevicePath& device = context.device; device.name != nullptr) {
+    text += fmt::format("  device cells travel by {}{}{}\n", device.name,
+                        device.why_not_nccl.empty() ? "" : "; not by NCCL, since ", device.why_not_nccl);
+    if (!device.why_not_mpi.empty())
+      text += fmt::format("  not by GPU-aware MPI, since {}\n", device.why_not_mpi);
   }
-  if (rank == 0) std::fputs(text.c_str(), stderr);
+  if (context.rank() == 0) std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace selvage::detail

@@ -1,11 +1,7 @@
 // What SELVAGE_REPORT=1 measures and prints.
 #pragma once
 
-#include <mpi.h>
-
 #include <chrono>
-#include <selvage/transport/traffic.hpp>
-#include <string>
 
 namespace selvage::detail {
 
@@ -27,17 +23,9 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_;
 };
 
-struct RankReport {
-  Traffic traffic;
-  PhaseTimes times;
-  std::int64_t shared_peers = 0;
-  std::int64_t mpi_peers = 0;
-  const char* device_path = nullptr;  ///< none if no cells lay on a device
-  std::string why_not_nccl = {};
-  std::string why_not_mpi = {};
-};
+class Context;
 
-/// Collective over `comm`, a duplicate of `user`. Its rank 0 prints the spread over ranks to standard error.
-void print_report(MPI_Comm comm, MPI_Comm user, const RankReport& mine);
+/// Collective. Rank 0 prints to standard error how the context's traffic and times vary over the ranks.
+void print_report(const Context& context);
 
 }  // namespace selvage::detail

@@ -83,10 +83,8 @@ void Watchdog::post(int peer, int tag, std::string bytes) {
 void Watchdog::post(int peer, Note note) {
   note.restarts = ledger.restarts();
   note.checks = ledger.checks;
-  if (const auto link = ledger.links.find(peer); link != ledger.links.end()) {
-    note.sent = link->second.sent;
-    note.received = link->second.received;
-  }
+  note.sent = ledger.link_to(peer).sent;
+  note.received = ledger.link_to(peer).received;
   post(peer, note_tag, bytes_of(note));
 }
 
@@ -172,8 +170,7 @@ bool Watchdog::waits_in_vain(int peer, const Note& note) {
   if (ledger.remembers(number) && ledger.chain(number) != note.calls.chain) return true;
   if (left_because_ == nullptr && ledger.calls() <= number) return false;
   // This rank is past the peer's call, so has posted all that it ever will for it.
-  const auto found = ledger.links.find(peer);
-  const Link link = found != ledger.links.end() ? found->second : Link{};
+  const Link link = ledger.link_to(peer);
   return ledger.calls() < number || ledger.checks < note.checks || link.sent < note.received ||
          link.received < note.sent;
 }
@@ -211,15 +208,12 @@ void Watchdog::withdraw_warning() {
 
 void Watchdog::spread(int tag, const std::string& bytes) {
   // Send to every peer, and to ranks at distances of powers of two, so that a busy rank cannot stop the news.
-  std::vector<int> peers;
-  peers.reserve(ledger.links.size());
-  for (const auto& [peer, link] : ledger.links) peers.push_back(peer);
+  std::set<int> peers;
+  for (const auto& [peer, link] : ledger.links) peers.insert(peer);
   for (Index step = 1; step < size_; step *= 2) {
-    peers.push_back(static_cast<int>((rank_ + step) % size_));
-    peers.push_back(static_cast<int>((rank_ - step + size_) % size_));
+    peers.insert(static_cast<int>((rank_ + step) % size_));
+    peers.insert(static_cast<int>((rank_ - step + size_) % size_));
   }
-  std::ranges::sort(peers);
-  peers.erase(std::unique(peers.begin(), peers.end()), peers.end());
   for (const int peer : peers) post(peer, tag, bytes);
 }
 

@@ -1,5 +1,6 @@
 #include "comm/transport/block_pool.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "base/thresholds.hpp"
@@ -31,7 +32,7 @@ int BlockPool::take(std::size_t bytes) {
     if (best == nullptr || block.last_used > best->last_used) best = &block;
   }
   if (fitting != nullptr) return use(*fitting);
-  if (too_small != nullptr) window_->free(too_small->mapping);
+  if (too_small != nullptr) window_->release(too_small->mapping.name());
   Block& block = too_small != nullptr ? *too_small : free_entry();
   block = {window_->allocate(bytes)};
   return block.mapping.data() != nullptr ? use(block) : -1;
@@ -47,12 +48,11 @@ int BlockPool::visit(std::uint64_t name) {
 }
 
 void BlockPool::keep(int block) {
-  int spares = 0;
-  for (const Block& other : std::span(blocks_).first(known_)) spares += other.state == State::spare ? 1 : 0;
-  if (spares < thresholds.spare_blocks) {
+  if (std::ranges::count(std::span(blocks_).first(known_), State::spare, &Block::state) <
+      thresholds.spare_blocks) {
     blocks_[block].state = State::spare;
   } else {
-    window_->free(blocks_[block].mapping);
+    window_->release(name(block));
     blocks_[block] = {};
   }
 }

@@ -30,7 +30,7 @@ class BlockPool {
   [[nodiscard]] std::size_t bytes(int block) const { return blocks_[block].mapping.bytes(); }
 
  private:
-  /// The peer's blocks stay mapped, since they poll to come again.
+  /// The peer's blocks stay mapped, since they tend to come again.
   enum class State { peers, spare, in_use };
 
   struct Block {

@@ -19,13 +19,14 @@ void MpiTransport::take_buffer(HostMessage& message) {
   message.data = buffers_.data(message.buffer);
 }
 
-template <class Post>
-void MpiTransport::post_pieces(HostMessage& message, const Post& post) {
+void MpiTransport::post_pieces(HostMessage& message, const char* call, const auto& post) {
   const std::size_t total = header_bytes + message.bytes;
   message.requests.clear();
   for (std::size_t at = 0; at < total; at += piece_bytes_) {
-    post(message.data - header_bytes + at, static_cast<int>(std::min(piece_bytes_, total - at)),
-         static_cast<int>(message.number % unused_tag), &message.requests.emplace_back());
+    check_mpi(call,
+              post(message.data - header_bytes + at, static_cast<int>(std::min(piece_bytes_, total - at)),
+                   MPI_BYTE, message.peer, static_cast<int>(message.number % unused_tag), comm_,
+                   &message.requests.emplace_back()));
   }
 }
 
@@ -37,9 +38,7 @@ bool MpiTransport::reserve(HostMessage& message) {
 void MpiTransport::send(HostMessage& message) {
   const std::uint64_t header = message.stamp;
   std::memcpy(message.data - header_bytes, &header, header_bytes);
-  post_pieces(message, [&](std::byte* data, int bytes, int tag, MPI_Request* request) {
-    check_mpi("MPI_Isend", MPI_Isend(data, bytes, MPI_BYTE, message.peer, tag, comm_, request));
-  });
+  post_pieces(message, "MPI_Isend", MPI_Isend);
 }
 
 bool MpiTransport::sent(HostMessage& message) {
@@ -50,9 +49,7 @@ bool MpiTransport::sent(HostMessage& message) {
 void MpiTransport::expect(HostMessage& message) {
   take_buffer(message);
   message.stamp = wrong_size_stamp + 1;
-  post_pieces(message, [&](std::byte* data, int bytes, int tag, MPI_Request* request) {
-    check_mpi("MPI_Irecv", MPI_Irecv(data, bytes, MPI_BYTE, message.peer, tag, comm_, request));
-  });
+  post_pieces(message, "MPI_Irecv", MPI_Irecv);
 }
 
 bool MpiTransport::arrived(HostMessage& message) {

@@ -22,8 +22,8 @@ class MpiTransport final : public Transport {
  private:
   void take_buffer(HostMessage& message);
 
-  template <class Post>
-  void post_pieces(HostMessage& message, const Post& post);
+  /// `post` is MPI_Isend or MPI_Irecv, and `call` its name.
+  void post_pieces(HostMessage& message, const char* call, const auto& post);
 
   MPI_Comm comm_;
   std::size_t piece_bytes_;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <tuple>
+#include <utility>
 
 #include "base/thresholds.hpp"
 #include "comm/transport/block_pool.hpp"

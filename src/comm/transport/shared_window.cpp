@@ -61,9 +61,7 @@ int reserve(int file, std::uint64_t offset, std::size_t bytes) {
 
 }  // namespace
 
-Mapping::~Mapping() {
-  if (data_ != nullptr) munmap(data_, bytes_);
-}
+void Mapping::Unmap::operator()(std::byte* data) const { munmap(data, bytes); }
 
 std::unique_ptr<SharedWindow> SharedWindow::open(MPI_Comm node, std::size_t directory_bytes,
                                                  std::size_t limit, std::string& why_not) {
@@ -119,8 +117,6 @@ Mapping SharedWindow::allocate(std::size_t bytes) {
   head.held -= bytes;
   return {};
 }
-
-void SharedWindow::free(const Mapping& block) { release(block.name()); }
 
 void SharedWindow::release(std::uint64_t name) {
   // If this fails, the pages merely stay until the window closes.

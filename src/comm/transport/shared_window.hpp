@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <utility>
 
 namespace selvage::detail {
 
@@ -14,26 +13,22 @@ namespace selvage::detail {
 class Mapping {
  public:
   Mapping() = default;
-  Mapping(std::byte* data, std::uint64_t name, std::size_t bytes) : data_(data), name_(name), bytes_(bytes) {}
-  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
-  Mapping& operator=(Mapping&& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(name_, other.name_);
-    std::swap(bytes_, other.bytes_);
-    return *this;
-  }
-  ~Mapping();
+  Mapping(std::byte* data, std::uint64_t name, std::size_t bytes) : data_(data, Unmap{bytes}), name_(name) {}
 
-  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
 
   /// Encodes the offset and the size in 63 bits. Unlike the address, the name is the same on every rank.
   [[nodiscard]] std::uint64_t name() const { return name_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] std::size_t bytes() const { return data_.get_deleter().bytes; }
 
  private:
-  std::byte* data_ = nullptr;
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::byte* data) const;
+  };
+
+  std::unique_ptr<std::byte, Unmap> data_;
   std::uint64_t name_ = 0;
-  std::size_t bytes_ = 0;
 };
 
 /// Memory that the ranks of a node share. It is a POSIX shared-memory object, unlinked once all have opened
@@ -49,8 +44,6 @@ class SharedWindow {
                                                           std::size_t limit, std::string& why_not);
 
   SharedWindow(int file, std::size_t limit) : file_(file), limit_(limit) {}
-  SharedWindow(const SharedWindow&) = delete;
-  SharedWindow& operator=(const SharedWindow&) = delete;
   ~SharedWindow();
 
   [[nodiscard]] std::byte* directory() const;
@@ -62,11 +55,10 @@ class SharedWindow {
   [[nodiscard]] Mapping map(std::uint64_t name) const;
 
   /// Gives back the memory of a block that no rank will touch again.
-  void free(const Mapping& block);
+  void release(std::uint64_t name);
 
  private:
   [[nodiscard]] Mapping try_map(std::uint64_t name) const;
-  void release(std::uint64_t name);
 
   int file_;
   std::size_t limit_;

@@ -1,3 +1,4 @@
+#include <ranges>
 #include <utility>
 
 #include "exchange/collective.hpp"
@@ -46,10 +47,8 @@ void require_same_settings(const Manifest& manifest, const CheckpointContents& c
 
 template <class Item>
 std::vector<std::string> keys_of(const std::map<std::string, Item>& items) {
-  std::vector<std::string> keys;
-  keys.reserve(items.size());
-  for (const auto& item : items) keys.push_back(item.first);
-  return keys;
+  const auto keys = std::views::keys(items);
+  return {keys.begin(), keys.end()};
 }
 
 std::vector<Dataset> matching_datasets(const Input& input, const Manifest& manifest,

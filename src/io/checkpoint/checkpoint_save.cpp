@@ -12,29 +12,23 @@ namespace selvage::detail::io {
 namespace {
 
 /// More than HDF5 needs beside the cells. It does not recover from a disk that fills while it closes a file.
-std::uint64_t manifest_room(const CheckpointContents& contents) {
-  constexpr std::uint64_t per_entry = 32 << 10;
+double manifest_room(const CheckpointContents& contents) {
+  constexpr double per_entry = 32 << 10;
   return per_entry * (2 + contents.arrays.size() + contents.settings.size() + contents.values.size());
 }
 
 /// Makes the datasets, and returns where the cells of each start in the file.
 std::vector<std::uint64_t> lay_out_arrays(const AtomicFile& temporary, const CheckpointContents& contents) {
-  const Handle properties = ordered_properties(H5P_FILE_CREATE);
-  temporary.reserve(manifest_room(contents));
-  Handle file = own(H5Fcreate(temporary.path().c_str(), H5F_ACC_TRUNC, properties, temporary_access()));
-  close_file(std::move(file));
-
-  std::uint64_t bytes = manifest_room(contents);
+  double bytes = manifest_room(contents);
+  create_file(temporary, bytes);
   for (const auto& [name, x] : contents.arrays) bytes += x.grid().size() * x.type().size;
-  temporary.reserve(bytes);
-  file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
   std::vector<std::uint64_t> starts;
-  starts.reserve(contents.arrays.size());
-  for (const auto& [name, x] : contents.arrays) {
-    starts.push_back(
-        H5Dget_offset(create_dataset(file, checkpoint_dataset(name), stored_type(x.type()), x.shape())));
-  }
-  close_file(std::move(file));
+  edit_file(temporary, bytes, [&](hid_t file) {
+    for (const auto& [name, x] : contents.arrays) {
+      starts.push_back(
+          H5Dget_offset(create_dataset(file, checkpoint_dataset(name), stored_type(x.type()), x.shape())));
+    }
+  });
   return starts;
 }
 
@@ -67,10 +61,7 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
   // Rank 0 is about to set the file's length, which it must not do from a stale copy on a network disk.
   temporary.flush();
   edit([&] {
-    temporary.reserve(manifest_room(contents));
-    Handle file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
-    write_manifest(file, manifest);
-    close_file(std::move(file));
+    edit_file(temporary, manifest_room(contents), [&](hid_t file) { write_manifest(file, manifest); });
     std::ranges::sort(ranges, {}, &ByteRange::start);
     append_footer(temporary, ranges);
   });

@@ -47,9 +47,6 @@ class AnyFile::State {
     });
   }
 
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-
   ~State() {
     // HDF5 closes everything when MPI stops, and may since have given the number to another object.
     if (kept_ && !mpi_is_running()) kept_->file.release();

@@ -25,8 +25,6 @@ class AtomicFile {
   /// Collective. Makes an empty file beside the one that `path` leads to through any symbolic links.
   AtomicFile(MPI_Comm comm, const std::string& path, std::string label, Existing existing,
              const Announce& announce);
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
 
   /// Every rank removes the file, since a rank that fails alone may be the only one to get here.
   ~AtomicFile();

@@ -1,9 +1,7 @@
 #include "io/file/attributes.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <complex>
-#include <cstring>
 
 #include "base/cell_types.hpp"
 #include "io/file/types.hpp"
@@ -12,25 +10,8 @@ namespace selvage::detail::io {
 
 namespace {
 
-using Kind = CellType::Kind;
-
 /// Holds every value of every number type, so attributes are converted and compared through it.
 constexpr CellType widest = cell_type_of<std::complex<long double>>();
-
-/// Writes `value` as a cell of a real type, and returns whether that kept it.
-bool store_exactly(long double value, CellType type, std::byte* cell) {
-  if (type.kind == Kind::boolean) {
-    *cell = value == 0 ? std::byte{0} : std::byte{1};
-    return value == 0 || value == 1;
-  }
-  if (type.kind != Kind::floating && !std::isfinite(value)) return false;
-  const Handle stored = stored_type(type);
-  long double converted = value;
-  check(H5Tconvert(H5T_NATIVE_LDOUBLE, stored, 1, &converted, nullptr, H5P_DEFAULT));
-  std::memcpy(cell, &converted, type.size);
-  check(H5Tconvert(stored, H5T_NATIVE_LDOUBLE, 1, &converted, nullptr, H5P_DEFAULT));
-  return converted == value || std::isnan(value);
-}
 
 }  // namespace
 
@@ -105,8 +86,8 @@ std::vector<std::byte> Attribute::numbers(CellType wanted) const {
   for (std::size_t i = 0; i < count; ++i) {
     std::byte* const cell = &cells[i * wanted.size];
     const bool kept =
-        store_exactly(read[i].real(), part, cell) &&
-        (wanted == part ? read[i].imag() == 0 : store_exactly(read[i].imag(), part, cell + part.size));
+        store_exactly(part, read[i].real(), cell) &&
+        (wanted == part ? read[i].imag() == 0 : store_exactly(part, read[i].imag(), cell + part.size));
     if (!kept) {
       fail("{} has a value that {} cannot hold exactly; read it as {}", label, to_string(wanted),
            type_text(type));

@@ -2,45 +2,17 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
 #include "comm/transport/mpi_check.hpp"
 #include "exchange/collective.hpp"
 #include "geometry/box_set.hpp"
+#include "kernels/copy/layout.hpp"
 
 namespace selvage::detail::io {
 
 namespace {
-
-Box box_of_band(const Band& band) {
-  Box box = {band.region.start, band.region.start};
-  for (int a = 0; a < box.axes(); ++a) box.hi[a] += band.region.count[a];
-  return box;
-}
-
-/// The number of cells before `cell` in a dense copy of `whole`.
-Index place_in(const Box& whole, const Point& cell) {
-  Index place = 0;
-  for (int a = 0; a < whole.axes(); ++a) place = place * whole.extent(a) + cell[a] - whole.lo[a];
-  return place;
-}
-
-/// Whether a shard holds all of a band, which is then one run of its cells too.
-bool holds_band(const Box& shard, const Box& band) { return intersection(shard, band) == band; }
-
-/// Calls `visit(offset, bytes)` for each row of `part` in a dense copy of `whole`.
-template <class Visit>
-void for_each_row(const Box& whole, const Box& part, std::size_t cell_size, const Visit& visit) {
-  if (part.empty()) return;
-  Shape rows = part.shape();
-  const std::size_t bytes = std::exchange(rows[rows.axes() - 1], 1) * cell_size;
-  for_each_point(rows, [&](Point row) {
-    for (int a = 0; a < row.axes(); ++a) row[a] += part.lo[a];
-    visit(place_in(whole, row) * cell_size, bytes);
-  });
-}
 
 /// Brings bands to the ranks that take them, in rounds of one band a rank. Messages are packed, since MPI
 /// moves contiguous ones in a single copy, and others in small pieces for which both ends must be running.
@@ -48,7 +20,7 @@ class BandGather {
  public:
   /// Collective.
   BandGather(const AnyArray& x, const Bands& bands)
-      : grid_(x.grid()), cell_size_(x.type().size), bands_(bands), ranks_(comm_size(grid_.comm())) {
+      : grid_(x.grid()), type_(x.type()), bands_(bands), ranks_(comm_size(grid_.comm())) {
     std::size_t out = 0;
     std::size_t in = 0;
     bool needed = false;
@@ -58,8 +30,11 @@ class BandGather {
         const std::optional<Box> band = wanted_by(receiver, round);
         if (!band) continue;
         needed = true;
-        bytes += intersection(grid_.owned(), *band).size() * cell_size_;
-        if (receiver == grid_.rank()) in = std::max(in, band->size() * cell_size_);
+        if (receiver == grid_.rank()) {
+          in = std::max(in, band->size() * type_.size);
+        } else {
+          bytes += intersection(grid_.owned(), *band).size() * type_.size;
+        }
       }
       out = std::max(out, bytes);
     }
@@ -87,62 +62,55 @@ class BandGather {
     std::vector<MPI_Request> requests;
     std::byte* at = incoming_.data();
     for (int sender = 0; mine && sender < ranks_; ++sender) {
-      const auto bytes = static_cast<int>(intersection(grid_.owned(sender), *mine).size() * cell_size_);
+      const auto bytes = static_cast<int>(intersection(grid_.owned(sender), *mine).size() * type_.size);
       if (bytes == 0 || sender == grid_.rank()) continue;
       check_mpi("MPI_Irecv", MPI_Irecv(at, bytes, MPI_BYTE, sender, 0, comm_, &requests.emplace_back()));
       at += bytes;
     }
-    const std::byte* const own_part = send(round, cells, requests);
+    send(round, cells, requests);
     for (MPI_Request& request : requests) wait_for(request);
-    if (mine) return assemble(*mine, own_part);
+    if (mine) return assemble(*mine, cells);
     if (round >= bands_.mine().size()) return nullptr;
-    return cells + place_in(grid_.owned(), bands_.mine()[round].region.start) * cell_size_;
+    return cells + Layout::dense({}, grid_.owned(), type_.size).offset_of(bands_.mine()[round].region.start);
   }
 
  private:
   /// Returns a rank's band of that round, unless it has none or its own shard holds the whole band.
   [[nodiscard]] std::optional<Box> wanted_by(int receiver, std::size_t round) const {
     if (round >= bands_.of_rank(receiver).size()) return {};
-    const Box band = box_of_band(bands_.of_rank(receiver)[round]);
-    return holds_band(grid_.owned(receiver), band) ? std::nullopt : std::optional(band);
+    const Hyperslab& region = bands_.of_rank(receiver)[round].region;
+    const Box band = moved(box_of(Shape(region.count)), region.start);
+    return intersection(grid_.owned(receiver), band) == band ? std::nullopt : std::optional(band);
   }
 
-  /// Returns where the part for this rank itself was packed.
-  const std::byte* send(std::size_t round, const std::byte* cells, std::vector<MPI_Request>& requests) {
-    const Box shard = grid_.owned();
-    const std::byte* own_part = nullptr;
+  void send(std::size_t round, const std::byte* cells, std::vector<MPI_Request>& requests) {
     std::byte* at = outgoing_.data();
     for (int receiver = 0; receiver < ranks_; ++receiver) {
       const std::optional<Box> band = wanted_by(receiver, round);
-      if (!band) continue;
-      const std::byte* const start = at;
-      for_each_row(shard, intersection(shard, *band), cell_size_, [&](std::size_t offset, std::size_t bytes) {
-        at = std::copy_n(cells + offset, bytes, at);
-      });
-      if (receiver == grid_.rank()) {
-        own_part = start;
-      } else if (at != start) {
-        check_mpi("MPI_Isend", MPI_Isend(start, static_cast<int>(at - start), MPI_BYTE, receiver, 0, comm_,
-                                         &requests.emplace_back()));
-      }
+      if (!band || receiver == grid_.rank()) continue;
+      const Box part = intersection(grid_.owned(), *band);
+      if (part.empty()) continue;
+      copy_box(at, part, cells, grid_.owned(), part, type_);
+      const auto bytes = static_cast<int>(part.size() * type_.size);
+      check_mpi("MPI_Isend", MPI_Isend(at, bytes, MPI_BYTE, receiver, 0, comm_, &requests.emplace_back()));
+      at += bytes;
     }
-    return own_part;
   }
 
-  const std::byte* assemble(const Box& band, const std::byte* own_part) {
-    const std::byte* received = incoming_.data();
+  const std::byte* assemble(const Box& band, const std::byte* cells) {
+    copy_box(band_.data(), band, cells, grid_.owned(), intersection(grid_.owned(), band), type_);
+    const std::byte* at = incoming_.data();
     for (int sender = 0; sender < ranks_; ++sender) {
-      const std::byte*& from = sender == grid_.rank() ? own_part : received;
-      for_each_row(band, intersection(grid_.owned(sender), band), cell_size_,
-                   [&](std::size_t offset, std::size_t bytes) {
-                     std::copy_n(std::exchange(from, from + bytes), bytes, &band_[offset]);
-                   });
+      if (sender == grid_.rank()) continue;
+      const Box part = intersection(grid_.owned(sender), band);
+      copy_box(band_.data(), band, at, part, part, type_);
+      at += part.size() * type_.size;
     }
     return band_.data();
   }
 
   const Grid& grid_;
-  std::size_t cell_size_;
+  CellType type_;
   const Bands& bands_;
   int ranks_ = 1;
   MPI_Comm comm_ = MPI_COMM_NULL;

@@ -18,71 +18,51 @@ struct Link {
   H5L_type_t type;
 };
 
-/// Visits the links below a group, in alphabetical order and down to one level past `deepest_name`. It
-/// follows only hard links, and enters each group once.
-class Walk {
- public:
-  /// `group` has that name and depth.
-  Walk(hid_t group, const std::string& name, std::size_t depth, std::function<void(const Link&)> visit)
-      : visit_(std::move(visit)) {
-    enter(group, name, depth);
+/// Visits the links below a group of that name and depth, in alphabetical order and down to one level past
+/// `deepest_name`. It follows only hard links, and enters no group that is already in `entered`.
+void walk(hid_t group, const std::string& name, std::size_t depth, std::set<hobj_ref_t>& entered,
+          const std::function<void(const Link&)>& visit) {
+  if (!entered.insert(address_of(group)).second) return;
+  std::vector<std::pair<std::string, H5L_type_t>> links;
+  const auto note = [](hid_t /*group*/, const char* part, const H5L_info_t* link, void* list) -> herr_t {
+    static_cast<decltype(links)*>(list)->emplace_back(part, link->type);
+    return 0;
+  };
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &links));
+
+  for (const auto& [part, type] : links) {
+    const Link link = {group, part, fmt::format("{}/{}", name, part), depth + 1, type};
+    visit(link);
+    if (type != H5L_TYPE_HARD || link.depth > deepest_name) continue;
+    const Handle below(H5Gopen2(group, part.c_str(), H5P_DEFAULT));
+    if (below.valid()) walk(below, link.name, link.depth, entered, visit);
   }
-
- private:
-  void enter(hid_t group, const std::string& name, std::size_t depth) {
-    if (!entered_.insert(address_of(group)).second) return;
-    std::vector<std::pair<std::string, H5L_type_t>> links;
-    const auto note = [](hid_t /*group*/, const char* part, const H5L_info_t* link, void* list) -> herr_t {
-      static_cast<decltype(links)*>(list)->emplace_back(part, link->type);
-      return 0;
-    };
-    check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &links));
-
-    for (const auto& [part, type] : links) {
-      const Link link = {group, part, fmt::format("{}/{}", name, part), depth + 1, type};
-      visit_(link);
-      if (type != H5L_TYPE_HARD || link.depth > deepest_name) continue;
-      const Handle below(H5Gopen2(group, part.c_str(), H5P_DEFAULT));
-      if (below.valid()) enter(below, link.name, link.depth);
-    }
-  }
-
-  std::function<void(const Link&)> visit_;
-  std::set<hobj_ref_t> entered_;
-};
+}
 
 Handle root_of(hid_t object) { return own(H5Gopen2(object, "/", H5P_DEFAULT)); }
 
-class Lister {
- public:
-  explicit Lister(const Input& input) : label_(input.label) { list(root_of(input.file), "", 0); }
+struct Lister {
+  const std::string& label;
+  std::vector<Entry> entries = {};
+  std::set<std::pair<std::string, hobj_ref_t>> listed = {};
 
-  std::vector<Entry> entries;
-
- private:
   /// Lists what is below the root, or below the group of an external link, unless that was done before.
   void list(hid_t group, const std::string& name, std::size_t depth) {
     std::error_code ignored;
-    if (!listed_.emplace(std::filesystem::canonical(file_name_of(group), ignored), address_of(group))
-             .second) {
-      return;
-    }
-    const Walk walk(group, name, depth, [&](const Link& link) { add(link); });
+    const std::string file = std::filesystem::canonical(file_name_of(group), ignored);
+    if (!listed.emplace(file, address_of(group)).second) return;
+    std::set<hobj_ref_t> entered;
+    walk(group, name, depth, entered, [&](const Link& link) {
+      if (link.depth > deepest_name) {
+        fail("{} has names more than {} levels deep, which is the limit; store it with fewer groups", label,
+             deepest_name);
+      }
+      const Handle object = find_object(link.group, link.part);
+      const H5I_type_t kind = object.valid() ? H5Iget_type(object) : H5I_BADID;
+      entries.push_back({link.name, kind, link_text(link.group, link.part)});
+      if (link.type == H5L_TYPE_EXTERNAL && kind == H5I_GROUP) list(object, link.name, link.depth);
+    });
   }
-
-  void add(const Link& link) {
-    if (link.depth > deepest_name) {
-      fail("{} has names more than {} levels deep, which is the limit; store it with fewer groups", label_,
-           deepest_name);
-    }
-    const Handle object = find_object(link.group, link.part);
-    const H5I_type_t kind = object.valid() ? H5Iget_type(object) : H5I_BADID;
-    entries.push_back({link.name, kind, link_text(link.group, link.part)});
-    if (link.type == H5L_TYPE_EXTERNAL && kind == H5I_GROUP) list(object, link.name, link.depth);
-  }
-
-  std::string label_;
-  std::set<std::pair<std::string, hobj_ref_t>> listed_;
 };
 
 std::string datasets_text(const Input& input) {
@@ -128,10 +108,11 @@ std::string link_text(hid_t place, const std::string& name) {
 }
 
 std::vector<Entry> entries_of(const Input& input) {
-  std::vector<Entry> entries = attempt(fmt::format("list {}, which may be damaged", input.label),
-                                       [&] { return Lister(input).entries; });
-  std::ranges::sort(entries, {}, &Entry::name);
-  return entries;
+  Lister lister{input.label};
+  attempt(fmt::format("list {}, which may be damaged", input.label),
+          [&] { lister.list(root_of(input.file), "", 0); });
+  std::ranges::sort(lister.entries, {}, &Entry::name);
+  return std::move(lister.entries);
 }
 
 std::vector<std::string> dataset_names(const Input& input) {
@@ -150,7 +131,8 @@ hobj_ref_t address_of(hid_t place, const std::string& name) {
 
 std::map<hobj_ref_t, std::string> names_by_address(hid_t object) {
   std::map<hobj_ref_t, std::string> names;
-  const Walk walk(root_of(object), "", 0, [&](const Link& link) {
+  std::set<hobj_ref_t> entered;
+  walk(root_of(object), "", 0, entered, [&](const Link& link) {
     if (link.type != H5L_TYPE_HARD || link.depth > deepest_name) return;
     names.try_emplace(address_of(link.group, link.part), link.name);
   });

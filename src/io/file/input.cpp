@@ -78,9 +78,8 @@ std::string diagnose(const std::string& path, const std::string& reason) {
 
 }  // namespace
 
-Input open_input(const std::string& path) { return open_input(path, in_quotes(path)); }
-
-Input open_input(const std::string& path, const std::string& label, hid_t access) {
+Input open_input(const std::string& path, std::string label, hid_t access) {
+  if (label.empty()) label = in_quotes(path);
   require_no_null(path);
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || ::access(path.c_str(), R_OK) != 0) {

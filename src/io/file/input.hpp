@@ -13,10 +13,7 @@ struct Input {
 };
 
 /// Opens a file for reading, and locks it against writers if its file system has locks. If it is not an HDF5
-/// file, the error says what it is and what to do.
-[[nodiscard]] Input open_input(const std::string& path);
-
-/// Does the same, but error messages call the file `label`.
-[[nodiscard]] Input open_input(const std::string& path, const std::string& label, hid_t access = H5P_DEFAULT);
+/// file, the error says what it is and what to do. Errors call the file `label`, by default its path.
+[[nodiscard]] Input open_input(const std::string& path, std::string label = {}, hid_t access = H5P_DEFAULT);
 
 }  // namespace selvage::detail::io

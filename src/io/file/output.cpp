@@ -45,8 +45,8 @@ Progress progress_of_part(const Progress& whole, std::size_t part, std::size_t p
   return [=](double done) { whole((static_cast<double>(part) + done) / static_cast<double>(parts)); };
 }
 
-}  // namespace
-
+/// Returns the access properties for a temporary file. No other program knows of it, so it takes no lock,
+/// which some file systems lack. The format is that of HDF5 1.8, the oldest that has attributes over 64 KiB.
 Handle temporary_access() {
   Handle access = own(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST));
@@ -54,7 +54,22 @@ Handle temporary_access() {
   return access;
 }
 
-void close_file(Handle file) { check(H5Fclose(file.release())); }
+}  // namespace
+
+void create_file(const AtomicFile& temporary, double bytes) {
+  temporary.reserve(static_cast<std::uint64_t>(bytes));
+  const Handle properties = ordered_properties(H5P_FILE_CREATE);
+  check(H5Fclose(check(H5Fcreate(temporary.path().c_str(), H5F_ACC_TRUNC, properties, temporary_access()))));
+}
+
+void edit_file(const AtomicFile& temporary, double bytes, const std::function<void(hid_t)>& change) {
+  constexpr double more_than_any_disk = 0x1p63;
+  // On closing, HDF5 cuts off what it has not used.
+  temporary.reserve(static_cast<std::uint64_t>(std::min(bytes, more_than_any_disk)));
+  Handle file = own(H5Fopen(temporary.path().c_str(), H5F_ACC_RDWR, temporary_access()));
+  change(file);
+  check(H5Fclose(file.release()));
+}
 
 double room_for(const Dataset& dataset, const Hyperslab& region) {
   constexpr double index_bytes_per_chunk = 512;
@@ -84,13 +99,9 @@ Output::Output(MPI_Comm comm, const std::string& path, const std::string& label,
     if (start == Start::copy) {
       const Input locked_against_writers = open_input(target(), label_);
       temporary_.copy_target();
-      return;
+    } else {
+      attempt("write " + label_, [&] { create_file(temporary_, structure_bytes); });
     }
-    temporary_.reserve(static_cast<std::uint64_t>(structure_bytes));
-    attempt("write " + label_, [&] {
-      const Handle properties = ordered_properties(H5P_FILE_CREATE);
-      close_file(own(H5Fcreate(temporary_.path().c_str(), H5F_ACC_TRUNC, properties, temporary_access())));
-    });
   });
 }
 
@@ -118,14 +129,7 @@ void Output::examine(const std::function<void(const Input&)>& look) const {
 }
 
 void Output::edit_here(double bytes, const std::function<void(hid_t)>& change) const {
-  constexpr double more_than_any_disk = 0x1p63;
-  // On closing, HDF5 cuts off what it has not used.
-  temporary_.reserve(static_cast<std::uint64_t>(std::min(bytes + structure_bytes, more_than_any_disk)));
-  attempt("write " + label_, [&] {
-    Handle file = own(H5Fopen(temporary_.path().c_str(), H5F_ACC_RDWR, temporary_access()));
-    change(file);
-    close_file(std::move(file));
-  });
+  attempt("write " + label_, [&] { edit_file(temporary_, bytes + structure_bytes, change); });
 }
 
 void Output::edit(double bytes, const std::function<void(hid_t)>& change) {

@@ -71,12 +71,11 @@ class Output {
   std::string failure_;
 };
 
-/// Returns the access properties for a temporary file. No other program knows of it, so it takes no lock,
-/// which some file systems lack. The format is that of HDF5 1.8, the oldest that has attributes over 64 KiB.
-[[nodiscard]] Handle temporary_access();
+/// Reserves `bytes` on the disk, and makes `temporary` an empty HDF5 file. Call it on one rank.
+void create_file(const AtomicFile& temporary, double bytes);
 
-/// Closes a file, and throws if HDF5 cannot write what it had buffered.
-void close_file(Handle file);
+/// Reserves `bytes` more on the disk, and runs `change` on the open file. Call it on one rank at a time.
+void edit_file(const AtomicFile& temporary, double bytes, const std::function<void(hid_t file)>& change);
 
 /// Returns an upper bound on how much the file grows when space is allocated for a region of a dataset.
 [[nodiscard]] double room_for(const Dataset& dataset, const Hyperslab& region);

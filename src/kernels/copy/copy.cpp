@@ -1,7 +1,6 @@
 #include "kernels/copy/copy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 #include <vector>
 

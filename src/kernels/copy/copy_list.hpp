@@ -11,8 +11,8 @@ namespace selvage::detail {
 /// Box copies, prepared once and run often. Running them allocates nothing.
 ///
 /// On the host, a long list runs in slabs: the first share of every copy of a group, then the second, and so
-/// on. Copies that read or write the same part of an array thus meet in cache, and the slabs are what threads
-/// divide.
+/// on. Copies that read or write the same part of an array thus find it in cache, and the slabs are what
+/// threads divide.
 class CopyList {
  public:
   CopyList() = default;
@@ -32,7 +32,7 @@ class CopyList {
 
   [[nodiscard]] bool empty() const { return host_.empty() && device_.empty(); }
 
-  /// `slots` lies where the cells do. `poll`, if any, is called now and then during long work on the host.
+  /// `slots` is in the cells' memory space. Long work on the host calls `poll`, if given, now and then.
   void run(const Queue& queue, Slots slots, void (*poll)() = nullptr) const {
     if (!empty()) run_stages(queue, slots, poll);
   }

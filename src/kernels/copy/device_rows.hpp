@@ -15,7 +15,7 @@ inline constexpr int chunk_bytes = 16;
 /// A GPU moves a warp's chunks fastest if they start at a multiple of this.
 inline constexpr int line_bytes = 128;
 
-/// So many bytes, which are moved by one instruction.
+/// A block of `Bytes` that one instruction can move.
 template <int Bytes>
 struct [[gnu::may_alias]] alignas(Bytes) Word {
   using Part =
@@ -112,7 +112,7 @@ struct DeviceRows {
   int row_bytes;
   int depth;
 
-  /// The chunks of a row start at the target's address less these of its bits. For short rows it is 0.
+  /// Clearing these bits of a row's target address gives its first chunk's start. It is 0 for short rows.
   unsigned skew_mask;
   Action action;
   bool negate;

@@ -4,7 +4,6 @@
 #include "kernels/copy/host_rows.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "base/thresholds.hpp"

@@ -12,7 +12,7 @@ class HostTask {
  public:
   HostTask(const Copy& copy, bool streaming);
 
-  /// One whose cells are used at once.
+  /// A task whose target is read straight away, and so should stay in the cache.
   [[nodiscard]] static HostTask into_cache(const Copy& copy);
 
   /// Takes on another copy too, if that has the same short rows and loops between the same slots.

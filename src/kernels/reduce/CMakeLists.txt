@@ -1,1 +1,1 @@
-target_sources(selvage PRIVATE device_reduction.cpp host_reduction.cpp local_reduction.cpp spreader.cpp)
+target_sources(selvage PRIVATE device_reduction.cpp host_reduction.cpp local_reduction.cpp)

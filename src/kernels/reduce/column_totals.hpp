@@ -18,8 +18,8 @@ class ColumnTotals {
   void add(Index column, Cell cell) { totals_[column] = Total::combined(totals_[column], cell); }
   void merge(Index column, Index other) { add(column, totals_[other]); }
 
-  void put(Index column, const Outlet& outlet, Index place) const {
-    reinterpret_cast<Cell*>(outlet.first)[place] = Total::settled(totals_[column]);
+  void put(Index column, const Output& output, Index place) const {
+    reinterpret_cast<Cell*>(output.first)[place] = Total::settled(totals_[column]);
   }
 
  private:
@@ -49,14 +49,14 @@ class ColumnTotals<ExactSum<T>> {
   /// False if the column has to be added up again, by an `ExactSum`.
   [[nodiscard]] bool holds(Index column) const { return lost_[column] == 0; }
 
-  void put(Index column, const Outlet& outlet, Index place) const {
+  void put(Index column, const Output& output, Index place) const {
     const double high = high_[column];
     const double low = low_[column];
-    if (outlet.put_pair<T>(place, high, low)) return;
+    if (output.put_pair<T>(place, high, low)) return;
     ExactSum<T> sum;
     sum.add(high);
     if (low != 0) sum.add(low);
-    outlet.put(place, sum);
+    output.put(place, sum);
   }
 
  private:

@@ -65,7 +65,7 @@ void reduce_all(const Queue& queue, const Sweep& sweep) {
                               instance_or_default(queue.instance()), 0, apart),
                           ReduceAll<Total>{reinterpret_cast<const Cell*>(sweep.source), count, apart},
                           Kokkos::View<Cell, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(
-                              reinterpret_cast<Cell*>(sweep.outlet.first)));
+                              reinterpret_cast<Cell*>(sweep.output.first)));
 }
 
 /// One pass over items, which are cells or partial results. It gives `shares` totals for each result.
@@ -75,7 +75,7 @@ struct Pass {
   bool merges;
   const std::byte* source;
   Index along_bytes;  ///< between two items of a result
-  Outlet outlet;
+  Output output;
 };
 
 /// Threads have the inner axis as x and the outer one as z. Along y, each block is one share.
@@ -120,7 +120,7 @@ struct ReduceBlock {
     team.for_each_lane([&](int lane) {
       const Dim3 at = lanes.thread(team.index, lane);
       if (lanes.place(lane).y > 0 || at.x >= threads.x || at.z >= threads.z) return;
-      totals[lane].put(pass.outlet, (team.index.y * extents.outer + first_outer + at.z) * extents.inner +
+      totals[lane].put(pass.output, (team.index.y * extents.outer + first_outer + at.z) * extents.inner +
                                         first_inner + at.x);
     });
   }
@@ -166,7 +166,7 @@ void device_sweep(const Queue& queue, const Sweep& sweep) {
     if constexpr (suits_kokkos<Total>) {
       if (is_left_to_kokkos<Total>(sweep.extents)) return reduce_all<Total>(queue, sweep);
     }
-    run_pass<Total>(queue, {sweep.extents, sweep.shares, false, sweep.source, 0, sweep.outlet});
+    run_pass<Total>(queue, {sweep.extents, sweep.shares, false, sweep.source, 0, sweep.output});
   });
 }
 
@@ -186,17 +186,17 @@ void device_fold(const Queue& queue, const TotalKind& kind, Index results, Index
   });
 }
 
-void device_meet(const Queue& queue, const Meeting& meeting) {
-  const auto apart = static_cast<Index>(reinterpret_cast<std::uintptr_t>(meeting.second) -
-                                        reinterpret_cast<std::uintptr_t>(meeting.first));
-  const Extents extents{1, meeting.second != nullptr ? 2 : 1, meeting.count};
-  with_total(meeting.kind, [&]<class Total>(TotalTag<Total> /*tag*/) {
-    run_pass<Total>(queue, {extents, 1, true, meeting.first, apart, meeting.outlet});
+void device_merge(const Queue& queue, const Merge& merge) {
+  const auto apart = static_cast<Index>(reinterpret_cast<std::uintptr_t>(merge.second) -
+                                        reinterpret_cast<std::uintptr_t>(merge.first));
+  const Extents extents{1, merge.second != nullptr ? 2 : 1, merge.count};
+  with_total(merge.kind, [&]<class Total>(TotalTag<Total> /*tag*/) {
+    run_pass<Total>(queue, {extents, 1, true, merge.first, apart, merge.output});
   });
 }
 
 }  // namespace
 
-Steps device_steps() { return {device_shares, device_sweep, device_fold, device_meet}; }
+Steps device_steps() { return {device_shares, device_sweep, device_fold, device_merge}; }
 
 }  // namespace selvage::detail::reducing

@@ -21,10 +21,10 @@ struct Columns {
   Index step = 1;
   Index rows = 0;
   Index row_step = 0;
-  Index first_place = 0;  ///< in the outlet
+  Index first_place = 0;  ///< in the output
   Index place_step = 1;
 
-  /// So many rows, which follow each other in memory, are taken as one.
+  /// This many consecutive rows are treated as one long row.
   Index abreast = 1;
 };
 
@@ -116,7 +116,7 @@ template <class Total>
 
 /// Adds up some columns from `start` on without vectors, and returns how many.
 template <class T>
-Index add_up_again(const T* first, const Columns& columns, Index start, const Outlet& outlet) {
+Index add_up_again(const T* first, const Columns& columns, Index start, const Output& output) {
   constexpr Index line = 8;
   first += start * columns.step;
   const Index place = columns.first_place + start * columns.place_step;
@@ -128,7 +128,7 @@ Index add_up_again(const T* first, const Columns& columns, Index start, const Ou
     } else {
       for (Index row = 0; row < columns.rows; ++row) total.add(first[row * columns.row_step]);
     }
-    outlet.put(place, total);
+    output.put(place, total);
     return 1;
   }
   const Index count = std::min(line, columns.count - start);
@@ -137,7 +137,7 @@ Index add_up_again(const T* first, const Columns& columns, Index start, const Ou
     __builtin_prefetch(first + std::min(row + 16, columns.rows - 1) * columns.row_step + count - 1);
     for (Index c = 0; c < count; ++c) totals[c].add(first[row * columns.row_step + c]);
   }
-  for (Index c = 0; c < count; ++c) outlet.put(place + c, totals[c]);
+  for (Index c = 0; c < count; ++c) output.put(place + c, totals[c]);
   return count;
 }
 
@@ -152,21 +152,27 @@ void add_up(const Sweep& sweep, const Columns& columns) {
   } else {
     add_rows(totals, first, columns);
   }
-  const Outlet outlet = sweep.outlet;
+  const Output output = sweep.output;
   for (Index c = 0; c < columns.count; ++c) {
     if constexpr (std::is_same_v<Total, ExactSum<Cell>>) {
       if (!totals.holds(c)) {
-        c += add_up_again(first, columns, c, outlet) - 1;
+        c += add_up_again(first, columns, c, output) - 1;
         continue;
       }
     }
-    totals.put(c, outlet, columns.first_place + c * columns.place_step);
+    totals.put(c, output, columns.first_place + c * columns.place_step);
   }
 }
 
 template <class Total>
-void hold_meeting(const Meeting& meeting, Index first, Index past) {
-  for (Index place = first; place < past; ++place) meeting.hold<Total>(place);
+void merge_range(const Merge& merge, Index first, Index past) {
+  using Partial = typename Total::Partial;
+  for (Index place = first; place < past; ++place) {
+    Total total;
+    total.merge(reinterpret_cast<const Partial*>(merge.first)[place]);
+    if (merge.second != nullptr) total.merge(reinterpret_cast<const Partial*>(merge.second)[place]);
+    merge.output.put(place, total);
+  }
 }
 
 /// Calls `body(first, past)` for ranges that cover `count` tasks, which take as long as `cells` cells do.
@@ -198,11 +204,11 @@ void host_sweep(const Queue& queue, const Sweep& sweep) {
   });
 }
 
-void host_meet(const Queue& queue, const Meeting& meeting) {
-  void (*kernel)(const Meeting&, Index, Index) = nullptr;
-  with_total(meeting.kind, [&]<class Total>(TotalTag<Total> /*tag*/) { kernel = hold_meeting<Total>; });
-  share_out(queue, meeting.count, meeting.count * (meeting.kind.is_exact ? 128 : 1),
-            [&](Index first, Index past) { kernel(meeting, first, past); });
+void host_merge(const Queue& queue, const Merge& merge) {
+  void (*kernel)(const Merge&, Index, Index) = nullptr;
+  with_total(merge.kind, [&]<class Total>(TotalTag<Total> /*tag*/) { kernel = merge_range<Total>; });
+  share_out(queue, merge.count, merge.count * (merge.kind.is_exact ? 128 : 1),
+            [&](Index first, Index past) { kernel(merge, first, past); });
 }
 
 void host_fold(const Queue& queue, const TotalKind& kind, Index results, Index shares, std::byte* partials) {
@@ -212,12 +218,12 @@ void host_fold(const Queue& queue, const TotalKind& kind, Index results, Index s
   while (shares > 1) {
     const Index merged = shares / 2;
     shares -= merged;
-    host_meet(queue, {kind, merged * results, partials, partials + shares * share_bytes, {partials}});
+    host_merge(queue, {kind, merged * results, partials, partials + shares * share_bytes, {partials}});
   }
 }
 
 }  // namespace
 
-Steps host_steps() { return {host_shares, host_sweep, host_fold, host_meet}; }
+Steps host_steps() { return {host_shares, host_sweep, host_fold, host_merge}; }
 
 }  // namespace selvage::detail::reducing

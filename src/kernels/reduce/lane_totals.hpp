@@ -7,7 +7,7 @@
 
 namespace selvage::detail::reducing {
 
-/// A thread reads so many cells before it uses the first. A GPU needs that many reads under way.
+/// A thread reads this many cells before it uses the first. A GPU needs that many reads under way.
 inline constexpr int batch_cells = 8;
 
 template <class Total>
@@ -37,8 +37,8 @@ class LaneTotal {
 
   SELVAGE_HOST_DEVICE void absorb(const LaneTotal& other) { total_ = Total::combined(total_, other.total_); }
 
-  SELVAGE_HOST_DEVICE void put(const Outlet& outlet, Index place) const {
-    reinterpret_cast<Cell*>(outlet.first)[place] = Total::settled(total_);
+  SELVAGE_HOST_DEVICE void put(const Output& output, Index place) const {
+    reinterpret_cast<Cell*>(output.first)[place] = Total::settled(total_);
   }
 
  private:
@@ -89,10 +89,10 @@ class LaneTotal<ExactSum<T>> {
     if (other.has_digits_) digits().absorb(other.digits());
   }
 
-  SELVAGE_HOST_DEVICE void put(const Outlet& outlet, Index place) {
-    if (!has_digits_ && outlet.put_pair<T>(place, pair_.high, pair_.low)) return;
+  SELVAGE_HOST_DEVICE void put(const Output& output, Index place) {
+    if (!has_digits_ && output.put_pair<T>(place, pair_.high, pair_.low)) return;
     spill();
-    outlet.put(place, digits());
+    output.put(place, digits());
   }
 
  private:

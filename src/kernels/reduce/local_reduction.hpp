@@ -1,6 +1,8 @@
 #pragma once
 
-#include "kernels/device/memory.hpp"
+#include <array>
+
+#include "kernels/copy/copy_list.hpp"
 #include "kernels/reduce/reduction_steps.hpp"
 
 namespace selvage::detail::reducing {
@@ -9,24 +11,34 @@ namespace selvage::detail::reducing {
 /// constructor allocates. All memory is in the default space.
 class LocalReduction {
  public:
-  /// One that `is_whole` has all cells along the axis, and is used through `reduce` alone.
+  /// `is_whole` says that this rank has all cells along the axis. Only `reduce` may then be called.
   LocalReduction(const Reduction& reduction, const Extents& extents, Space space, bool is_whole);
 
-  void reduce(const Queue& queue, const std::byte* source, std::byte* results) const;
+  void reduce(const Queue& queue, const std::byte* source, std::byte* target);
 
-  /// Makes `partials()` those of a shard.
+  /// `start` reduces a shard to `partials()`, `merge` adds another rank's, and `finish` writes the results.
   void start(const Queue& queue, const std::byte* source) const;
   void merge(const Queue& queue, const std::byte* others) const;
-  void finish(const Queue& queue, std::byte* results) const;
+  void finish(const Queue& queue, std::byte* target);
 
   [[nodiscard]] std::byte* partials() const { return partials_.data(); }
 
  private:
+  /// If the reduction spreads, the results go to a buffer, and `spread` repeats them along the target's axis.
+  [[nodiscard]] Output output_for(std::byte* target) const {
+    return {spreading_.empty() ? target : results_.data(), true};
+  }
+  void spread(const Queue& queue, std::byte* target);
+
   Steps steps_;
   TotalKind kind_;
   Extents extents_;  ///< the parts of a complex sum count as cells
   Index shares_;
   DeviceBuffer partials_;
+  DeviceBuffer results_;
+  CopyList spreading_;
+  std::array<std::byte*, 2> slots_ = {};
+  DeviceBuffer device_slots_;  ///< empty if the host does the work
 };
 
 }  // namespace selvage::detail::reducing

@@ -16,7 +16,7 @@ struct Extents {
 };
 
 /// Where totals go.
-struct Outlet {
+struct Output {
   std::byte* first = nullptr;
   bool is_final = false;  ///< they are cells of the result, and not partial results
 
@@ -41,43 +41,33 @@ struct Outlet {
   }
 };
 
-/// Divides the reduced axis into shares, and gives all totals of the first share, then of the second, and so
-/// on.
+/// Divides the reduced axis into shares, and writes the totals of one share after another.
 struct Sweep {
   TotalKind kind;
   Extents extents;
   Index shares = 1;
   const std::byte* source = nullptr;
-  Outlet outlet;
+  Output output;
 };
 
 /// Gives the totals of `count` partial results and, unless `second` is null, as many others.
-struct Meeting {
+struct Merge {
   TotalKind kind;
   Index count = 0;
   const std::byte* first = nullptr;
   const std::byte* second = nullptr;
-  Outlet outlet;
-
-  template <class Total>
-  void hold(Index place) const {
-    using Partial = typename Total::Partial;
-    Total total;
-    total.merge(reinterpret_cast<const Partial*>(first)[place]);
-    if (second != nullptr) total.merge(reinterpret_cast<const Partial*>(second)[place]);
-    outlet.put(place, total);
-  }
+  Output output;
 };
 
 /// The kernels for one kind of memory. The order in which they combine cells follows from the extents alone.
 struct Steps {
-  /// Enough to keep the threads busy where the results are few.
+  /// Returns how many shares it takes to keep the threads busy when the results are few.
   Index (*shares_for)(const TotalKind& kind, const Extents& extents);
   void (*sweep)(const Queue& queue, const Sweep& sweep);
 
   /// Merges all shares of partial results into the first.
   void (*fold)(const Queue& queue, const TotalKind& kind, Index results, Index shares, std::byte* partials);
-  void (*meet)(const Queue& queue, const Meeting& meeting);
+  void (*merge)(const Queue& queue, const Merge& merge);
 };
 
 [[nodiscard]] Steps host_steps();

@@ -1,9 +1,7 @@
 // The running totals of reductions, shared by the host's kernels and the device's. A total starts as the
-// identity, `add`s cells and `merge`s partial results, and then `save`s a partial result or gives its
-// `result`.
+// identity, takes in cells and partial results, and then saves a partial result or gives the final one.
 #pragma once
 
-#include "kernels/copy/copy.hpp"
 #include "kernels/reduce/exact_sum.hpp"
 
 namespace selvage::detail::reducing {
@@ -53,8 +51,7 @@ class PlainTotal {
     }
   }
 
-  SELVAGE_HOST_DEVICE void add(Cell cell) { total_ = combined(total_, cell); }
-  SELVAGE_HOST_DEVICE void merge(const Partial& other) { add(other); }
+  SELVAGE_HOST_DEVICE void merge(const Partial& other) { total_ = combined(total_, other); }
   SELVAGE_HOST_DEVICE void save(Partial& to) const { to = total_; }
   [[nodiscard]] SELVAGE_HOST_DEVICE Cell result() const { return settled(total_); }
 
@@ -79,15 +76,10 @@ struct TotalKind {
 };
 
 template <class Total>
-struct TotalTag {
-  using type = Total;
-};
+using TotalTag = std::type_identity<Total>;
 
-#if defined(__NVCC__)
-#pragma nv_exec_check_disable
-#endif
 template <class T, class Visit>
-SELVAGE_HOST_DEVICE void with_total_of(const TotalKind& kind, const Visit& visit) {
+void with_total_of(const TotalKind& kind, const Visit& visit) {
   using enum Operator;
   if (kind.code == minimum) return visit(TotalTag<PlainTotal<T, minimum>>{});
   if (kind.code == maximum) return visit(TotalTag<PlainTotal<T, maximum>>{});
@@ -103,20 +95,11 @@ SELVAGE_HOST_DEVICE void with_total_of(const TotalKind& kind, const Visit& visit
   }
 }
 
-/// Calls `visit` with the tag of that total. It may be a function for the host alone.
-#if defined(__NVCC__)
-#pragma nv_exec_check_disable
-#endif
+/// Calls `visit` with the tag of that total.
 template <class Visit>
-SELVAGE_HOST_DEVICE void with_total(const TotalKind& kind, const Visit& visit) {
+void with_total(const TotalKind& kind, const Visit& visit) {
   if (kind.is_boolean) return with_total_of<bool>(kind, visit);
-#define SELVAGE_ROW(name, Type, ...) \
-  case Number::name: return with_total_of<Type>(kind, visit);
-  switch (kind.number) {
-    SELVAGE_REAL_NUMBERS(SELVAGE_ROW)
-    default: break;
-  }
-#undef SELVAGE_ROW
+  with_number(kind.number, [&]<class T>(T /*number*/) { with_total_of<T>(kind, visit); });
 }
 
 }  // namespace selvage::detail::reducing
