@@ -83,6 +83,12 @@ class ByHand {
     const double* const damping = fields_[3].row(plane, j);
     const Index strides[] = {fields_[0].row(plane + 1, j) - u, fields_[0].row(plane, j + 1) - u, 1};
     const Index n = columns_;
+    // With so many streams, the processor does not fetch the four that come from memory early enough.
+    for (Index c = strides[1]; c < strides[1] + n; c += 8) {
+      for (const double* cell :
+           std::array<const double*, 4>{u + reach * strides[0], old, courant_squared, damping})
+        __builtin_prefetch(cell + c, 0, 2);
+    }
     SELVAGE_BENCH_INDEPENDENT
     for (Index c = 0; c < n; ++c) {
       const auto at = [&](Index axis, Index k) { return u[c + k * strides[axis]]; };
