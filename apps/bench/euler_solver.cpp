@@ -75,7 +75,7 @@ Fields<T> face_flux(const Fields<T>& below, const Fields<T>& above) {
 
 template <int Stage, class T>
 T finish_stage(const T& start, const T& q, const T& outflow) {
-  const T forward = q - dt_over_dx * outflow;
+  T forward = q - dt_over_dx * outflow;
   if constexpr (Stage == 0) {
     return forward;
   } else {
