@@ -105,7 +105,7 @@ def main() -> int:
     functions = [
         function
         for function in json.loads(Path(sys.argv[1]).read_text())["data"][0]["functions"]
-        if (file := Path(function["filenames"][0])).parent == folder and file.stem not in PLUMBING
+        if (file := Path(function["filenames"][0])).is_relative_to(folder) and file.stem not in PLUMBING
     ]
     if not functions:
         sys.exit(f"No function of {folder} was instrumented.")

@@ -26,7 +26,6 @@ std::byte byte_of(int sender, std::size_t message, std::size_t at) {
 /// Sends messages of those sizes round the ring, all in flight at once, and reads them last to first.
 void expect_ring_delivers(MPI_Comm comm, const std::vector<std::size_t>& sizes) {
   Context& context = *Context::find(comm);
-  if (context.size() == 1) return;
   const int next = (context.rank() + 1) % context.size();
   const int previous = (context.rank() + context.size() - 1) % context.size();
   Link& out = context.link(next);
@@ -73,6 +72,7 @@ void with_transport(const char* name, const Body& body) {
 }
 
 TEST(Transport, DeliversManyMessagesInFlightInAnyOrder) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank needs no transport";
   on_every_path(16, [](MPI_Comm comm, Random& random) {
     std::vector<std::size_t> sizes(random.between(1, 12));
     for (std::size_t& size : sizes) size = random.between(1, random.one_in(4) ? 20'000 : 100);
@@ -81,6 +81,7 @@ TEST(Transport, DeliversManyMessagesInFlightInAnyOrder) {
 }
 
 TEST(Transport, DeliversLargeMessagesAgainAndAgain) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank needs no transport";
   with_settings([](Settings&) {},
                 [](MPI_Comm comm) {
                   for (const std::size_t size : {17'000'000, 10, 17'000'001})
@@ -89,6 +90,7 @@ TEST(Transport, DeliversLargeMessagesAgainAndAgain) {
 }
 
 TEST(Transport, IsChosenPerPeer) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank needs no transport";
   with_settings([](Settings& settings) { settings.ranks_per_node = 2; },
                 [](MPI_Comm comm) {
                   const Context& context = *Context::find(comm);
@@ -102,6 +104,7 @@ TEST(Transport, IsChosenPerPeer) {
 }
 
 TEST(Transport, LeavesNoNameInSharedMemory) {
+  if (size_of() == 1) GTEST_SKIP() << "one rank needs no transport";
   with_settings([](Settings&) {},
                 [](MPI_Comm comm) {
                   expect_ring_delivers(comm, {100});
@@ -148,7 +151,7 @@ TEST(Transport, ABadChoiceIsAnErrorOnEveryRank) {
   with_transport("pigeon",
                  [](MPI_Comm comm) { EXPECT_ERROR("is \"pigeon\"; set it to auto", Grid(comm, {4})); });
   with_transport("nccl", [](MPI_Comm comm) { EXPECT_ERROR("nccl", Grid(comm, {4})); });
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";
   with_transport(rank_in() == 0 ? "mpi" : "shared", [](MPI_Comm comm) {
     EXPECT_ERROR("shared on some ranks and mpi on others", Grid(comm, {4}));
   });

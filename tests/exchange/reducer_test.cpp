@@ -352,7 +352,7 @@ TEST(Reducer, EveryRankGetsTheSameRoundedProduct) {
 }
 
 TEST(Reducer, RunningAllocatesNothing) {
-  if (detail::default_space() != detail::Space::host) GTEST_SKIP();
+  if (detail::default_space() != detail::Space::host) GTEST_SKIP() << "the cells are on a device";
   const auto source = Decomposition::choose(size_of(), {40, 30}, {.ranks = {0, 1}});
   const Reduction reduction{.type = cell_type_of<double>(), .axis = 0, .spread = true};
   detail::Reducer reducer("sum", detail::Context::of("test", MPI_COMM_WORLD), reduction, source, 1);

@@ -60,7 +60,7 @@ TEST(Grid, BadArgumentsAreAnErrorOnEveryRank) {
   EXPECT_ERROR("MPI_COMM_NULL", Grid(MPI_COMM_NULL, {4}));
   EXPECT_ERROR("does not fit", Grid(MPI_COMM_WORLD, {4}, {.ranks = {7}}));
   EXPECT_ERROR("not a cell of the 4 grid", Grid(MPI_COMM_WORLD, {4}).owner({4}));
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";
   EXPECT_ERROR("rank 0 gave the shape 8x4, but rank 1 gave the shape 8x5",
                Grid(MPI_COMM_WORLD, {8, 4 + rank_in()}));
   EXPECT_ERROR("both own", Grid::adopt(MPI_COMM_WORLD, {{0}, {4}}));

@@ -31,6 +31,7 @@ TEST(Tools, SeeRegionsAndLabelledKernels) {
 }
 
 TEST(Report, GivesTheSpreadOverRanksWhenTheCommunicatorGoes) {
+  if (size_of() == 1) GTEST_SKIP() << "needs 2 ranks";
   setenv("SELVAGE_REPORT", "1", 1);
   testing::internal::CaptureStderr();
   on_ranks(2, [](MPI_Comm comm) {
@@ -42,7 +43,7 @@ TEST(Report, GivesTheSpreadOverRanksWhenTheCommunicatorGoes) {
   });
   const std::string report = testing::internal::GetCapturedStderr();
   unsetenv("SELVAGE_REPORT");
-  if (rank_in() != 0 || size_of() < 2) {
+  if (rank_in() != 0) {
     EXPECT_EQ(report, "");
     return;
   }

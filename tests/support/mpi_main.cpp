@@ -6,6 +6,7 @@
 #include <selvage/exchange/runtime.hpp>
 
 #include "compiler/graph/verifier.hpp"
+#include "support/world.hpp"
 
 namespace {
 
@@ -30,13 +31,15 @@ class FailurePrinter : public testing::EmptyTestEventListener {
 
 }  // namespace
 
+void selvage::test::skip_for_lack_of(int ranks) {
+  GTEST_SKIP() << "needs " << ranks << " ranks, but has " << size_of();
+}
+
 int main(int argc, char** argv) {
   const selvage::Runtime runtime(argc, argv);
   selvage::detail::verifies_passes = true;
   testing::InitGoogleTest(&argc, argv);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank != 0) {
+  if (const int rank = selvage::test::rank_in(); rank != 0) {
     auto& listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());
     listeners.Append(new FailurePrinter(rank));

@@ -18,10 +18,14 @@ inline int size_of(MPI_Comm comm = MPI_COMM_WORLD) {
   return size;
 }
 
-/// Runs `body(comm)` on the first `ranks` ranks of the world, if it has that many.
+/// Marks the current test as skipped, with the reason. The test goes on, and may still fail.
+void skip_for_lack_of(int ranks);
+
+/// Runs `body(comm)` on the first `ranks` ranks of the world. If it has fewer, the test is reported as
+/// skipped.
 template <class Body>
 void on_ranks(int ranks, const Body& body) {
-  if (size_of() < ranks) return;
+  if (size_of() < ranks) return skip_for_lack_of(ranks);
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(MPI_COMM_WORLD, rank_in() < ranks ? 0 : MPI_UNDEFINED, 0, &comm);
   if (comm == MPI_COMM_NULL) return;

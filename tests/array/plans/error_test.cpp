@@ -118,7 +118,7 @@ TEST(CompileErrors, StepsMustBeInRange) {
 }
 
 TEST(CompileErrors, RanksThatDisagreeAllGetOne) {
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "one rank always agrees";
   const bool odd_one = rank_in() == size_of() - 1;
   Sketch different(MPI_COMM_WORLD, {16});
   different.output(different.array, rotate(different.x, 0, odd_one ? 2 : 1));

@@ -112,7 +112,7 @@ TEST_F(CCheckpoint, AMistakeOnOneRankFailsTheSaveOnAll) {
   const bool is_last = rank_in() == size_of() - 1;
   EXPECT_EQ(outcome(selvage_checkpoint_save(checkpoint, is_last ? nullptr : path.c_str())),
             "1: selvage_checkpoint_save: `path` is a null pointer");
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";
   EXPECT_EQ(selvage_checkpoint_add(checkpoint, "v", is_last ? nullptr : &field), is_last ? SELVAGE_ERROR : 0);
   EXPECT_THAT(outcome(selvage_checkpoint_save(checkpoint, path.c_str())), testing::HasSubstr("\"v\""));
   EXPECT_FALSE(std::filesystem::exists(path));

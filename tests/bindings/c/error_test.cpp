@@ -144,7 +144,7 @@ TEST_F(CErrors, ABadMovementOnOneRankFailsOnAll) {
 }
 
 TEST_F(CErrors, AMistakeInARepeatedCallReachesEveryRank) {
-  if (size_of() != 3) GTEST_SKIP();  // each takes a second
+  if (size_of() != 3) GTEST_SKIP() << "runs on 3 ranks only, since each case takes a second";
   const auto fails_everywhere = [&](const auto& call) {
     on_ranks(3, [&](MPI_Comm comm) {
       field.halo = star_halo(result.grid = default_grid({12}, comm), 1);

@@ -169,7 +169,7 @@ TEST(CMovement, RandomSlicesMatchTheOracle) {
 
 // With no GPU, the kernels and the staging of a device run on host memory.
 TEST(CMovement, RotatesByTheWayOfADevice) {
-  if (detail::default_space() == detail::Space::device) GTEST_SKIP();
+  if (detail::default_space() == detail::Space::device) GTEST_SKIP() << "the cells are on a real device";
   on_ranks(size_of(), [](MPI_Comm comm) {
     detail::Settings settings;
     settings.stage_all = true;

@@ -38,7 +38,7 @@ TEST(KernelChoice, ABadValueIsAnErrorOnEveryRank) {
                                 : "SELVAGE_KERNELS is not valid on another rank",
                  Grid(comm, {4}));
   });
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";
   with_kernels(rank_in() == 0 ? "device" : "", [](MPI_Comm comm) {
     EXPECT_ERROR("SELVAGE_KERNELS is device on some ranks and auto on others", Grid(comm, {4}));
   });

@@ -82,7 +82,7 @@ TEST_F(NcclOnTheDouble, WhatCannotWorkIsAnErrorOnEveryRank) {
   expect_refusal("on rank " + std::to_string(size_of() - 1) + ", there is no GPU");
   nccl_double().id_fails = true;
   expect_refusal("on rank 0, ncclGetUniqueId failed");
-  if (size_of() == 1) return;
+  if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";
   nccl_double().devices = size_of() - 1;
   expect_refusal("is also that of rank 0");
 }
