@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/abandon.hpp"
 #include "base/thresholds.hpp"
 #include "comm/transport/mpi_check.hpp"
 #include "exchange/waiter.hpp"
@@ -17,7 +18,7 @@ namespace {
 constexpr Index nobody = std::numeric_limits<Index>::max();
 
 /// Calls `start(copy, request)` to begin a collective on a copy of `values`, waits, and copies the result
-/// back. A collective cannot be cancelled, so if the wait throws, the copy is leaked for MPI to go on using.
+/// back. A collective cannot be cancelled, so if the wait throws, the copy is left for MPI to go on using.
 template <class T, class Start>
 void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
   static std::vector<T>* spare = nullptr;  // so that a repeated collective allocates nothing
@@ -25,7 +26,12 @@ void through_copy(MPI_Comm comm, std::span<T> values, const Start& start) {
   copy->assign(values.begin(), values.end());
   MPI_Request request = MPI_REQUEST_NULL;
   start(copy->data(), &request);
-  wait_for(request, Context::find(comm));
+  try {
+    wait_for(request, Context::find(comm));
+  } catch (...) {
+    abandon(copy);
+    throw;
+  }
   std::ranges::copy(*copy, values.begin());
   delete std::exchange(spare, copy);
 }

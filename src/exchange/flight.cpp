@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/abandon.hpp"
 #include "base/thresholds.hpp"
 #include "geometry/text.hpp"
 
@@ -64,8 +65,9 @@ Flight::Handle Flight::of(const std::shared_ptr<Route>& route, const void* insta
 
 void Flight::Recycle::operator()(Flight* flight) const {
   if (flight->state_ != State::idle) {
-    // The flight was abandoned while pending. MPI may still use its requests, so it is leaked.
+    // The flight was given up while pending, and MPI may still use its requests.
     flight->leave_queue();
+    abandon(flight);
     return;
   }
   flight->queue_.bind(nullptr);

@@ -6,8 +6,8 @@
 #include <array>
 #include <exception>
 #include <ostream>
-#include <tuple>
 
+#include "base/abandon.hpp"
 #include "comm/context/node_survey.hpp"
 #include "comm/transport/mpi_check.hpp"
 #include "comm/transport/mpi_transport.hpp"
@@ -203,7 +203,7 @@ void Context::close() {
     mpi_.reset();
     MPI_Comm_free(&comm_);
   } else {
-    std::ignore = mpi_.release();  // MPI may still use the buffers of messages that will never be matched
+    abandon(mpi_.release());  // MPI may still use the buffers of messages that will never be matched
   }
   comm_ = user_ = MPI_COMM_NULL;
 }
