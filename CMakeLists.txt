@@ -5,6 +5,8 @@ project(Selvage VERSION 1.1.0 DESCRIPTION "Halo exchange for sharded arrays" LAN
 
 option(SELVAGE_BUILD_APPS "Build the selvage command, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SELVAGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# This makes a first build quicker, and later ones slower, since ccache then keeps nothing.
+option(SELVAGE_PRECOMPILE "Precompile the headers that the library and the tests include most" OFF)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 if(PROJECT_IS_TOP_LEVEL)

@@ -77,6 +77,13 @@ misuse() {
   exit 2
 }
 
+# stage COMMAND...: runs it, and says how long it took.
+stage() {
+  local TIMEFORMAT="== ${*:1:2} took %0R s (processor: %0U s user, %0S s system)"
+  say "== ${*:1:2}"
+  time "$@"
+}
+
 is_debian_12() {
   grep -qx 'ID=debian' /etc/os-release 2>/dev/null && grep -qx 'VERSION_ID="12"' /etc/os-release
 }

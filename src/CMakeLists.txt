@@ -13,6 +13,10 @@ target_link_libraries(selvage PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 target_compile_options(selvage PRIVATE -ffp-contract=off)
 # clang warns of what libstdc++ 12 calls inside its own stable_sort.
 target_compile_options(selvage PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+if(SELVAGE_PRECOMPILE)
+  target_precompile_headers(selvage PRIVATE <Kokkos_Core.hpp> <fmt/format.h> <mpi.h> <chrono> <filesystem> <list> <map>
+                                            <ranges> <set> <span> <unordered_map> <variant>)
+endif()
 # Option structs grow, so a minor version keeps the interface of the sources but not that of the binaries.
 set_target_properties(selvage PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

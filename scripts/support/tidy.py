@@ -38,7 +38,9 @@ def choose_units(contents: dict[Path, set[Path]], files: set[Path]) -> list[Path
 
 
 def passes(build: Path, unit: Path) -> bool:
-    command = ["clang-tidy-22", "--quiet", "-p", str(build), "--extra-arg=-Wno-error", str(unit)]
+    # The definitions of fmt take long to parse, and are not checked.
+    flags = ["--extra-arg=-Wno-error", "--extra-arg=-UFMT_HEADER_ONLY"]
+    command = ["clang-tidy-22", "--quiet", "-p", str(build), *flags, str(unit)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)

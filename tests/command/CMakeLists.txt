@@ -6,3 +6,11 @@ set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 "SELVAGE=$
 selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment}
                      TOPICS formats info netcdf operations plan real_files refusals running series)
 set_tests_properties(command.real_files PROPERTIES SKIP_REGULAR_EXPRESSION "the sample files are absent")
+
+# The tests that read unusual files run again under the address sanitizer.
+if("address" IN_LIST SELVAGE_SANITIZERS)
+  selvage_sanitized_program(selvage-command address selvage_subcommands)
+  add_dependencies(address-tests test-io-writer)
+  selvage_python_tests(command SANITIZER address TIMEOUT 300 TOPICS formats info netcdf series
+                       ENVIRONMENT ${environment} "SELVAGE=$<TARGET_FILE:selvage-command-address>")
+endif()

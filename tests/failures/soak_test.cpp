@@ -1,11 +1,15 @@
+#include <gtest/gtest-spi.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
+#include <list>
 #include <thread>
 
 #include "failures/ring.hpp"
+#include "support/allocations.hpp"
 
 namespace selvage::test {
 namespace {
@@ -32,7 +36,7 @@ void dawdle(Random& own) {
   while (std::chrono::steady_clock::now() < end) continue;
 }
 
-void soak(MPI_Comm comm, const char* path, Index exchanges) {
+void soak(MPI_Comm comm, const char* path, Index exchanges, const std::function<void()>& after_round = {}) {
   const Grid grid(comm, {700 * size_of(comm) + 1});
   // One-way and two-way messages, below and above the sizes that MPI sends eagerly.
   const std::array rings = {Ring(grid, {1, 1}), Ring(grid, {3, 0}), Ring(grid, {0, 600}),
@@ -41,6 +45,8 @@ void soak(MPI_Comm comm, const char* path, Index exchanges) {
   Random own(100 + rank_in(comm));
   Index wrong = 0;
   Index settled = 0;
+  Index halfway_bytes = 0;
+  Index halfway_blocks = 0;
   std::array<Pending, rings.size()> pending;
   for (Index done = 0; done < exchanges;) {
     const Index first = common.between(0, 3);
@@ -58,10 +64,21 @@ void soak(MPI_Comm comm, const char* path, Index exchanges) {
     }
     done += count;
     if (settled == 0 && done > exchanges / 10) settled = resident_bytes();
+    if (done <= exchanges / 2) {
+      halfway_bytes = live_bytes();
+      halfway_blocks = live_blocks();
+    }
+    if (after_round) after_round();
   }
+  // The allowance is for the notes that are in flight. A block in every tenth of 1000 exchanges is more.
+  const Index bytes = live_bytes() - halfway_bytes;
+  const Index blocks = live_blocks() - halfway_blocks;
+  EXPECT_TRUE(blocks < 40 && bytes < (64 << 10))
+      << "the heap grew by " << blocks << " blocks and " << bytes << " bytes in the second half";
   const Index growth = resident_bytes() - settled;
   EXPECT_EQ(wrong, 0);
   if (exchanges < 100'000) return;
+  // This also sees MPI's memory and shared pages, but only a long run is steady enough.
   // A leak of the smallest block in every tenth exchange is more than this in a million.
   EXPECT_LT(growth, 2 << 20);
   std::printf("%s, rank %d: %ld exchanges, %ld wrong cells, %ld KiB more memory than after a tenth\n", path,
@@ -80,6 +97,11 @@ TEST(Soak, RandomDelaysGiveNoWrongCellAndNoGrowth) {
     };
     with_settings(impatient, [&](MPI_Comm comm) { soak(comm, name, soak_exchanges()); });
   }
+}
+
+TEST(Soak, NoticesMemoryThatPilesUp) {
+  std::list<char> pile;
+  EXPECT_NONFATAL_FAILURE(soak(MPI_COMM_WORLD, "planted", 400, [&] { pile.push_back(0); }), "the heap grew");
 }
 
 }  // namespace

@@ -8,10 +8,9 @@ selvage_serial_test(slabs file/slabs_test.cpp)
 target_link_libraries(test-slabs PRIVATE hdf5::hdf5)
 
 # A program whose life around its File is the thing under test, and the tests that start it.
-add_executable(test-io-writer file/writer.cpp)
-target_link_libraries(test-io-writer PRIVATE selvage_test_support)
-add_executable(test-io-lifetime file/lifetime_test.cpp)
-target_link_libraries(test-io-lifetime PRIVATE selvage_test_support GTest::gtest_main hdf5::hdf5_hl hdf5::hdf5)
+selvage_test_executable(io-writer file/writer.cpp)
+selvage_test_executable(io-lifetime file/lifetime_test.cpp)
+target_link_libraries(test-io-lifetime PRIVATE GTest::gtest_main hdf5::hdf5_hl hdf5::hdf5)
 target_compile_definitions(test-io-lifetime PRIVATE
   WRITER="$<TARGET_FILE:test-io-writer>" MPIEXEC="${MPIEXEC_EXECUTABLE}" NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")
 add_dependencies(test-io-lifetime test-io-writer)

@@ -166,7 +166,7 @@ class RandomCopies {
 
 template <class T>
 void expect_random_copies_right(int& seed) {
-  for (const int past = seed + 300; seed < past && !testing::Test::HasFailure(); ++seed) {
+  for (const int past = seed + cases(300); seed < past && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Random random(seed);
     RandomCopies<T> copies(random, random.one_in(4) ? random.between(2, 5) : 1);

@@ -43,7 +43,18 @@ PUBLIC_LAYERS = {
 PUBLIC = rf"[a-z_]+|std(bool|def|int)\.h|mpi\.h|{KOKKOS}"
 
 # The folders of tests/ that test the product as a whole. The others are named after those of src/.
-WHOLE_PRODUCT = {"apps", "command", "docs", "failures", "fuzz", "layers", "package", "programs", "scaling"}
+WHOLE_PRODUCT = {
+    "apps",
+    "command",
+    "docs",
+    "failures",
+    "fuzz",
+    "layers",
+    "package",
+    "programs",
+    "sanitizers",
+    "scaling",
+}
 
 
 def layer_of(name):

@@ -13,6 +13,7 @@ set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC_TI
                 "BUILD=${PROJECT_BINARY_DIR}" "PREFIX=${scratch}/prefix" "SELVAGE_VERSION=${PROJECT_VERSION}")
 selvage_python_tests(package TIMEOUT 600 ENVIRONMENT ${environment} TOPICS archives headers installed)
 set_tests_properties(package.archives package.headers package.installed PROPERTIES FIXTURES_REQUIRED package)
+set_property(TEST package.archives package.headers APPEND PROPERTY LABELS long)
 
 # nvcc cannot check syntax alone.
 if(Kokkos_ENABLE_CUDA)
@@ -27,7 +28,7 @@ if(SELVAGE_BUILD_APPS AND SELVAGE_WITH_HDF5 AND NOT IS_ABSOLUTE "${CMAKE_INSTALL
   # Outside this tree, nothing keeps the driver's parsers away from nvcc.
   if(NOT Kokkos_ENABLE_CUDA)
     selvage_python_tests(package TIMEOUT 600 ENVIRONMENT ${environment} TOPICS mini_app)
-    set_tests_properties(package.mini_app PROPERTIES FIXTURES_REQUIRED package)
+    set_tests_properties(package.mini_app PROPERTIES FIXTURES_REQUIRED package LABELS "package;long")
   endif()
 endif()
 

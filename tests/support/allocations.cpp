@@ -9,10 +9,12 @@
 namespace {
 std::atomic<std::int64_t> count{0};
 std::atomic<std::int64_t> live{0};
+std::atomic<std::int64_t> deletions{0};
 }  // namespace
 
 std::int64_t selvage::test::allocations() { return count; }
 std::int64_t selvage::test::live_bytes() { return live; }
+std::int64_t selvage::test::live_blocks() { return count - deletions; }
 
 // nvcc would also compile these for the device, which keeps its own.
 #ifndef __CUDA_ARCH__
@@ -30,6 +32,7 @@ void* operator new(std::size_t bytes) {
 }
 
 [[gnu::noinline]] void operator delete(void* memory) noexcept {
+  if (memory != nullptr) ++deletions;
   live -= static_cast<std::int64_t>(malloc_usable_size(memory));
   std::free(memory);
 }

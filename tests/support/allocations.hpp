@@ -9,5 +9,6 @@ std::int64_t allocations();
 
 /// The memory that operator new has given, and that has not been deleted.
 std::int64_t live_bytes();
+std::int64_t live_blocks();
 
 }  // namespace selvage::test

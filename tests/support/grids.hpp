@@ -67,7 +67,7 @@ void on_every_path(int seeds, const Body& body) {
   int seed = 0;
   for (const auto& [name, change] : paths()) {
     SCOPED_TRACE(name);
-    const int past = seed + (seed == 0 ? seeds : seeds / 4);
+    const int past = seed + cases(seed == 0 ? seeds : seeds / 4);
     with_settings(change, [&](MPI_Comm comm) {
       for (; seed < past; ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
@@ -78,7 +78,7 @@ void on_every_path(int seeds, const Body& body) {
     });
   }
   // Nearly all thresholds are about one rank's own work, and one rank repeats a case quickly.
-  for (const int past = seed + seeds / 4; size_of() == 1 && seed < past; ++seed) {
+  for (const int past = seed + cases(seeds / 4); size_of() == 1 && seed < past; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     const bool on_device = seed % 4 == 0;
     with_settings([&](detail::Settings& settings) { settings.stage_all = on_device; },

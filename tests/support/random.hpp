@@ -1,17 +1,25 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <random>
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/box.hpp>
 #include <selvage/geometry/grid_options.hpp>
 #include <selvage/geometry/range.hpp>
+#include <string>
 #include <utility>
 
 #include "support/oracle.hpp"
 
 namespace selvage::test {
+
+/// How many random cases to run: SELVAGE_TEST_PERCENT of `usual`, rounded up. It is 100 if unset.
+inline int cases(Index usual) {
+  const char* given = std::getenv("SELVAGE_TEST_PERCENT");
+  return static_cast<int>((usual * (given != nullptr ? std::stoll(given) : 100) + 99) / 100);
+}
 
 /// Seeded choices, the same on every rank.
 class Random {

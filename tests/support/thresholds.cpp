@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/thresholds.hpp"
+#include "kernels/device/queue.hpp"
 #include "support/random.hpp"
 
 namespace selvage::test {
@@ -35,7 +36,8 @@ Thresholds drawn_thresholds(std::uint64_t seed, Index cap) {
   }
   auto drawn = std::bit_cast<Thresholds>(members);
   drawn.vector_bytes = thirds == 0 ? Thresholds().vector_bytes : Index{16} << random.between(0, 2);
-  if (thirds > 0 && random.one_in(2)) drawn.pretended_threads = random.between(2, 4);
+  const bool has_real_threads = detail::host_launcher != nullptr;
+  if (thirds > 0 && (random.one_in(2) || has_real_threads)) drawn.pretended_threads = random.between(2, 4);
   return drawn;
 }
 

@@ -115,6 +115,7 @@ int Queue::host_threads() const {
 
 void Queue::launch(const std::string& label, Index first, Index past, const void* body,
                    void (*call)(const void*, Index)) const {
+  if (host_launcher != nullptr) return host_launcher(first, past, body, call);
   if (!Kokkos::is_initialized()) {
     for (Index i = first; i < past; ++i) call(body, i);
     return;

@@ -7,6 +7,13 @@
 
 namespace selvage::detail {
 
+/// Calls `call(body, i)` for `first <= i < past`, and returns when all calls have.
+using HostLauncher = void (*)(Index first, Index past, const void* body, void (*call)(const void*, Index));
+
+/// If a test sets this, it runs the host's kernels in place of Kokkos. They then get real threads even where
+/// Kokkos has none.
+inline constinit HostLauncher host_launcher = nullptr;
+
 /// An instance of Kokkos's default execution space, for files that do not include Kokkos. It may outlive
 /// Kokkos, at whose end it lets go of its instance.
 class Queue {

@@ -12,8 +12,10 @@ foreach(name plans random-plans)
 endforeach()
 # Three axes that are all cut take 8 ranks.
 selvage_mpi_run(random-plans.stencils RANKS 8 COMMAND $<TARGET_FILE:test-random-plans> --gtest_filter=RandomStencils.*)
+selvage_sanitized_run(random-plans thread PROGRAM test-random-plans RANKS 1 2)
 selvage_mpi_test(window-guard SOURCES guard_test.cpp)
+set_target_properties(test-window-guard PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)  # it needs them without NDEBUG
 
-add_executable(test-plan-lifetime finalize_main.cpp)
-target_link_libraries(test-plan-lifetime PRIVATE selvage_test_support)
+selvage_test_executable(plan-lifetime finalize_main.cpp)
 selvage_mpi_run(lifetime.plan_outlives_mpi RANKS 1 3 COMMAND $<TARGET_FILE:test-plan-lifetime>)
+selvage_sanitized_run(lifetime.plan_outlives_mpi address PROGRAM test-plan-lifetime RANKS 3)

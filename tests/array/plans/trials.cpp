@@ -138,7 +138,7 @@ struct Seeds {
 
 Seeds seeds_to_run(Index usual) {
   const char* given = std::getenv("SELVAGE_TEST_SEEDS");
-  if (given == nullptr || *given == '\0') return {0, usual * 2 / std::max(size_of(), 2)};
+  if (given == nullptr || *given == '\0') return {0, std::max(cases(usual * 2 / std::max(size_of(), 2)), 8)};
   char* rest = nullptr;
   const Index first = std::strtoll(given, &rest, 10);
   return {first, *rest == ':' ? std::strtoll(rest + 1, nullptr, 10) : first + 1, true};
