@@ -1,7 +1,18 @@
 // Makes LeakSanitizer usable in an MPI program. MPI leaks much while it starts and stops. So what it
 // allocates in MPI_Init is exempt, and the search for leaks is made just before it shuts down.
 #include <mpi.h>
-#include <sanitizer/lsan_interface.h>
+
+// These are declared here, since the sanitizers' headers are not installed with clang-tidy.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void __lsan_disable();
+void __lsan_enable();
+void __lsan_do_leak_check();
+
+/// Open MPI's PMIx also leaks after MPI_Init, in a thread of its own.
+const char* __lsan_default_suppressions() { return "leak:libpmix.so"; }
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
@@ -19,13 +30,11 @@ void search_at_finalize() {
 
 }  // namespace
 
-/// Open MPI's PMIx also leaks later, in a thread of its own.
-const char* __lsan_default_suppressions() { return "leak:libpmix.so"; }
-
 int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
-  const __lsan::ScopedDisabler exempt;
+  __lsan_disable();
   const int status = PMPI_Init_thread(argc, argv, required, provided);
   if (status == MPI_SUCCESS) search_at_finalize();
+  __lsan_enable();
   return status;
 }
 
