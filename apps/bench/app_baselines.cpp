@@ -112,7 +112,8 @@ void pull_and_collide(const double* const* from, double* const* to, std::ptrdiff
   double *g5 = to[5], *g6 = to[6], *g7 = to[7], *g8 = to[8];
   SELVAGE_BENCH_INDEPENDENT
   for (std::ptrdiff_t j = 0; j < n; ++j) {
-    const auto g = cavity::collide({{f0[j], f1[j], f2[j], f3[j], f4[j], f5[j], f6[j], f7[j], f8[j]}}, omega);
+    const auto g =
+        cavity::collide<double>({{f0[j], f1[j], f2[j], f3[j], f4[j], f5[j], f6[j], f7[j], f8[j]}}, omega);
     g0[j] = g[0], g1[j] = g[1], g2[j] = g[2], g3[j] = g[3], g4[j] = g[4];
     g5[j] = g[5], g6[j] = g[6], g7[j] = g[7], g8[j] = g[8];
   }

@@ -31,22 +31,11 @@ struct Flow {
   sv::Array<double> speed, u, v, density;
 };
 
-struct FlowInCell {
-  double lid_speed;
-
-  template <class... Each>
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 4> operator()(Each... f) const {
-    const auto m = moments({{f...}});
-    return {{sqrt(m[1] * m[1] + m[2] * m[2]) / lid_speed, m[1] / lid_speed, m[2] / lid_speed, m[0]}};
-  }
-};
-
 Flow flow_of(const State& state, const Constants& c) {
   sv::Program program;
-  const auto cell = std::apply(
-      [&](const auto&... f) { return sv::map(FlowInCell{c.lid_speed}, program.input(f)...); }, state);
-  Flow flow = {program.output(cell[0]), program.output(cell[1]), program.output(cell[2]),
-               program.output(cell[3])};
+  const auto [density, u, v] = moments(inputs(program, state));
+  Flow flow = {program.output(sv::sqrt(u * u + v * v) / c.lid_speed), program.output(u / c.lid_speed),
+               program.output(v / c.lid_speed), program.output(density)};
   program.compile().run();
   return flow;
 }

@@ -10,8 +10,11 @@
 namespace cavity {
 
 namespace sv = selvage;
-using Window = const sv::Window<double>&;
-using Populations = Kokkos::Array<double, 9>;
+using Value = sv::Value<double>;
+
+/// Of one cell, as doubles, or of all, as values.
+template <class T>
+using Populations = std::array<T, 9>;
 
 /// At rest, east, west, north, south, north-east, south-west, north-west, south-east: opposites are in pairs.
 inline constexpr int step_x[9] = {0, 1, -1, 0, 0, 1, -1, -1, 1};
@@ -20,24 +23,24 @@ inline constexpr double weights[9] = {4. / 9,  1. / 9,  1. / 9,  1. / 9, 1. / 9,
                                       1. / 36, 1. / 36, 1. / 36, 1. / 36};
 
 /// The density, and the velocity along x and y.
-KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 3> moments(const Populations& f) {
-  const double density = f[0] + (f[1] + f[2]) + (f[3] + f[4]) + (f[5] + f[6]) + (f[7] + f[8]);
-  const double volume = 1 / density;
+template <class T>
+[[nodiscard, gnu::always_inline]] inline std::array<T, 3> moments(const Populations<T>& f) {
+  const T density = f[0] + (f[1] + f[2]) + (f[3] + f[4]) + (f[5] + f[6]) + (f[7] + f[8]);
+  const T volume = 1 / density;
   return {{density, ((f[1] - f[2]) + (f[5] - f[6]) - (f[7] - f[8])) * volume,
            ((f[3] - f[4]) + (f[5] - f[6]) + (f[7] - f[8])) * volume}};
 }
 
 /// Moves each population the share `omega` of the way to its equilibrium.
-KOKKOS_FORCEINLINE_FUNCTION Populations collide(const Populations& f, double omega) {
-  const auto m = moments(f);
-  const double u = m[1];
-  const double v = m[2];
-  const double base = 1 - 1.5 * (u * u + v * v);
-  const double straight = omega / 9 * m[0];
-  Populations next = {{(1 - omega) * f[0] + 4 * straight * base}};
-  const auto relax_pair = [&](int q, double share, double speed) {
-    const double even = share * (base + 4.5 * speed * speed);
-    const double odd = 3 * share * speed;
+template <class T>
+[[nodiscard, gnu::always_inline]] inline Populations<T> collide(const Populations<T>& f, double omega) {
+  const auto [density, u, v] = moments(f);
+  const T base = 1 - 1.5 * (u * u + v * v);
+  const T straight = omega / 9 * density;
+  Populations<T> next = {{(1 - omega) * f[0] + 4 * straight * base}};
+  const auto relax_pair = [&](int q, const T& share, const T& speed) {
+    const T even = share * (base + 4.5 * speed * speed);
+    const T odd = 3 * share * speed;
     next[q] = (1 - omega) * f[q] + (even + odd);
     next[q + 1] = (1 - omega) * f[q + 1] + (even - odd);
   };
@@ -57,31 +60,6 @@ struct Constants {
       : size(cells), lid_speed(lid), omega(1 / (0.5 + 3 * lid * static_cast<double>(cells) / reynolds)) {}
 };
 
-/// Each population arrives from the cell behind it, or, where that is a wall, is its opposite bounced back.
-struct StreamAndCollide {
-  Constants c;
-
-  KOKKOS_FORCEINLINE_FUNCTION static double arrival(bool wall, double bounced, double streamed) {
-    return wall ? bounced : streamed;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Populations operator()(const sv::Point& at, Window rest, Window e, Window w,
-                                                     Window n, Window s, Window ne, Window sw, Window nw,
-                                                     Window se) const {
-    const bool bottom = at[0] == 0;
-    const bool top = at[0] == c.size - 1;
-    const bool left = at[1] == 0;
-    const bool right = at[1] == c.size - 1;
-    const double drag = arrival(top, c.lid_speed / 6, 0);
-    return collide(
-        {{rest(0, 0), arrival(left, w(0, 0), e(0, -1)), arrival(right, e(0, 0), w(0, 1)),
-          arrival(bottom, s(0, 0), n(-1, 0)), arrival(top, n(0, 0), s(1, 0)),
-          arrival(bottom || left, sw(0, 0), ne(-1, -1)), arrival(top || right, ne(0, 0), sw(1, 1)) - drag,
-          arrival(bottom || right, se(0, 0), nw(-1, 1)), arrival(top || left, nw(0, 0), se(1, -1)) + drag}},
-        c.omega);
-  }
-};
-
 /// The populations just after a collision.
 using State = std::array<sv::Array<double>, 9>;
 
@@ -94,17 +72,35 @@ using State = std::array<sv::Array<double>, 9>;
   return state;
 }
 
+[[nodiscard]] inline Populations<Value> inputs(sv::Program& program, const State& state) {
+  Populations<Value> f;
+  for (int q = 0; q < 9; ++q) f[q] = program.input(state[q]);
+  return f;
+}
+
 [[nodiscard]] inline sv::Plan stepping(const State& state, const Constants& c,
                                        const sv::CompileOptions& options) {
   sv::Program program;
-  // A population travels one way, so only three of the nine cross each side of a shard.
-  const auto behind = [&](int q) {
-    return sv::neighbors(program.input(state[q]), sv::Stencil::offsets({{0, 0}, {-step_y[q], -step_x[q]}}),
-                         sv::Boundary::constant(0.0));
-  };
-  const auto next = sv::map(StreamAndCollide{c}, sv::position(state[0].grid()), behind(0), behind(1),
-                            behind(2), behind(3), behind(4), behind(5), behind(6), behind(7), behind(8));
-  for (int q = 0; q < 9; ++q) program.output(state[q], next[q]);
+  const Populations<Value> f = inputs(program, state);
+  const auto y = program.index(state[0].grid(), 0);
+  const auto x = program.index(state[0].grid(), 1);
+  // Each population arrives from the cell behind it, or, where that is a wall, is its opposite bounced back.
+  // It travels one way, so only three of the nine cross each side of a shard.
+  Populations<Value> arrived = f;
+  for (int q = 1; q < 9; ++q) {
+    const int dy = step_y[q];
+    const int dx = step_x[q];
+    const Value& bounced = f[q % 2 == 1 ? q + 1 : q - 1];
+    Value next = sv::neighbors(f[q], sv::Stencil::box(1), sv::Boundary::constant(0.0))(-dy, -dx);
+    if (dx != 0) next = sv::select(x == (dx > 0 ? 0 : c.size - 1), bounced, next);
+    if (dy > 0) next = sv::select(y == 0, bounced, next);
+    // The lid drags what bounces off it at a slant.
+    if (dy < 0)
+      next = sv::select(y == c.size - 1, dx == 0 ? bounced : bounced + dx * (c.lid_speed / 6), next);
+    arrived[q] = next;
+  }
+  const Populations<Value> collided = collide(arrived, c.omega);
+  for (int q = 0; q < 9; ++q) program.output(state[q], collided[q]);
   return program.compile(options);
 }
 

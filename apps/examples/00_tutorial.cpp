@@ -55,13 +55,11 @@ void a_solver() {
       grid,
       KOKKOS_LAMBDA(sv::Point p) { return std::sin(angle * (p[0] + 0.5)) * std::sin(angle * (p[1] + 0.5)); });
 
-  const auto diffuse = KOKKOS_LAMBDA(sv::Window<double> w) {
-    return w(0, 0) + 0.2 * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1) - 4 * w(0, 0));
-  };
   const sv::Boundary cold = sv::Boundary::symmetric().negated();
 
   sv::Program program;
-  const auto next = sv::map(diffuse, sv::neighbors(program.input(temperature), sv::Stencil::star(1), cold));
+  const auto w = sv::neighbors(program.input(temperature), sv::Stencil::star(1), cold);
+  const auto next = w(0, 0) + 0.2 * (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1) - 4 * w(0, 0));
   program.output(temperature, next);
   const sv::Array<double> peak = program.output(sv::max(next));
   const sv::Plan plan = program.compile();

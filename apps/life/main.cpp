@@ -16,19 +16,12 @@ namespace sv = selvage;
 namespace driver = sv::driver;
 using Cells = sv::Array<std::uint8_t>;
 
-struct Rule {
-  KOKKOS_INLINE_FUNCTION std::uint8_t operator()(const sv::Window<std::uint8_t>& w) const {
-    const std::uint8_t around =
-        w(-1, -1) + w(-1, 0) + w(-1, 1) + w(0, -1) + w(0, 1) + w(1, -1) + w(1, 0) + w(1, 1);
-    // Three neighbours, or two and the cell itself.
-    return (around | w(0, 0)) == 3 ? 1 : 0;
-  }
-};
-
 sv::Plan generations(const Cells& cells, const sv::CompileOptions& options) {
   sv::Program program;
-  const auto around = sv::neighbors(program.input(cells), sv::Stencil::box(1), sv::Boundary::periodic());
-  program.output(cells, sv::map(Rule(), around));
+  const auto w = sv::neighbors(program.input(cells), sv::Stencil::box(1), sv::Boundary::periodic());
+  const auto around = w(-1, -1) + w(-1, 0) + w(-1, 1) + w(0, -1) + w(0, 1) + w(1, -1) + w(1, 0) + w(1, 1);
+  // Three neighbours, or two and the cell itself.
+  program.output(cells, sv::cast<std::uint8_t>((around | w(0, 0)) == 3));
   return program.compile(options);
 }
 

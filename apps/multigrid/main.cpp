@@ -15,13 +15,6 @@ using Value = sv::Value<double>;
 /// A 27-point stencil, by its weight on each kind of neighbour.
 struct Weights {
   double center, face, edge, corner;
-
-  KOKKOS_INLINE_FUNCTION double operator()(const sv::Window<double>& w) const {
-    const auto cross = [&](int i) { return w(i, -1, 0) + w(i, 1, 0) + w(i, 0, -1) + w(i, 0, 1); };
-    const auto diagonals = [&](int i) { return w(i, -1, -1) + w(i, -1, 1) + w(i, 1, -1) + w(i, 1, 1); };
-    return center * w(0, 0, 0) + face * (cross(0) + w(-1, 0, 0) + w(1, 0, 0)) +
-           edge * (diagonals(0) + cross(-1) + cross(1)) + corner * (diagonals(-1) + diagonals(1));
-  }
 };
 
 constexpr Weights poisson = {-8. / 3, 0, 1. / 6, 1. / 12};
@@ -29,7 +22,12 @@ constexpr Weights restriction = {1. / 2, 1. / 4, 1. / 8, 1. / 16};
 constexpr Weights interpolation = {1, 1. / 2, 1. / 4, 1. / 8};
 
 Value applied(const Weights& weights, const Value& x) {
-  return sv::map(weights, sv::neighbors(x, sv::Stencil::box(1), sv::Boundary::periodic()));
+  const auto w = sv::neighbors(x, sv::Stencil::box(1), sv::Boundary::periodic());
+  const auto cross = [&](int i) { return w(i, -1, 0) + w(i, 1, 0) + w(i, 0, -1) + w(i, 0, 1); };
+  const auto diagonals = [&](int i) { return w(i, -1, -1) + w(i, -1, 1) + w(i, 1, -1) + w(i, 1, 1); };
+  return weights.center * x + weights.face * (cross(0) + w(-1, 0, 0) + w(1, 0, 0)) +
+         weights.edge * (diagonals(0) + cross(-1) + cross(1)) +
+         weights.corner * (diagonals(-1) + diagonals(1));
 }
 
 /// The points of a grid that the next coarser one shares.

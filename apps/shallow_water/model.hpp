@@ -4,14 +4,14 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <numbers>
 #include <selvage/selvage.hpp>
 
 namespace shallow_water {
 
 namespace sv = selvage;
-using Window = const sv::Window<double>&;
+using Value = sv::Value<double>;
+using Neighbors = sv::Neighbors<double>;
 
 struct Constants {
   double spacing = 1e5;
@@ -22,89 +22,66 @@ struct Constants {
   friend bool operator==(const Constants&, const Constants&) = default;
 };
 
-/// A chequerboard of four vortices, and the pressure that goes with it.
-struct Start {
-  Constants c;
-  double n;
-
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 3> operator()(const sv::Point& at) const {
-    const double d = 2 * std::numbers::pi / n;
-    const auto i = static_cast<double>(at[0]);
-    const auto j = static_cast<double>(at[1]);
-    const auto psi = [&](double a, double b) {
-      return c.amplitude * sin((a + 0.5) * d) * sin((b + 0.5) * d);
-    };
-    const double swell = std::numbers::pi * c.amplitude / (n * c.spacing);
-    return {{-(psi(i, j + 1) - psi(i, j)) / c.spacing, (psi(i + 1, j) - psi(i, j)) / c.spacing,
-             50000 + swell * swell * (cos(2 * i * d) + cos(2 * j * d))}};
-  }
-};
-
-/// The mass fluxes through a cell's upper faces, the potential vorticity at its upper corner, and its head.
-struct Fluxes {
-  double per_spacing;
-
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 4> operator()(Window u, Window v, Window p) const {
-    return {
-        {0.5 * (p(1, 0) + p(0, 0)) * u(1, 0), 0.5 * (p(0, 1) + p(0, 0)) * v(0, 1),
-         4 * per_spacing * ((v(1, 1) - v(0, 1)) - (u(1, 1) - u(1, 0))) /
-             (p(0, 0) + p(1, 0) + p(0, 1) + p(1, 1)),
-         p(0, 0) + 0.25 * (u(0, 0) * u(0, 0) + u(1, 0) * u(1, 0) + v(0, 0) * v(0, 0) + v(0, 1) * v(0, 1))}};
-  }
-};
-
-/// A leapfrog step of `tau` from the old level: the new u, v and p, and then the present ones, filtered.
-struct Leap {
-  double per_spacing;
-
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 6> operator()(Window fu, Window fv, Window z, Window h,
-                                                             double u, double v, double p, double u0,
-                                                             double v0, double p0, double tau,
-                                                             double alpha) const {
-    const double turn = tau / 8;
-    const double push = tau * per_spacing;
-    const double u1 = u0 + turn * (z(-1, -1) + z(-1, 0)) * (fv(-1, -1) + fv(-1, 0) + fv(0, -1) + fv(0, 0)) -
-                      push * (h(0, 0) - h(-1, 0));
-    const double v1 = v0 - turn * (z(-1, -1) + z(0, -1)) * (fu(-1, -1) + fu(-1, 0) + fu(0, -1) + fu(0, 0)) -
-                      push * (h(0, 0) - h(0, -1));
-    const double p1 = p0 - push * ((fu(0, 0) - fu(-1, 0)) + (fv(0, 0) - fv(0, -1)));
-    return {{u1, v1, p1, u + alpha * (u1 - 2 * u + u0), v + alpha * (v1 - 2 * v + v0),
-             p + alpha * (p1 - 2 * p + p0)}};
-  }
-};
-
 /// u, v and p, and then the same at the old level.
 using State = std::array<sv::Array<double>, 6>;
 
+/// A chequerboard of four vortices, and the pressure that goes with it.
 [[nodiscard]] inline State initial_state(const sv::Grid& grid, const Constants& c) {
   sv::Program program;
-  const auto fields = sv::map(Start{c, static_cast<double>(grid.shape()[0])}, sv::position(grid));
+  const auto n = static_cast<double>(grid.shape()[0]);
+  const double d = 2 * std::numbers::pi / n;
+  const Value i = sv::cast<double>(program.index(grid, 0));
+  const Value j = sv::cast<double>(program.index(grid, 1));
+  const auto psi = [&](const Value& a, const Value& b) {
+    return c.amplitude * sv::sin((a + 0.5) * d) * sv::sin((b + 0.5) * d);
+  };
+  const double swell = std::numbers::pi * c.amplitude / (n * c.spacing);
+  const Value fields[] = {-(psi(i, j + 1) - psi(i, j)) / c.spacing, (psi(i + 1, j) - psi(i, j)) / c.spacing,
+                          50000 + swell * swell * (sv::cos(2 * i * d) + sv::cos(2 * j * d))};
   State state;
-  for (int f = 0; f < 6; ++f) {
-    state[f] = sv::Array<double>(grid);
-    program.output(state[f], fields[f % 3]);
-  }
+  for (int f = 0; f < 6; ++f) state[f] = program.output(fields[f % 3]);
   program.compile().run();
   return state;
 }
 
+[[nodiscard]] inline Neighbors around(const Value& x) {
+  return sv::neighbors(x, sv::Stencil::box(1), sv::Boundary::periodic());
+}
+
+/// The mass fluxes through a cell's upper faces, the potential vorticity at its upper corner, and its head.
+[[nodiscard]] inline std::array<Neighbors, 4> fluxes(const Neighbors& u, const Neighbors& v,
+                                                     const Neighbors& p, double per_spacing) {
+  const Value curl = (v(1, 1) - v(0, 1)) - (u(1, 1) - u(1, 0));
+  const Value squares = u(0, 0) * u(0, 0) + u(1, 0) * u(1, 0) + v(0, 0) * v(0, 0) + v(0, 1) * v(0, 1);
+  return {around(0.5 * (p(1, 0) + p(0, 0)) * u(1, 0)), around(0.5 * (p(0, 1) + p(0, 0)) * v(0, 1)),
+          around(4 * per_spacing * curl / (p(0, 0) + p(1, 0) + p(0, 1) + p(1, 1))),
+          around(p(0, 0) + 0.25 * squares)};
+}
+
+/// A leapfrog step from the old level to a new one. The present level is filtered, and becomes the old one.
 [[nodiscard]] inline sv::Plan stepping(const State& state, const Constants& c,
                                        const sv::CompileOptions& options) {
-  using Value = sv::Value<double>;
   sv::Program program;
-  const auto in = [&](int f) { return program.input(state[f]); };
-  const auto above = [](const Value& x) {
-    return sv::neighbors(x, sv::Stencil::box({{0, 1}, {0, 1}}), sv::Boundary::periodic());
-  };
-  const auto below = [](const Value& x) {
-    return sv::neighbors(x, sv::Stencil::box({{1, 0}, {1, 0}}), sv::Boundary::periodic());
-  };
+  const auto now = [&](int f) { return program.input(state[f]); };
+  const auto old = [&](int f) { return program.input(state[3 + f]); };
   // The first step is a forward one, with no filter.
   const Value later = sv::cast<double>(program.step() > 0);
-  const auto [fu, fv, z, h] = sv::map(Fluxes{1 / c.spacing}, above(in(0)), above(in(1)), above(in(2)));
-  const auto next = sv::map(Leap{1 / c.spacing}, below(fu), below(fv), below(z), below(h), in(0), in(1),
-                            in(2), in(3), in(4), in(5), c.dt * (1.0 + later), c.alpha * later);
-  for (int f = 0; f < 6; ++f) program.output(state[f], next[f]);
+  const Value tau = c.dt * (1.0 + later);
+  const Value alpha = c.alpha * later;
+  const Value turn = tau / 8;
+  const Value push = tau * (1 / c.spacing);
+
+  const auto [fu, fv, z, h] = fluxes(around(now(0)), around(now(1)), around(now(2)), 1 / c.spacing);
+  const Value next[] = {
+      old(0) + turn * (z(-1, -1) + z(-1, 0)) * (fv(-1, -1) + fv(-1, 0) + fv(0, -1) + fv(0, 0)) -
+          push * (h(0, 0) - h(-1, 0)),
+      old(1) - turn * (z(-1, -1) + z(0, -1)) * (fu(-1, -1) + fu(-1, 0) + fu(0, -1) + fu(0, 0)) -
+          push * (h(0, 0) - h(0, -1)),
+      old(2) - push * ((fu(0, 0) - fu(-1, 0)) + (fv(0, 0) - fv(0, -1)))};
+  for (int f = 0; f < 3; ++f) {
+    program.output(state[f], next[f]);
+    program.output(state[3 + f], now(f) + alpha * (next[f] - 2 * now(f) + old(f)));
+  }
   return program.compile(options);
 }
 

@@ -91,7 +91,9 @@ class Models(AppTest):
         for app in ("heat", "shallow-water", "life", "cavity"):
             words = f"{app} --size 24 --steps 20 --steps-per-exchange"
             single, shared = self.report(f"{words} 1"), self.report(f"{words} 5", 4)
-            self.assertEqual((shared["checksums"], shared["exchanges"]), (single["checksums"], 4), app)
+            exchanges = 5 if app == "cavity" else 4  # the masks of its walls travel once in a run
+            self.assertEqual(shared["checksums"], single["checksums"], app)
+            self.assertEqual(shared["exchanges"], exchanges, app)
 
     def test_heat_holds_less_than_two_copies_of_its_cells(self):
         def peak_bytes(size):
