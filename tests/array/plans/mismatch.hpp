@@ -23,8 +23,8 @@ std::string mismatch(const Array<T>& array, const Dense<T>& expected) {
     for (Ints index : indices_of(own.shape())) {
       for (int a = 0; a < own.axes(); ++a) index[a] += own.lo[a];
       if (!same_cell(*cell, expected.at(index)) && ++wrong <= 4) {
-        text << std::setprecision(17) << "cell " << Point(index) << " is " << *cell << ", not "
-             << expected.at(index) << "; ";
+        text << std::setprecision(17) << "cell " << Point(index) << " is " << +*cell << ", not "
+             << +expected.at(index) << "; ";
       }
       ++cell;
     }

@@ -97,7 +97,9 @@ TEST(NeighborValues, HaveTheBitsOfAWindowAtEveryCorner) {
 // nvcc has no generic lambdas for both the host and a device.
 #if !defined(__NVCC__)
 TEST(NeighborValues, LetOneLambdaServeAsOperatorsAndAsAMap) {
-  const auto diffuse = KOKKOS_LAMBDA(auto w, auto k) { return w(0) + k * (w(-1) - 2.0 * w(0) + w(1)); };
+  const auto diffuse = KOKKOS_LAMBDA(const auto& w, const auto& k) {
+    return w(0) + k * (w(-1) - 2.0 * w(0) + w(1));
+  };
   Sketch s(scatter(Grid(MPI_COMM_WORLD, {4}), Values{8, 0, 0, 4}));
   const auto w = neighbors(s.x, Stencil::star(1), Boundary::edge());
   const Real k = s.parameter(0.25);
@@ -128,13 +130,13 @@ TEST(NeighborValues, MustBeInTheStencil) {
 }
 
 TEST(Indices, AreGlobalAlongEachAxis) {
-  for (const Ints& shape : {Ints{7}, Ints{5, 70}, Ints{3, 0}, Ints{2, 3, 4, 5}}) {
-    Sketch<Index> s(MPI_COMM_WORLD, shape);
+  for (const Ints& extents : {Ints{7}, Ints{5, 70}, Ints{3, 0}, Ints{2, 3, 4, 5}}) {
+    Sketch<Index> s(MPI_COMM_WORLD, extents);
     std::vector<Value<Index>> indices;
     Lists<Index> expected;
     for (int a = 0; a < s.grid.axes(); ++a) {
       indices.push_back(s.index(s.grid, a % 2 == 0 ? a : a - s.grid.axes()));
-      expected.push_back(Dense<Index>::make(shape, [&](const Ints& at) { return at[a]; }).cells);
+      expected.push_back(Dense<Index>::make(extents, [&](const Ints& at) { return at[a]; }).cells);
     }
     const auto run = s.giving(indices);
     EXPECT_EQ(run.cells, expected);
