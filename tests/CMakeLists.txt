@@ -6,13 +6,14 @@ set(SELVAGE_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMP_PROC_BIND=false
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
-    OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
+    OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1
+    "SELVAGE_KERNEL_CACHE=${PROJECT_BINARY_DIR}/kernel-cache")
 
 add_library(selvage_test_support INTERFACE)
 target_include_directories(selvage_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(selvage_test_support INTERFACE selvage_internal GTest::gmock)
 # Optimising test bodies costs more time than it saves.
-string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REGEX REPLACE "-O[1-3]" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(selvage_mpi_main OBJECT support/mpi_main.cpp support/thresholds.cpp)
 target_link_libraries(selvage_mpi_main PUBLIC selvage_test_support)

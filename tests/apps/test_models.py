@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import unittest
 
 import numpy as np
 import oracles
@@ -29,11 +30,16 @@ class Models(AppTest):
             "shallow-water --size 16",
             "multigrid --size 128",
             "life --pattern diehard --size 64 --steps 130",
-            "life --pattern acorn --size 3072 --steps 5206",
             "heat --size 64",
             "heat --size 40 --axes 3 --walls periodic",
         ):
             self.assertIs(self.report(words + " --verify", 4)["verified"], True, words)
+
+    @unittest.skipIf(int(os.environ.get("SELVAGE_TEST_PERCENT", "100")) < 100, "it takes 5e10 updates")
+    def test_the_acorn_verifies(self):
+        self.assertIs(
+            self.report("life --pattern acorn --size 3072 --steps 5206 --verify", 4)["verified"], True
+        )
 
     def test_a_missed_value_is_a_failure_and_an_unknown_case_is_wrong_usage(self):
         # On this torus the gliders come round and hit what they left.

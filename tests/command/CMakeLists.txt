@@ -13,4 +13,5 @@ if("address" IN_LIST SELVAGE_SANITIZERS)
   add_dependencies(address-tests test-io-writer)
   selvage_python_tests(command SANITIZER address TIMEOUT 300 TOPICS formats info netcdf series
                        ENVIRONMENT ${environment} "SELVAGE=$<TARGET_FILE:selvage-command-address>")
+  set_property(TEST command.info.address APPEND PROPERTY LABELS long)
 endif()

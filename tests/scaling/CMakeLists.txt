@@ -10,7 +10,7 @@ foreach(topic hosts refusals sweeps)
     set_tests_properties(scaling.${topic} PROPERTIES DISABLED ON)
   endif()
 endforeach()
-set_property(TEST scaling.hosts APPEND PROPERTY LABELS long)
+set_property(TEST scaling.hosts scaling.sweeps APPEND PROPERTY LABELS long)
 
 # scripts/hosts starts Open MPI's mpirun.
 if(MPI_CXX_LIBRARIES MATCHES "mpich")

@@ -6,7 +6,8 @@ set(SELVAGE_SANITIZERS "" CACHE STRING "Also run tests under these sanitizers: a
 # A null pointer crashes without a check, and GCC compiles much faster if it checks addresses by calls.
 set(selvage_address_flags -fsanitize=address,undefined -fno-sanitize=null,vptr -fno-sanitize-recover=all
                           $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
-set(selvage_address_sources "/(src|apps)/")
+# To save a third of its build, this leaves out `compiler` and `array`. The preset `sanitize` instruments those too.
+set(selvage_address_sources "/(src/(base|geometry|schedule|comm|kernels|exchange|halo|runtime|io|bindings)|apps)/")
 set(selvage_address_support leak_check.cpp)
 set(selvage_address_environment LSAN_OPTIONS=print_suppressions=0
     ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=0:malloc_context_size=8:quarantine_size_mb=32)
