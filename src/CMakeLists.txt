@@ -29,7 +29,7 @@ target_link_libraries(selvage_internal INTERFACE selvage fmt::fmt)
 # The layers. Each uses only those before it.
 foreach(layer base geometry schedule compiler/graph compiler/rewrite compiler/procedure compiler/lower
               comm/transport comm/context kernels/device kernels/copy kernels/reduce kernels/sweep
-              kernels/interpreter
+              kernels/interpreter kernels/codegen
               exchange halo runtime array)
   add_subdirectory(${layer})
 endforeach()

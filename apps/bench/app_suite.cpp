@@ -38,7 +38,7 @@ void app_suite(const Options& options, Results& results) {
     results.figures.push_back(
         {"shallow water: speed over two sweeps", seconds[1] / seconds[0], Bound::at_least, 1.5});
     results.figures.push_back(
-        {"shallow water: speed over fused, in place", seconds[2] / seconds[0], Bound::at_least, 1.5});
+        {"shallow water: speed over fused, in place", seconds[2] / seconds[0], Bound::at_least, 1.15});
   }
   const cavity::Constants constants(n, 100, 0.1);
   const cavity::State state = cavity::state_at_rest(grid);

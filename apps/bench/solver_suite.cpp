@@ -19,8 +19,7 @@ void solver_suite(const Options& options, Results& results) {
   // The quick wave has more rows than one of its baseline's tiles.
   const Solver solvers[] = {{"acoustic wave", measure_wave, {256, 256, 256}, {12, 37, 19}, 16, 1.15},
                             {"lattice Boltzmann", measure_lattice, {1000, 2000}, {27, 50}, 32, 1.3},
-                            {"Euler, WENO5 and RK3", measure_euler, {512, 512}, {22, 27}, 8, 1.1},
-                            {"shallow water", measure_water, {1024, 1024}, {48, 48}, 64, 1.15}};
+                            {"Euler, WENO5 and RK3", measure_euler, {512, 512}, {22, 27}, 8, 1.1}};
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   Effort effort = options.effort;

@@ -30,6 +30,5 @@ struct SolverCase {
 void measure_wave(const SolverCase& test);
 void measure_lattice(const SolverCase& test);
 void measure_euler(const SolverCase& test);
-void measure_water(const SolverCase& test);
 
 }  // namespace bench

@@ -107,7 +107,7 @@ std::string checked_plan_report(const Arguments& arguments) {
   Row heading = {"", "exchanges", "messages", "bytes"};
   if (rotations.ranks_per_node) heading.emplace_back("between nodes");
   return fmt::format(
-      "{}\nOn {} as {}{}, in all{}:\n{}{}", explanation(plans.graph, plans.planned, *plans.backend, 0),
+      "{}\nOn {} as {}{}, in all{}:\n{}{}", explanation(plans.graph, plans.planned, *plans.backend, "", 0),
       counted(rotations.ranks, "rank"), detail::shape_text(plans.grid().blocks()),
       rotations.ranks_per_node ? fmt::format(" with {} a node", *rotations.ranks_per_node) : "",
       exact ? "" : fmt::format(", as estimated from {} of them", ranks.size()),

@@ -13,6 +13,7 @@
 #include "exchange/device_path.hpp"
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
+#include "runtime/compilation.hpp"
 #include "runtime/survey.hpp"
 
 namespace selvage {
@@ -23,14 +24,17 @@ namespace {
 
 constexpr const char* compile_call = "program.compile";
 
-bool is_tracing() {
-  const char* value = std::getenv("SELVAGE_TRACE");
-  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
-}
+bool is_tracing() { return !environment("SELVAGE_TRACE").empty() && environment("SELVAGE_TRACE") != "0"; }
 
 std::string program_text(const Graph& graph) {
   return fmt::format("a program of {} values and {} outputs (digest {:08x})", graph.size(),
                      graph.outputs.size(), digest_of(graph) >> 32);
+}
+
+const char* kernels_text(Kernels kernels) {
+  return kernels == Kernels::generated     ? "generated"
+         : kernels == Kernels::interpreted ? "interpreted"
+                                           : "automatic";
 }
 
 /// Collective. Throws unless all ranks have the same program and the same options.
@@ -40,9 +44,10 @@ std::shared_ptr<const Call> begin_compiling(const Context& context, const Graph&
   for (const std::string& name : options.disable) disabled.append(" ").append(printable(name));
   auto call = Call::of(
       compile_call,
-      fmt::format("{} with the options optimize {}, reassociate {}, steps_per_exchange {}, disable{}",
-                  program_text(graph), options.optimize, options.reassociate, options.steps_per_exchange,
-                  disabled.empty() ? " nothing" : disabled),
+      fmt::format(
+          "{} with the options optimize {}, reassociate {}, steps_per_exchange {}, kernels {}, disable{}",
+          program_text(graph), options.optimize, options.reassociate, options.steps_per_exchange,
+          kernels_text(options.kernels), disabled.empty() ? " nothing" : disabled),
       digest_of(graph));
   begin_call(context.comm(), compile_call, [&] { return call; }, [&] { return lines_of(graph); });
   return call;
@@ -94,9 +99,10 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   open_device_path(compile_call, *context);
   run_call = Call::of("plan.run", program_text(written), compilation->digest);
 
-  std::unique_ptr<Backend> backend = make_interpreter(survey_machine(*context), program.functors);
-  LoweredProgram lowered =
-      plan_program(written, rules, job_of(*context), *backend, options.steps_per_exchange);
+  Compilation compiled = compile_graph(compile_call, *context, written, rules, options, program.functors);
+  LoweredProgram& lowered = compiled.program;
+  source = std::move(compiled.source);
+  kernel_choice = std::move(compiled.choice);
   for (const std::string& line : std::exchange(lowered.rules.trace, {}).value_or(std::vector<std::string>()))
     fmt::print(stderr, "selvage: {}\n", line);
   std::set<std::pair<GridId, std::size_t>> checked;
@@ -111,7 +117,7 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
     StoreStrides strides;
     for (const auto& [store, field] : program.fields) strides[store] = Borrowed(field).strides();
     executable = std::make_unique<Executable>(ExchangeSetting{"plan.run", context}, std::move(lowered),
-                                              std::move(backend), strides, digest_of(written));
+                                              std::move(compiled.backend), strides, digest_of(written));
     for (const auto& [store, array] : arrays) executable->bind(store, array.storage().data);
     for (const auto& [store, field] : program.fields) executable->bind(store, Borrowed(field).data());
     executable->attach();
@@ -167,10 +173,13 @@ void Plan::set_steps(Index steps) const {
 
 std::string Plan::explain() const {
   const detail::PlanState& plan = state();
-  return plan.executable ? detail::explanation(plan.written, plan.executable->program(),
-                                               plan.executable->backend(), plan.context->rank())
-                         : "The program has no arrays.\n";
+  return plan.executable
+             ? detail::explanation(plan.written, plan.executable->program(), plan.executable->backend(),
+                                   plan.kernel_choice, plan.context->rank())
+             : "The program has no arrays.\n";
 }
+
+std::string Plan::source() const { return state().source; }
 
 std::string Plan::graphviz() const {
   const detail::PlanState& plan = state();

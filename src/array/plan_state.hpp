@@ -15,6 +15,8 @@ struct PlanState {
   Graph written;
   std::map<StoreId, AnyArray> arrays;  ///< it keeps them alive
   std::map<StoreId, std::shared_ptr<const void>> parameters;
+  std::string source;
+  std::string kernel_choice;
   bool has_guards = false;
   bool reads_step = false;
   std::unique_ptr<Executable> executable;

@@ -10,6 +10,11 @@
 
 namespace selvage::detail {
 
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 Index& first_index() {
   thread_local Index first = 0;
   return first;

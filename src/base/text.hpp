@@ -19,6 +19,9 @@ template <class... Args>
   throw Error(fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// The value of an environment variable, which is empty if it is not set.
+[[nodiscard]] std::string_view environment(const char* name);
+
 /// What the caller calls the first axis, cell or item of a list: 0, or 1 during a call from Fortran.
 [[nodiscard]] Index& first_index();
 

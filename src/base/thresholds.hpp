@@ -124,6 +124,11 @@ struct Thresholds {
   /// The most operators of one kernel, and the most arguments.
   Index chain_instructions = 96;
   Index chain_arguments = 40;
+  /// Generated chains are merged up to this size. Larger ones would spill registers, and stream too many
+  /// arrays.
+  Index merged_results = 16;
+  Index merged_arguments = 96;
+  Index merged_instructions = 400;
   /// The most kernels of one sweep, unless steps share it.
   Index most_kernels = 64;
   /// After more stencils than this in one sweep, the cells that are read are too ragged to compute just

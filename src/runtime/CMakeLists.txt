@@ -1,1 +1,1 @@
-target_sources(selvage PRIVATE bound_exchange.cpp buffers.cpp executable.cpp survey.cpp)
+target_sources(selvage PRIVATE bound_exchange.cpp buffers.cpp compilation.cpp executable.cpp survey.cpp)

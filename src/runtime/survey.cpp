@@ -37,14 +37,13 @@ double measured_latency(const Context& context) {
 }  // namespace
 
 Index cache_bytes() {
-  const char* given = std::getenv("SELVAGE_CACHE_BYTES");
-  if (given == nullptr || *given == '\0') {
+  const std::string_view text = environment("SELVAGE_CACHE_BYTES");
+  if (text.empty()) {
 #ifdef _SC_LEVEL2_CACHE_SIZE
     if (const Index found = sysconf(_SC_LEVEL2_CACHE_SIZE); found > 0) return found;
 #endif
     return Machine().cache_bytes;
   }
-  const std::string_view text = given;
   Index bytes = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), bytes).ptr != text.data() + text.size() ||
       bytes < 64 || bytes > Index{1} << 40) {

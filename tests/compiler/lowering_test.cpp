@@ -155,7 +155,7 @@ TEST(Blocking, AFarRotationIsNotBlockedAndTheExplanationSaysSo) {
   s.carry(u, s.add(u, s.rotate(u, 0, 1000)));
   const LoweredProgram plan = s.plan({.steps_per_exchange = 4});
   EXPECT_EQ(plan.blocks.steps(), 1);
-  EXPECT_THAT(explanation(s.graph, plan, *detail::make_interpreter({}), 0), HasSubstr("far away"));
+  EXPECT_THAT(explanation(s.graph, plan, *detail::make_interpreter({}), "", 0), HasSubstr("far away"));
 }
 
 }  // namespace

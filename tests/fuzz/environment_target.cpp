@@ -31,7 +31,9 @@ bool check_environment(const std::string& text) {
           "a transport is known by its name");
 
   const auto kernels = outcome_with("SELVAGE_KERNELS", value, settings);
-  require(kernels ? value == (kernels->stage_all ? "device" : "auto") : value != "device" && value != "auto",
+  const std::string_view choices[] = {"auto", "generated", "interpreted", "device"};
+  require(kernels ? value == choices[kernels->stage_all ? 3 : static_cast<int>(kernels->kernels)]
+                  : std::ranges::count(choices, value) == 0,
           "kernels are known by their name");
 
   const auto timeout = outcome_with("SELVAGE_TIMEOUT", value, settings);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "chain_oracle.hpp"
+#include "generated_chains.hpp"
 #include "kernels/copy/combine.hpp"
 #include "kernels/device/memory.hpp"
 #include "kernels/device/queue.hpp"
@@ -93,7 +94,19 @@ class ChainBlock {
     }
   }
 
-  void expect_on_every_path() const {
+  /// With a `batch`, also as generated code once that is run. Every other length of row also prefetches.
+  void expect_on_every_path(GeneratedChains* batch = nullptr) const {
+    if (batch != nullptr) {
+      batch->add(chain_, [*this](codegen::KernelFunction function) {
+        std::vector<std::byte> memory = memory_;
+        const std::byte* const run = memory.data();
+        const Prefetch prefetch = {&run, static_cast<int>(shape_[2] % 2), 0, 0, 24};
+        with_block(memory.data(), [&](const Block& block) {
+          function(block.streams, block.first, block.past, block.rows, block.cells, &prefetch);
+        });
+        expect_result(memory);
+      });
+    }
     for (int bytes = 16; bytes <= std::min(widest_vector_bytes(), 32); bytes *= 2) {
       SCOPED_TRACE(testing::Message() << "vectors of " << bytes);
       std::vector<std::byte> memory = memory_;
@@ -154,7 +167,7 @@ class ChainBlock {
     EXPECT_TRUE(memory == memory_) << "a byte outside the result has changed";
   }
 
-  const Chain& chain_;
+  Chain chain_;
   Ints shape_;
   std::vector<Stream> streams_;
   Ints starts_;
@@ -240,6 +253,7 @@ Chain with_idle_sine(Chain chain) {
 }
 
 TEST(Chain, EachOperatorHasItsMeaningForEachType) {
+  GeneratedChains batch;
   Random random(1);
   for (int number = 0; number <= static_cast<int>(Operator::select); ++number) {
     const auto code = static_cast<Operator>(number);
@@ -256,50 +270,61 @@ TEST(Chain, EachOperatorHasItsMeaningForEachType) {
         if (code < Operator::negate) chain = {{{operand}, {operand}}, {{code, result, {0, 1, -1}}}};
         if (code == Operator::select) chain = {{{truth}, {operand}, {operand}}, {{code, result, {0, 1, 2}}}};
         ChainBlock(chain, random, {1, 2, 333}, code == Operator::cast ? 2 : random.between(1, 2))
-            .expect_on_every_path();
+            .expect_on_every_path(&batch);
         ChainBlock(with_idle_sine(chain), random, {1, 2, 19}, 4).expect_on_every_path();
       }
     }
   }
+  batch.run();
 }
 
 TEST(Chain, FloatingArithmeticIsRoundedAsWritten) {
+  GeneratedChains batch;
   for (int seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     const RandomThresholds drawn(seed);
     Random random(seed);
     const Index size = seed % 40 == 0 ? Chain::max_instructions : random.between(1, 14);
     const Chain chain = RandomChain(random, every_type[1 + seed % 3 % 2], size, false).chain;
-    ChainBlock(chain, random, random_block_shape(random), 200).expect_on_every_path();
+    ChainBlock(chain, random, random_block_shape(random), 200)
+        .expect_on_every_path(seed < 20 ? &batch : nullptr);
   }
+  batch.run();
 }
 
 TEST(Chain, TypesAndOperatorsMix) {
+  GeneratedChains batch;
   for (int seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     const RandomThresholds drawn(seed);
     Random random(seed);
     const Index size = seed % 20 == 0 ? Chain::max_instructions : random.between(1, 14);
     const Chain chain = RandomChain(random, every_type[seed % std::size(every_type)], size, true).chain;
-    ChainBlock(chain, random, random_block_shape(random), 30).expect_on_every_path();
+    ChainBlock(chain, random, random_block_shape(random), 30)
+        .expect_on_every_path(seed < 40 ? &batch : nullptr);
   }
+  batch.run();
 }
 
 TEST(Chain, TakesRowsOfEveryLength) {
+  GeneratedChains batch;
   Random random(1);
   for (const CellType type : {every_type[1], every_type[2]}) {
     const Chain chain{{{type}, {type, true}, {type}},
                       {{Operator::multiply, type, {1, 2, -1}}, {Operator::subtract, type, {0, 3, -1}}}};
     for (Index cells = 0; cells < 280; ++cells)
-      ChainBlock(chain, random, {1 + cells % 2 * 2, 1, cells}, 200).expect_on_every_path();
+      ChainBlock(chain, random, {1 + cells % 2 * 2, 1, cells}, 200).expect_on_every_path(&batch);
   }
+  batch.run();
 }
 
 TEST(Chain, AnEmptyBlockWritesNothing) {
+  GeneratedChains batch;
   Random random(1);
   const Chain chain = {{{float64}, {float64, true}}, {{Operator::add, float64, {0, 1, -1}}}};
   for (const Ints& shape : {Ints{0, 2, 3}, Ints{2, 0, 3}, Ints{2, 3, 0}})
-    ChainBlock(chain, random, shape, 200).expect_on_every_path();
+    ChainBlock(chain, random, shape, 200).expect_on_every_path(&batch);
+  batch.run();
 }
 
 TEST(Chain, TheMostTermsMayAllBeNeededAtOnce) {

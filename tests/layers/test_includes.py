@@ -9,7 +9,14 @@ LAYERS = [
     *("base", "geometry", "schedule"),
     *("compiler/graph", "compiler/rewrite", "compiler/procedure", "compiler/lower"),
     *("comm/transport", "comm/context"),
-    *("kernels/device", "kernels/copy", "kernels/reduce", "kernels/sweep", "kernels/interpreter"),
+    *(
+        "kernels/device",
+        "kernels/copy",
+        "kernels/reduce",
+        "kernels/sweep",
+        "kernels/interpreter",
+        "kernels/codegen",
+    ),
     *("exchange", "halo", "runtime", "array", "io/file", "io/checkpoint", "bindings/c", "bindings/fortran"),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -26,7 +33,7 @@ LIBRARIES = {
 
 # The paths of public headers are released, so they do not follow the folders of src/. The first match counts.
 PUBLIC_LAYERS = {
-    r"config\.h|geometry/(cell_type|error|indices|scalar)\.hpp|planner/operator\.hpp": "base",
+    r"config\.h|geometry/(cell_type|error|indices|scalar)\.hpp|planner/(node_id|operator)\.hpp": "base",
     r"geometry/.*": "geometry",
     r"planner/.*": "compiler/rewrite",
     r"transport/.*": "comm/context",

@@ -5,6 +5,7 @@
 #include <selvage/array/movement.hpp>
 #include <selvage/geometry/stencil.hpp>
 #include <selvage/kernels/block.hpp>
+#include <selvage/planner/node_id.hpp>
 #include <selvage/planner/operator.hpp>
 #include <span>
 #include <vector>
@@ -12,7 +13,6 @@
 namespace selvage::detail {
 
 struct ProgramState;
-enum class NodeId : int;
 
 /// A Value whose cell type is a run-time value.
 class AnyValue {
@@ -35,7 +35,7 @@ class AnyValue {
 
  private:
   std::shared_ptr<ProgramState> program_;
-  NodeId node_ = {};
+  NodeId node_ = NodeId::none;
 };
 
 [[nodiscard]] std::vector<AnyValue> record(const Movement& movement, const AnyValue& x);

@@ -45,6 +45,7 @@ using One = X;
 
 }  // namespace detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): some arguments are the names of templates
 // Each macro takes the function's name, the members of its `Movement`, and its parameters after `x`.
 #define SELVAGE_MEMBERS(...) __VA_ARGS__
 #define SELVAGE_ARGUMENTS(name, members) {.kind = detail::Movement::Kind::name, SELVAGE_MEMBERS members}
@@ -145,6 +146,7 @@ SELVAGE_MOVEMENT(broadcast, (.grid = &grid), const Grid& grid)
 SELVAGE_OTHER_MOVEMENTS(Array, run_update_slice)
 SELVAGE_OTHER_MOVEMENTS(Value, record_update_slice)
 
+// NOLINTEND(bugprone-macro-parentheses)
 #undef SELVAGE_OTHER_MOVEMENTS
 #undef SELVAGE_MULTI_OP
 #undef SELVAGE_MOVEMENT_INTO

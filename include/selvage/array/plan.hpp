@@ -49,6 +49,9 @@ class Plan {
   /// with this rank's bytes. Not collective.
   [[nodiscard]] std::string explain() const;
 
+  /// The C text of the generated kernels. It is empty if there are none.
+  [[nodiscard]] std::string source() const;
+
   /// The planned program, in Graphviz's DOT language.
   [[nodiscard]] std::string graphviz() const;
 

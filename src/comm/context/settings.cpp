@@ -18,11 +18,6 @@ namespace selvage::detail {
 
 namespace {
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 /// -1 if it is no such number.
 int timeout_milliseconds() {
   const std::string_view text = environment("SELVAGE_TIMEOUT");
@@ -59,7 +54,7 @@ double Settings::own_timeout() { return std::max(timeout_milliseconds(), 0) / 10
 
 Settings Settings::from_environment(MPI_Comm comm) {
   const int transport = agreed_choice(comm, "SELVAGE_TRANSPORT", {"auto", "mpi", "shared", "nccl"});
-  const int kernels = agreed_choice(comm, "SELVAGE_KERNELS", {"auto", "device"});
+  const int kernels = agreed_choice(comm, "SELVAGE_KERNELS", {"auto", "generated", "interpreted", "device"});
   const std::string_view report = environment("SELVAGE_REPORT");
   const int timeout = timeout_milliseconds();
   std::array<int, 3> most = {!report.empty() && report != "0" ? 1 : 0, timeout, -timeout};
@@ -71,7 +66,8 @@ Settings Settings::from_environment(MPI_Comm comm) {
   Settings settings{.transport = static_cast<Choice>(transport),
                     .report = most[0] != 0,
                     .timeout = most[1] / 1000.0,
-                    .stage_all = kernels == 1};
+                    .kernels = kernels < 3 ? static_cast<Kernels>(kernels) : Kernels::automatic,
+                    .stage_all = kernels == 3};
 #ifdef SELVAGE_WITH_NCCL
   settings.open_nccl = detail::open_nccl;
 #endif

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <limits>
+#include <selvage/planner/compile_options.hpp>
 
 #include "comm/transport/device_transport.hpp"
 
@@ -18,6 +19,9 @@ struct Settings {
 
   /// The seconds after which a rank gives up waiting for an exchange, or 0.
   double timeout = 0;
+
+  /// For the plans that leave their own option alone.
+  Kernels kernels = Kernels::automatic;
 
   /// Without a GPU, treats all cells as if they lay on one: the device's kernels work on them, and their
   /// messages go through staging buffers. With a GPU it has no effect.

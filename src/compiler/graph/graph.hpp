@@ -3,13 +3,13 @@
 #pragma once
 
 #include <optional>
+#include <selvage/planner/node_id.hpp>
 #include <span>
 
 #include "compiler/graph/ops.hpp"
 
 namespace selvage::detail {
 
-enum class NodeId : int { none = -1 };
 enum class MultiOpId : int { none = -1 };
 
 template <class Item>

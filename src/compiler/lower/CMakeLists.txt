@@ -1,3 +1,3 @@
-target_sources(selvage PRIVATE blocking.cpp body_builder.cpp bounds.cpp exchange_grouping.cpp explanation.cpp fusion.cpp
+target_sources(selvage PRIVATE blocking.cpp body_builder.cpp bounds.cpp chain_merging.cpp exchange_grouping.cpp explanation.cpp fusion.cpp
                                kernel_builder.cpp placing.cpp planner.cpp rounds.cpp stages.cpp tasks.cpp
                                use_resolver.cpp)

@@ -73,6 +73,7 @@ DraftBody draft_body(const Tables& tables, const Rules& rules, const Pipeline& p
   for (const StageId id : group.stages | std::views::reverse) {
     const Stage& stage = pipeline.stages[id];
     Kernel kernel = stage.kernel;
+    kernel.demand = demand[id];
     for (const Use& use : stage.uses)
       kernel.arguments.push_back(builder.argument_for(use, fusion.members[id]));
     for (const StageValueId result : stage.results) {
@@ -87,8 +88,8 @@ DraftBody draft_body(const Tables& tables, const Rules& rules, const Pipeline& p
   return std::move(builder.draft);
 }
 
-std::shared_ptr<const SweepBody> DraftBody::finish(const Pipeline& pipeline) const {
-  const auto result = std::make_shared<SweepBody>(body);
+std::shared_ptr<SweepBody> DraftBody::finish(const Pipeline& pipeline) const {
+  auto result = std::make_shared<SweepBody>(body);
   for (const ValueId id : origins.ids()) {
     if (!origins[id].uses.empty()) result->values[id].store = pipeline.values[origins[id].value].store;
   }

@@ -123,7 +123,8 @@ class Explainer {
 
 }  // namespace
 
-std::string explanation(const Graph& written, const LoweredProgram& plan, const CostModel& costs, int rank) {
+std::string explanation(const Graph& written, const LoweredProgram& plan, const CostModel& costs,
+                        const std::string& kernels, int rank) {
   std::vector<std::string> fired;
   for (const auto& [rule, name, changes_traffic] : rule_table) {
     if (plan.rules.count(rule) > 0) fired.push_back(fmt::format("{}: {}", name, plan.rules.count(rule)));
@@ -134,6 +135,8 @@ std::string explanation(const Graph& written, const LoweredProgram& plan, const 
                   indented(lines_of(written)), indented(lines_of(plan.graph)), indented(fired));
   if (!plan.set_aside.empty())
     text += fmt::format("Set aside, since the plan would send more with them: {}.\n", plan.set_aside);
+
+  if (!kernels.empty()) text += fmt::format("Kernels: {}.\n", kernels);
 
   Explainer explainer(plan.graph, costs, rank);
   if (plan.blocks.procedures.empty())

@@ -7,7 +7,8 @@
 namespace selvage::detail {
 
 /// The program before and after planning, the rules that fired, and each round with what `rank` sends in it.
+/// `kernels` says which back end was chosen, if one was.
 [[nodiscard]] std::string explanation(const Graph& written, const LoweredProgram& plan,
-                                      const CostModel& costs, int rank);
+                                      const CostModel& costs, const std::string& kernels, int rank);
 
 }  // namespace selvage::detail

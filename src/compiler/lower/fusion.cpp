@@ -21,6 +21,7 @@ class Fuser {
         pipeline_(pipeline),
         next_step_(next_step),
         is_block_(purpose == Purpose::block),
+        most_stages_(thresholds.most_kernels * (state.chain_limits.allow_merging() ? 8 : 1)),
         users_(pipeline.values.size()) {
     fusion_.boundaries.resize(pipeline.values.size());
     fusion_.is_root.resize(pipeline.values.size());
@@ -47,7 +48,7 @@ class Fuser {
     return tables_[pipeline_.values[value].grid].shape();
   }
   [[nodiscard]] bool is_full(GroupId group) const {
-    return !is_block_ && std::ssize(fusion_.groups[group].stages) >= thresholds.most_kernels;
+    return !is_block_ && std::ssize(fusion_.groups[group].stages) >= most_stages_;
   }
 
   /// The group of the users that run first, if there is just one, and the height of those users.
@@ -183,6 +184,7 @@ class Fuser {
   const Pipeline& pipeline_;
   const StateBoundaries& next_step_;
   bool is_block_;
+  Index most_stages_;  ///< of a sweep; several become one kernel if chains are merged
   PerValue<std::vector<std::pair<StageId, const Use*>>> users_;
   std::map<int, std::vector<GroupId>> open_sweeps_;  ///< by height
   Fusion fusion_;

@@ -15,15 +15,35 @@ static_assert(Thresholds().chain_instructions <= Chain::max_instructions &&
 
 KernelBuilder::KernelBuilder(LoweringState& state, Rules& rules, UseResolver& resolver,
                              std::span<const Output> outputs)
-    : placing_(state.placing), graph_(state.graph), rules_(rules), resolver_(resolver), uses_(graph_.size()) {
+    : placing_(state.placing),
+      graph_(state.graph),
+      rules_(rules),
+      resolver_(resolver),
+      uses_(graph_.size()),
+      has_cheap_operators_(state.chain_limits.allow_merging()) {
   for (const Output& output : outputs) ++uses_[output.value];
   for (const NodeId id : graph_.nodes.ids() | std::views::reverse) {
     for (const NodeId operand : graph_[id].operands) uses_[operand] += uses_[id] > 0 ? 1 : 0;
   }
 }
 
+bool KernelBuilder::is_recomputed(NodeId id) const {
+  using enum Operator;
+  const auto* apply = graph_[id].as<op::Apply>();
+  if (!has_cheap_operators_ || apply == nullptr ||
+      std::ranges::count(std::array{add, subtract, multiply, negate}, apply->code) == 0)
+    return false;
+  // Its one array must lie in memory anyway.
+  int arrays = 0;
+  for (const NodeId operand : graph_[id].operands) {
+    if (!graph_.shape(operand).empty())
+      arrays += graph_[operand].is<op::Apply>() && uses_[operand] == 1 ? 2 : 1;
+  }
+  return arrays == 1;
+}
+
 bool KernelBuilder::inlines(NodeId id, GridId grid, const Point& origin) {
-  if (!rules_.allows(Rule::fuse_operators) || resolver_.is_hoisted(id)) return false;
+  if (!rules_.allows(Rule::fuse_operators) || (resolver_.is_hoisted(id) && !is_recomputed(id))) return false;
   Box around = no_offset(origin.axes());
   for (int a = 0; a < origin.axes(); ++a) around.hi[a] = (around.lo[a] = -origin[a]) + 1;
   const std::optional<Distance> distance =
@@ -44,10 +64,11 @@ void KernelBuilder::add_chain(Stage& stage, NodeId root, GridId grid, const Poin
     open.erase(id);
     const bool fits = std::ssize(members) < thresholds.chain_instructions &&
                       std::ssize(arguments) + std::ssize(open) + 3 <= thresholds.chain_arguments;
-    if (id == root || (fits && graph_[id].is<op::Apply>() && seen == uses_[id] &&
+    if (id == root || (fits && graph_[id].is<op::Apply>() && (seen == uses_[id] || is_recomputed(id)) &&
                        graph_.shape(id) == graph_.shape(root) && inlines(id, grid, origin))) {
       members.push_back(id);
-      for (const NodeId operand : graph_[id].operands) ++open[operand];
+      for (const NodeId operand : graph_[id].operands)
+        open[operand] += id == root || seen == uses_[id] ? 1 : 0;
     } else {
       arguments.push_back(id);
     }
@@ -65,6 +86,7 @@ void KernelBuilder::add_chain(Stage& stage, NodeId root, GridId grid, const Poin
     std::ranges::transform(graph_[id].operands, chain.instructions.back().terms.begin(),
                            [&](NodeId operand) { return terms[operand]; });
   }
+  chain.results = {terms[root]};
 }
 
 void KernelBuilder::add_computation(Stage& stage, NodeId id, GridId grid, const Point& origin) {

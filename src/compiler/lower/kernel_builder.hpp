@@ -17,6 +17,8 @@ class KernelBuilder {
  private:
   /// Whether `id` may be computed by a kernel on that grid, whose cell `origin` is the first of `id`.
   [[nodiscard]] bool inlines(NodeId id, GridId grid, const Point& origin);
+  /// Whether each user computes it again, because that takes no more time than reading it.
+  [[nodiscard]] bool is_recomputed(NodeId id) const;
   void add_computation(Stage& stage, NodeId id, GridId grid, const Point& origin);
   void add_chain(Stage& stage, NodeId root, GridId grid, const Point& origin);
 
@@ -25,6 +27,7 @@ class KernelBuilder {
   Rules& rules_;
   UseResolver& resolver_;
   PerNode<int> uses_;
+  bool has_cheap_operators_;
 };
 
 }  // namespace selvage::detail

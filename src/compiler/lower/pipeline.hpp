@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/lower/placing.hpp"
+#include "compiler/procedure/cost_model.hpp"
 #include "compiler/procedure/procedure.hpp"
 
 namespace selvage::detail {
@@ -16,6 +17,7 @@ enum class StageValueId : int { none = -1 };
 struct LoweringState {
   Graph& graph;  ///< it gains the plan's own stores
   Placing placing;
+  ChainLimits chain_limits = {};
   PerNode<bool> invariant = {};
 
   std::map<NodeId, StoreId> leaves = {};    ///< the stores of constants and of `step()`

@@ -30,8 +30,8 @@ struct Candidate {
   LoweredProgram program;
   LoweringState state;
 
-  explicit Candidate(LoweredProgram start, Distance limit = Distance::local)
-      : program(std::move(start)), state{program.graph, Placing(limit)} {
+  explicit Candidate(LoweredProgram start, const ChainLimits& chains = {}, Distance limit = Distance::local)
+      : program(std::move(start)), state{program.graph, Placing(limit), chains} {
     const std::vector<Output> each = outputs_at(program.graph, {When::each_step});
     const std::vector<Output> all = outputs_at(program.graph, {When::each_step, When::last_step});
     if (each.empty()) {
@@ -112,9 +112,10 @@ class JobTraffic {
 
 /// Tries the ways to place values, and returns the one that sends least. If all of them send more than a plan
 /// with no rules would, it sets rules aside.
-std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, const Job& job) {
+std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, const Job& job,
+                                          const ChainLimits& chains) {
   const LoweredProgram simplified = rewritten(written, rules);
-  auto best = std::make_unique<Candidate>(simplified, Distance::near);
+  auto best = std::make_unique<Candidate>(simplified, chains, Distance::near);
   if (written.nodes.empty() || written.grid(NodeId{0}).ranks() == 1 || !rules.allows_any()) return best;
   Rules none = rules;
   for (const RuleInfo& info : rule_table) none.set(info.rule, false);
@@ -124,7 +125,7 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, con
   const Placing placing = best->state.placing;
   for (const Distance limit : {Distance::local, Distance::far}) {
     if (!placing.met(limit == Distance::local ? Distance::near : Distance::far)) continue;
-    auto other = std::make_unique<Candidate>(simplified, limit);
+    auto other = std::make_unique<Candidate>(simplified, chains, limit);
     const JobTraffic traffic(other->program, job);
     if (traffic.exceeds(ceiling) || (!least.exceeds(ceiling) && traffic.weight() >= least.weight())) continue;
     best = std::move(other);
@@ -161,7 +162,7 @@ LoweredProgram lower_program(const Graph& written, const Rules& rules) {
 
 LoweredProgram plan_program(const Graph& written, const Rules& rules, const Job& job, const CostModel& costs,
                             Index steps_per_exchange) {
-  const std::unique_ptr<Candidate> best = best_candidate(written, rules, job);
+  const std::unique_ptr<Candidate> best = best_candidate(written, rules, job, costs.chain_limits());
   LoweredProgram& program = best->program;
   if (!program.blocks.procedures.empty()) {
     block_steps(best->state, program.rules, costs, steps_per_exchange, program.blocks);

@@ -2,6 +2,7 @@
 
 #include "compiler/graph/verifier.hpp"
 #include "compiler/lower/bounds.hpp"
+#include "compiler/lower/chain_merging.hpp"
 #include "compiler/lower/exchange_grouping.hpp"
 #include "compiler/lower/tasks.hpp"
 
@@ -20,7 +21,9 @@ struct RoundBuilder {
   [[nodiscard]] StoreId store_of(StageValueId value) const { return pipeline.values[value].store; }
 
   void add_sweep(const DraftBody& draft) {
-    const Sweep& sweep = *round.sweeps.emplace_back(std::make_shared<Sweep>(draft.finish(pipeline), 1));
+    const std::shared_ptr<SweepBody> body = draft.finish(pipeline);
+    merge_chains(*body, state.chain_limits);
+    const Sweep& sweep = *round.sweeps.emplace_back(std::make_shared<Sweep>(body, 1));
     for (const LevelId id : sweep.levels.ids()) {
       const Level& level = sweep.levels[id];
       if (!level.is_loaded() || level.value->shape.empty()) continue;

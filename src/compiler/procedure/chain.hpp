@@ -7,9 +7,10 @@
 
 namespace selvage::detail {
 
-/// Operators that run as one kernel. Its terms are numbered: first the arguments, then the instructions. The
-/// last instruction gives the result, and every term is used.
+/// Operators that run as one kernel. Its terms are numbered: first the arguments, then the instructions.
+/// Every term is used.
 struct Chain {
+  /// The limits of a chain that was not merged with others. Its one result is its last instruction.
   static constexpr int max_arguments = 40;
   static constexpr int max_instructions = 96;
 
@@ -26,6 +27,7 @@ struct Chain {
 
   std::vector<Argument> arguments;
   std::vector<Instruction> instructions;
+  std::vector<int> results = {};  ///< terms that are instructions
 };
 
 }  // namespace selvage::detail

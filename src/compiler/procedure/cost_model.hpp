@@ -7,6 +7,15 @@
 
 namespace selvage::detail {
 
+/// How large the chains may be that `merge_chains` makes. With no results, it makes none.
+struct ChainLimits {
+  Index results = 0;
+  Index arguments = 0;
+  Index instructions = 0;
+
+  [[nodiscard]] bool allow_merging() const { return results > 0; }
+};
+
 /// What the planner asks of a back end. The answers must be the same on every rank.
 class CostModel {
  public:
@@ -17,6 +26,8 @@ class CostModel {
   CostModel(const CostModel&) = delete;
   CostModel& operator=(const CostModel&) = delete;
   virtual ~CostModel() = default;
+
+  [[nodiscard]] virtual ChainLimits chain_limits() const { return {}; }
 
   /// About how long all steps of the sweep take on the largest shard, with the exchange before them.
   [[nodiscard]] virtual double seconds(const Tables& tables, const Sweep& sweep) const = 0;

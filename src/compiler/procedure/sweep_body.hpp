@@ -61,6 +61,7 @@ struct Kernel {
   FunctorId functor = FunctorId::none;
   std::vector<Argument> arguments = {};
   std::vector<ValueId> results = {};
+  Box demand = {};  ///< the other cells of its results are never read
 
   /// An `update_slice` computes just the cells in this box, and copies the others from its last argument.
   std::optional<Box> window = {};

@@ -1,5 +1,7 @@
 #include "kernels/interpreter/interpreter.hpp"
 
+#include <algorithm>
+
 #include "kernels/device/vector_width.hpp"
 #include "kernels/interpreter/device_chain.hpp"
 #include "kernels/interpreter/host_chain.hpp"
@@ -22,19 +24,24 @@ class ChainKernel final : public MapKernel {
   chaining::DeviceChain device_;
 };
 
+/// Each operator is a loop of its own.
+double interpreted_seconds(const Kernel& kernel) {
+  return std::max(map_seconds(kernel), 0.02e-9 * static_cast<double>(kernel.chain.instructions.size()));
+}
+
 class Interpreter final : public Backend {
  public:
   Interpreter(const Machine& machine, Functors functors)
       : machine_(machine), functors_(std::move(functors)) {}
 
   [[nodiscard]] double seconds(const Tables& tables, const Sweep& sweep) const override {
-    constexpr double kernel_seconds = 0.035e-9;
     return machine_.is_device ? device_seconds(tables, sweep, machine_)
-                              : host_seconds(tables, sweep, machine_, kernel_seconds);
+                              : host_seconds(tables, sweep, machine_, interpreted_seconds);
   }
 
   [[nodiscard]] std::string describe(const Tables& tables, const Sweep& sweep) const override {
-    return tiles_text(tables, sweep, machine_);
+    const bool has_chains = std::ranges::count(sweep.body->kernels, Kernel::Kind::chain, &Kernel::kind) > 0;
+    return tiles_text(tables, sweep, machine_) + (has_chains ? ", interpreted" : "");
   }
 
   [[nodiscard]] std::unique_ptr<BoundSweep> bind(const SweepSite& site, const Sweep& sweep,

@@ -20,6 +20,7 @@ Shape largest_shape(const Tables& tables, const Sweep& sweep) {
 struct Work {
   double loaded = 0;
   double computed = 0;
+  PerLevel<double> bytes_of;
 
   Work(const Tables& tables, const Sweep& sweep, const Shape& shape, Shape counts) {
     for (int a = 0; a < shape.axes(); ++a)
@@ -29,6 +30,7 @@ struct Work {
       for (int a = 0; a < shape.axes(); ++a)
         bytes *= static_cast<double>(shape[a] + counts[a] * (level.around.extent(a) - 1));
       (level.is_loaded() ? loaded : computed) += bytes;
+      bytes_of.add(bytes);
     }
   }
 };
@@ -53,22 +55,33 @@ bool takes_too_much_memory(const Sweep& sweep, const Shape& shape, const Tiling&
 
 }  // namespace
 
-double host_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine, double kernel_seconds) {
+double map_seconds(const Kernel& /*kernel*/) { return 0.035e-9; }
+
+double host_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine,
+                    KernelSeconds kernel_seconds) {
   // Rough seconds to copy a byte within a core's cache, and from memory.
   constexpr double cached_seconds = 0.02e-9;
   constexpr double memory_seconds = 0.2e-9;
-  // A tile that is larger than this many of a core's own caches no longer fits its share of the next one.
-  constexpr double shared_caches = 4;
+  // A core's share of the next cache is about this many times its own. What a tile needs beyond that spills
+  // to memory.
+  constexpr double shared_caches = 6;
 
   const Shape shape = largest_shape(tables, sweep);
   const Tiling tiling = tiling_for(sweep, shape, machine);
   const Work work(tables, sweep, shape, tiling.counts);
   if (takes_too_much_memory(sweep, shape, tiling, work)) return CostModel::never;
   const auto cache = static_cast<double>(machine.cache_bytes);
-  const double spill = tiling.bytes <= cache ? 1 : tiling.bytes <= shared_caches * cache ? 1.2 : 3;
+  const double spilled = 1 - shared_caches * cache / std::max(tiling.bytes, shared_caches * cache);
   const double load_seconds = work.loaded <= cache * machine.threads ? cached_seconds : memory_seconds;
-  return machine.latency +
-         (work.computed * spill * kernel_seconds + work.loaded * load_seconds) / machine.threads;
+  double computing = 0;
+  for (const Invocation& invocation : sweep.invocations) {
+    const double seconds =
+        kernel_seconds(*invocation.kernel) * (tiling.bytes <= cache ? 1 : 1.2) + 2 * spilled * memory_seconds;
+    for (const LevelId result : invocation.results) computing += work.bytes_of[result] * seconds;
+  }
+  // The cells of halos and seams are copied once more.
+  const double halo = work.loaded - Work(tables, sweep, shape, Shape::filled(shape.axes(), 0)).loaded;
+  return machine.latency + (halo * load_seconds + computing + work.loaded * load_seconds) / machine.threads;
 }
 
 double device_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine) {

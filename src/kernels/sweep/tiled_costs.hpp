@@ -7,10 +7,16 @@
 
 namespace selvage::detail {
 
+/// The seconds that a kernel takes for each byte that it writes in cache.
+using KernelSeconds = double (*)(const Kernel& kernel);
+
+/// Those of a copy, or of a map, about which nothing is known.
+[[nodiscard]] double map_seconds(const Kernel& kernel);
+
 /// Tiles overlap more as a block deepens, but each is loaded from memory, and waits for an exchange, less
-/// often. A kernel takes `kernel_seconds` for each byte that it writes in cache.
+/// often.
 [[nodiscard]] double host_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine,
-                                  double kernel_seconds);
+                                  KernelSeconds kernel_seconds);
 
 /// Every load and every kernel is a launch, and a pass through the device's memory.
 [[nodiscard]] double device_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine);

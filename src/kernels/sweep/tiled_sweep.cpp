@@ -1,6 +1,7 @@
 #include "kernels/sweep/tiled_sweep.hpp"
 
 #include <algorithm>
+#include <cfenv>
 
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
@@ -32,11 +33,16 @@ bool waits(const TileSetting& setting, const Regions& regions) {
   return false;
 }
 
+bool selects(const Kernel& kernel) {
+  return std::ranges::count(kernel.chain.instructions, Operator::select, &Chain::Instruction::code) > 0;
+}
+
 class TiledSweep final : public BoundSweep {
  public:
   TiledSweep(const SweepSite& site, const Sweep& sweep, const Machine& machine,
              std::vector<const MapKernel*> kernels, Arena& scratch)
-      : space_(machine.is_device ? Space::device : Space::host) {
+      : space_(machine.is_device ? Space::device : Space::host),
+        selects_(std::ranges::any_of(sweep.body->kernels, selects)) {
     const Tables& tables = *site.graph.tables;
     const std::vector<Box> roots = root_boxes(tables, *sweep.body, site.rank);
     if (std::ranges::all_of(roots, &Box::empty)) return;
@@ -163,20 +169,31 @@ class TiledSweep final : public BoundSweep {
     }
   }
 
+  /// Both branches of a `select` are computed, so the one that is not taken must not fire a floating-point
+  /// trap.
+  void run_tile(std::size_t tile, const Queue& queue, void (*poll)()) const {
+    const int traps = selects_ ? fegetexcept() : 0;
+    std::fenv_t saved = {};
+    if (traps > 0) std::feholdexcept(&saved);
+    tiles_[tile].run(queue, poll);
+    if (traps > 0) std::fesetenv(&saved);
+  }
+
   void run_tiles(const Queue& queue, std::size_t first, std::size_t past, void (*poll)()) const {
     static const std::string label = "selvage::sweep";
     for (; first < past; first += workers_) {
       if (space_ == Space::device || (workers_ == 1 && !queue.is_watched())) {
-        tiles_[first].run(queue, poll);
+        run_tile(first, queue, poll);
       } else {
         queue.on_host(label, static_cast<Index>(first), static_cast<Index>(std::min(first + workers_, past)),
-                      [&](Index tile) { tiles_[tile].run(queue, nullptr); });
+                      [&](Index tile) { run_tile(tile, queue, nullptr); });
       }
       if (poll != nullptr) poll();
     }
   }
 
   Space space_;
+  bool selects_;
   std::vector<int> borrowed_;
   std::vector<std::byte> walls_;
   std::vector<Tile> tiles_;   ///< they run in turns of `workers_`, and each worker has rings of its own

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdlib>
-#include <optional>
-#include <string>
+#include "support/variable.hpp"
 
 namespace selvage::test {
 
@@ -10,19 +8,11 @@ namespace selvage::test {
 class CacheSize {
  public:
   explicit CacheSize(long long bytes) {
-    if (const char* given = std::getenv(variable)) before_ = given;
-    if (bytes > 0) setenv(variable, std::to_string(bytes).c_str(), 1);
+    if (bytes > 0) variable_.emplace("SELVAGE_CACHE_BYTES", std::to_string(bytes));
   }
 
-  CacheSize(const CacheSize&) = delete;
-  CacheSize& operator=(const CacheSize&) = delete;
-
-  ~CacheSize() { before_ ? setenv(variable, before_->c_str(), 1) : unsetenv(variable); }
-
  private:
-  static constexpr const char* variable = "SELVAGE_CACHE_BYTES";
-
-  std::optional<std::string> before_;
+  std::optional<ScopedVariable> variable_;
 };
 
 }  // namespace selvage::test

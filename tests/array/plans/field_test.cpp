@@ -7,9 +7,9 @@
 namespace selvage::test {
 namespace {
 
-const Ints shape = {11, 13};
+const Ints field_shape = {11, 13};
 
-Values cells_of(const Field& field, const Ints& extents = shape) {
+Values cells_of(const Field& field, const Ints& extents = field_shape) {
   const Array<double> array(Grid(MPI_COMM_WORLD, extents));
   copy(field, array);
   return gather(array);
@@ -23,12 +23,12 @@ Index count_of(const Ghosted<double>& u, double value) {
 }
 
 TEST(PlanOnFields, StepsTheOwnedCellsInPlaceAndTouchesNothingElse) {
-  const Grid grid(MPI_COMM_WORLD, shape);
+  const Grid grid(MPI_COMM_WORLD, field_shape);
   for (const Index steps_per_exchange : {1, 3}) {
     for (const Ghosted<double>& u : {Ghosted<double>(grid, 1, {1, 0}), Ghosted<double>(grid, 2, {0, 1}),
                                      Ghosted<double>(grid, 1, {1, 0}, 3)}) {
       Kokkos::deep_copy(u.memory, -7.0);
-      Dense<double> expected = counted(shape);
+      Dense<double> expected = counted(field_shape);
       fill(u.field(), expected);
       Program program;
       const Real x = program.input<double>(u.field());
@@ -37,7 +37,7 @@ TEST(PlanOnFields, StepsTheOwnedCellsInPlaceAndTouchesNothingElse) {
       for (int step = 0; step < 7; ++step) {
         const Dense<double> down = rolled(expected, 0, 1);
         const Dense<double> right = rolled(expected, 1, -2);
-        expected = cellwise<double>(shape, [&](Index i) { return down.cells[i] + right.cells[i]; });
+        expected = cellwise<double>(field_shape, [&](Index i) { return down.cells[i] + right.cells[i]; });
       }
       EXPECT_EQ(cells_of(u.field()), expected.cells);
       EXPECT_EQ(count_of(u, -7.0), static_cast<Index>(u.memory.size()) - grid.owned().size());
@@ -46,10 +46,10 @@ TEST(PlanOnFields, StepsTheOwnedCellsInPlaceAndTouchesNothingElse) {
 }
 
 TEST(PlanOnFields, ReducesAndReshapesThem) {
-  const Ghosted<double> u(Grid(MPI_COMM_WORLD, shape), 1, {0, 1});
+  const Ghosted<double> u(Grid(MPI_COMM_WORLD, field_shape), 1, {0, 1});
   const Ghosted<double> flat(Grid(MPI_COMM_WORLD, {11 * 13}), 1, {0}, 2);
   const Ghosted<double> sums(Grid(MPI_COMM_WORLD, {11}), 1, {0}, 2);
-  fill(u.field(), counted(shape));
+  fill(u.field(), counted(field_shape));
   Program program;
   const Real x = program.input<double>(u.field());
   program.output(flat.field(), reshape(x, {-1}));
@@ -61,15 +61,15 @@ TEST(PlanOnFields, ReducesAndReshapesThem) {
 }
 
 TEST(PlanOnFields, TheMembersOfAnArrayOfStructsAreSeparateFields) {
-  const Ghosted<double> pairs(Grid(MPI_COMM_WORLD, shape), 1, {1, 0}, 2);
-  fill(pairs.field(0), counted(shape));
-  fill(pairs.field(1), counted(shape, 1000));
+  const Ghosted<double> pairs(Grid(MPI_COMM_WORLD, field_shape), 1, {1, 0}, 2);
+  fill(pairs.field(0), counted(field_shape));
+  fill(pairs.field(1), counted(field_shape, 1000));
   Program program;
   program.output(pairs.field(0), program.input<double>(pairs.field(1)));
   program.output(pairs.field(1), rotate(program.input<double>(pairs.field(0)), 0, 1));
   program.compile().run(3);
-  EXPECT_EQ(cells_of(pairs.field(0)), rolled(counted(shape, 1000), 0, 1).cells);
-  EXPECT_EQ(cells_of(pairs.field(1)), rolled(counted(shape), 0, 2).cells);
+  EXPECT_EQ(cells_of(pairs.field(0)), rolled(counted(field_shape, 1000), 0, 1).cells);
+  EXPECT_EQ(cells_of(pairs.field(1)), rolled(counted(field_shape), 0, 2).cells);
 }
 
 TEST(PlanOnFields, OtherAxesAndTheLastFaceArePartOfTheValue) {
@@ -105,7 +105,7 @@ TEST(PlanOnFields, RanksWithNoCellsMayGiveNullViews) {
 }
 
 TEST(PlanOnFields, MistakesAreErrorsOnEveryRank) {
-  const Grid grid(MPI_COMM_WORLD, shape);
+  const Grid grid(MPI_COMM_WORLD, field_shape);
   const Ghosted<double> u(grid, 1, {1, 0});
   const auto compiled = [&](const Field& from, const std::vector<Field>& to) {
     Program program;

@@ -6,6 +6,8 @@
 
 #include "array/plans/cache_size.hpp"
 #include "array/plans/rule_names.hpp"
+#include "exchange/collective.hpp"
+#include "runtime/survey.hpp"
 
 namespace selvage::test {
 namespace {
@@ -28,7 +30,8 @@ std::string text_of(const CompileOptions& options) {
   std::ostringstream text;
   text << "{.optimize = " << std::boolalpha << options.optimize
        << ", .disable = " << testing::PrintToString(options.disable)
-       << ", .steps_per_exchange = " << options.steps_per_exchange << "}";
+       << ", .steps_per_exchange = " << options.steps_per_exchange
+       << (options.kernels == Kernels::generated ? ", .kernels = generated}" : "}");
   return text.str();
 }
 
@@ -40,7 +43,10 @@ bool sends_more(const Traffic& sent, const Traffic& plain) {
 /// One program, with all its plans. They take turns on the same arrays.
 class Contest {
  public:
-  Contest(MPI_Comm comm, Index seed) : random_(seed), twins_(comm, random_) {}
+  Contest(MPI_Comm comm, Index seed)
+      : generates_(seed % 3 == 0 && !detail::survey_machine(*detail::context_of("test", comm)).is_device),
+        random_(seed),
+        twins_(comm, random_) {}
 
   /// Collective. Whether all ranks passed.
   bool passes(const Trial& trial) {
@@ -52,6 +58,7 @@ class Contest {
     options_ = trial.options(random_);
     options_.insert(options_.begin(), {.optimize = false, .steps_per_exchange = 1});
     if (!attempt(0, "recording", [&] { trial.record(twins_); })) return false;
+    if (generates_) options_[random_.between(1, std::ssize(options_) - 1)].kernels = Kernels::generated;
     plans_.resize(options_.size());
     for (std::size_t p = 0; p < plans_.size(); ++p) {
       if (!attempt(p, "compile", [&] { plans_[p] = twins_.program.compile(options_[p]); })) return false;
@@ -122,6 +129,7 @@ class Contest {
     return !any_failed(failed);
   }
 
+  bool generates_;
   Random random_;
   TwinProgram twins_;
   std::vector<CompileOptions> options_;

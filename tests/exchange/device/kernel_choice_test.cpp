@@ -34,8 +34,9 @@ TEST(KernelChoice, DeviceTakesHostCellsOnlyWhereThereIsNoGpu) {
 
 TEST(KernelChoice, ABadValueIsAnErrorOnEveryRank) {
   with_kernels(rank_in() == 0 ? "gpu" : "device", [](MPI_Comm comm) {
-    EXPECT_ERROR(rank_in() == 0 ? "SELVAGE_KERNELS is \"gpu\"; set it to auto or device"
-                                : "SELVAGE_KERNELS is not valid on another rank",
+    EXPECT_ERROR(rank_in() == 0
+                     ? "SELVAGE_KERNELS is \"gpu\"; set it to auto, generated, interpreted or device"
+                     : "SELVAGE_KERNELS is not valid on another rank",
                  Grid(comm, {4}));
   });
   if (size_of() == 1) GTEST_SKIP() << "the rest needs 2 ranks";

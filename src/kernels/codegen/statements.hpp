@@ -1,0 +1,35 @@
+// A chain as straight-line C on real numbers, with the arithmetic of cell_math.hpp. It holds no text of the
+// user's.
+#pragma once
+
+#include <string>
+
+#include "compiler/procedure/chain.hpp"
+
+namespace selvage::detail::codegen {
+
+/// The types and helpers that statements use. `INLINE` must be defined before it, and the type `flag` for
+/// each kernel. A flag is an unsigned integer of any size that holds a bool.
+[[nodiscard]] std::string_view arithmetic_prelude();
+
+/// The C type of a cell in memory, or of each half of a complex one.
+[[nodiscard]] std::string stored_type(CellType type);
+
+/// `const type t<number> = expression;`, where the number is its place in the list.
+struct Statement {
+  std::string type;
+  std::string expression = {};  ///< empty for a part of an argument
+  std::vector<int> operands = {};
+  bool is_scalar = false;  ///< it is the same for all cells
+  bool is_serial = false;  ///< vector units cannot do it
+};
+
+struct Statements {
+  explicit Statements(const Chain& chain);
+
+  std::vector<Statement> list;
+  std::vector<std::vector<int>>
+      parts;  ///< for each term of the chain: one statement, or two if it is complex
+};
+
+}  // namespace selvage::detail::codegen
