@@ -22,6 +22,10 @@ using testing::HasSubstr;
 
 const CompileOptions generated_kernels = {.kernels = Kernels::generated};
 
+struct Unchanged {
+  KOKKOS_FUNCTION double operator()(double x) const { return x; }
+};
+
 /// Gives each test a folder that all ranks share, with a cache and a compiler that counts its calls.
 class Generated : public testing::Test {
  protected:
@@ -118,8 +122,7 @@ TEST_F(Generated, AFilledCacheServesRanksWithNoCompilerAndTheOthersTouchNoFile) 
 TEST_F(Generated, MovementsMapsAndInterpretedPlansStartNoCompiler) {
   Sketch s(comm, {16});
   EXPECT_EQ(gather(rotate(s.array, 0, 1)), rotated_by(1));
-  EXPECT_EQ(
-      s.giving({map(KOKKOS_LAMBDA(double x) { return x; }, rotate(s.x, 0, 2))}).cells[0], rotated_by(2));
+  EXPECT_EQ(s.giving({map(Unchanged(), rotate(s.x, 0, 2))}).cells[0], rotated_by(2));
   EXPECT_THAT(run_step({.kernels = Kernels::interpreted}), HasSubstr(", interpreted\n"));
   EXPECT_EQ(calls(), 0U);
 }
