@@ -65,7 +65,7 @@ enum {
 /* The type of any other cell, which is moved as `size` bytes. */
 #define SELVAGE_BYTES(size) (-(selvage_type)(size))
 
-/* ---- Grids: a global shape, cut by straight planes into one shard per rank ---- */
+/* ---- Grids: a global shape, cut into one shard per rank ---- */
 
 /* The cells from `lo` up to, but not including, `hi`. */
 typedef struct selvage_box {
@@ -86,12 +86,21 @@ selvage_status selvage_grid_create(MPI_Comm comm, int axes, const int64_t* shape
                                    const selvage_grid_options* options, selvage_grid* grid);
 
 /* Collective. The grid on which this rank owns `owned`. The boxes may come in any rank order, but must tile a
- * domain that starts at 0 with straight cuts. */
+ * domain that starts at 0. */
 selvage_status selvage_grid_adopt(MPI_Comm comm, const selvage_box* owned, selvage_grid* grid);
+
+/* Collective. The same, for any disjoint boxes within a domain of that shape. The rest of it is holes. */
+selvage_status selvage_grid_adopt_within(MPI_Comm comm, const selvage_box* owned, const int64_t* shape,
+                                         selvage_grid* grid);
+
+/* Whether it has no holes, and every cut runs straight through the domain. Other grids serve only halos,
+ * selvage_copy and checkpoints. */
+selvage_status selvage_grid_is_regular(selvage_grid grid, int* regular);
 
 selvage_status selvage_grid_destroy(selvage_grid* grid);
 
-/* `shape` and `ranks` get one number per axis. Boxes and cells are in global indices. */
+/* `shape` and `ranks` get one number per axis. Boxes and cells are in global indices. The owner of a
+ * hole is -1. */
 selvage_status selvage_grid_axes(selvage_grid grid, int* axes);
 selvage_status selvage_grid_shape(selvage_grid grid, int64_t* shape);
 selvage_status selvage_grid_ranks(selvage_grid grid, int* ranks);
@@ -117,13 +126,17 @@ enum {
   SELVAGE_EDGE,         /* a a | a b c */
   SELVAGE_SYMMETRIC,    /* b a | a b c */
   SELVAGE_REFLECT,      /* c b | a b c */
-  SELVAGE_OPEN          /* the ghosts are left as they are */
+  SELVAGE_OPEN,         /* the ghosts are left as they are */
+  SELVAGE_CUBED_SPHERE, /* for all axes of a 6xNxN grid */
+  SELVAGE_FOLD,         /* this and the next two are made by the functions below */
+  SELVAGE_POLE,
+  SELVAGE_SEAMS
 };
 
 /* The rule at one side of an axis. */
 typedef struct selvage_boundary {
   int kind;
-  int negated;       /* of a mirror: flips the sign at each reflection */
+  int negated;       /* of a mirror, wrap, fold or pole: flips the sign at each crossing */
   double value;      /* of a constant */
   const void* cell;  /* in place of `value`, a constant that a double cannot hold, */
   selvage_type type; /* and its type */
@@ -136,6 +149,35 @@ typedef struct selvage_boundaries {
   selvage_boundary low[SELVAGE_MAX_AXES];
   selvage_boundary high[SELVAGE_MAX_AXES];
 } selvage_boundaries;
+
+enum { SELVAGE_PIVOT_F = 1, SELVAGE_PIVOT_T, SELVAGE_PIVOT_U };
+
+/* The seam of a tripolar grid, beyond which `axis` runs backwards; and the way over a pole, half way round
+ * `axis`. That axis is periodic, and has an even length. Mistakes are reported where the result is used. */
+selvage_boundary selvage_fold(int axis, int pivot);
+selvage_boundary selvage_pole(int axis);
+
+/* A side of one of the blocks that axis 0 of a grid numbers. */
+typedef struct selvage_side {
+  int64_t block;
+  int axis;
+  int high;
+} selvage_side;
+
+typedef struct selvage_seam {
+  selvage_side first;
+  selvage_side second;
+  int reversed[SELVAGE_MAX_AXES]; /* whether that axis of the first block runs against its match */
+
+  /* For each axis of the grid, its match in the second block. With a count of 0, the axes of the two sides
+   * trade places, and the others match themselves. */
+  int axis_count;
+  int axes[SELVAGE_MAX_AXES];
+} selvage_seam;
+
+/* Glues the sides of blocks of one shape. Give it to all axes, and the sides in no seam are open. Or give it
+ * to axis 0, and the other axes the walls for those sides. The list need not be kept. */
+selvage_boundary selvage_seams(const selvage_seam* seams, int count);
 
 /* ---- Halos: the ghosts around each shard that a stencil can read ---- */
 
@@ -160,6 +202,7 @@ typedef struct selvage_halo_options {
   selvage_widths ghosts; /* the room that the fields have; by default, the stencil's reach */
   selvage_boundaries boundaries;
   int64_t reserved[8];
+  selvage_boundary holes; /* what the ghosts get that lie in a hole: a constant, or by default nothing */
 } selvage_halo_options;
 
 /* Collective. A halo is tied to shapes, not addresses, so it serves any number of arrays. */
@@ -178,6 +221,10 @@ selvage_status selvage_halo_interior(selvage_halo halo, selvage_box* interior);
 selvage_status selvage_halo_rim(selvage_halo halo, selvage_box* boxes, int* count);
 
 /* ---- Fields ---- */
+
+/* Components that turn together at seams. Those of a pair trade places as a vector's do, but keep their
+ * signs. */
+enum { SELVAGE_VECTOR = 1, SELVAGE_PAIR };
 
 /* Describes an array of the caller's. It needs `data`, `type`, and either `halo` or `grid`. */
 typedef struct selvage_field {
@@ -198,6 +245,10 @@ typedef struct selvage_field {
   int on_device;    /* `data` is in the memory of the GPU that Kokkos uses */
   const selvage_boundaries* boundaries; /* in place of the halo's */
   int64_t reserved[8];
+
+  int shifted[SELVAGE_MAX_AXES]; /* 1 or -1 if its points lie half a cell above or below the centres */
+  int turning;                   /* 0 for a scalar, or else SELVAGE_VECTOR or SELVAGE_PAIR */
+  int component;                 /* of those: 0, 1 or 2. A list has them together and in order */
 } selvage_field;
 
 /* ---- Exchanges. Each is collective, and sends one message per peer, whatever the fields' halos ---- */
@@ -220,6 +271,15 @@ enum { SELVAGE_SUM = 1, SELVAGE_MIN, SELVAGE_MAX };
 /* The reverse of an exchange: combines each of those ghosts with the cell that it is filled from. */
 selvage_status selvage_accumulate(const selvage_field* fields, int count, int combine);
 
+enum { SELVAGE_TWINS_FIRST = 1, SELVAGE_TWINS_AVERAGE };
+
+/* Gives the points that a seam holds more than once the value of the one with the lowest index, or the mean.
+ */
+selvage_status selvage_synchronize(const selvage_field* fields, int count, int twins);
+
+/* Fills all ghosts of floating or complex fields with signalling NaNs. It sends nothing. */
+selvage_status selvage_poison(const selvage_field* fields, int count);
+
 /* ---- Rotations and slices ----
  *
  * Each is collective, and one exchange from the owned cells of `x`, which is only read, to those of the
@@ -234,6 +294,10 @@ typedef struct selvage_range {
 } selvage_range;
 
 #define SELVAGE_END INT64_MAX
+
+/* result[j] = x[j], on grids that may be irregular. Where `x` has a hole, `result` gets the constant that the
+ * halo of `x` has for holes, or else stays as it is. */
+selvage_status selvage_copy(const selvage_field* x, const selvage_field* result);
 
 /* result[j] = x[(j + amount) mod n] */
 selvage_status selvage_rotate(const selvage_field* x, int axis, int64_t amount, const selvage_field* result);

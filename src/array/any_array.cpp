@@ -34,6 +34,7 @@ std::unique_ptr<Storage> allocate_bytes(const Shape& extents, std::size_t cell_s
 void require_memory(const char* call, const Grid& grid, CellType type, Index count) {
   const GridState& state = grid.state();
   const Context& context = *state.context;
+  state.decomposition.require_regular(call);
   const auto cell_bytes = static_cast<double>(count) * static_cast<double>(type.size);
   // Some rank holds the largest shard, and some node at least an even share of the whole.
   const double on_rank = cell_bytes * static_cast<double>(state.decomposition.largest_shard());

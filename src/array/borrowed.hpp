@@ -30,8 +30,10 @@ class Borrowed {
     return array_ != nullptr ? grid().decomposition : array_split(reader(), wanted);
   }
 
-  /// Throws an error in `call` unless a field's view fits its halo on this rank. The three below need that.
+  /// Throws an error in `call` unless the grid is regular, and a field's view fits its halo on this rank. The
+  /// three below need the latter.
   void require_fit(const char* call, std::size_t position, bool writing) const {
+    grid().decomposition.require_regular(call);
     if (field_ != nullptr) reader().require_fit(call, position, writing);
   }
 

@@ -5,6 +5,7 @@
 
 #include "array/borrowed.hpp"
 #include "array/call_text.hpp"
+#include "array/irregular_copy.hpp"
 #include "array/overlap.hpp"
 #include "array/recording.hpp"
 #include "base/thresholds.hpp"
@@ -317,6 +318,8 @@ void run_copy(const Field& field, const AnyArray& array, bool to_array) {
   const Movement copy;
   const Borrowed view = field;
   const std::array<Borrowed, 2> stores = {to_array ? view : array, to_array ? array : view};
+  if (!view.grid().decomposition.is_regular())
+    return copy_between_any_grids(name_of(copy), stores[0], stores[1]);
   GridState& grid = array.grid().state();
   grid.context->require_open(name_of(copy));
   const EagerPlan* plan = nullptr;

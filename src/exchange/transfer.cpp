@@ -54,6 +54,16 @@ std::vector<Placement> CopyBuilder::place(const Message& message, Address buffer
   return placements;
 }
 
+Placement CopyBuilder::target_of(const Piece& piece) const {
+  const Placement& target = transfer_.targets[piece.need];
+  Placement turned = target;
+  for (int b = 0; b < piece.target_axes.axes(); ++b) {
+    turned.origin[b] = target.origin[piece.target_axes[b]];
+    turned.strides[b] = target.strides[piece.target_axes[b]];
+  }
+  return turned;
+}
+
 void CopyBuilder::add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate) {
   // Backwards, the layers all land on the same cells, so they must not run at once.
   const Index layers = action_ == Action::assign ? 1 : layers_of(runs);
@@ -118,7 +128,7 @@ void CopyBuilder::local() {
   const bool fans_out = transfer_.space == Space::device && transfer_.whole && transfer_.targets.size() > 1;
   const std::vector<Piece>& pieces = transfer_.schedule->local;
   for (const Piece& piece : fans_out ? with_common_core(pieces) : pieces) {
-    const Placement& target = transfer_.targets[piece.need];
+    const Placement target = target_of(piece);
     if (piece.constant < 0) {
       add(target, transfer_.source, piece.runs, piece.negate);
     } else if (action_ == Action::assign) {
@@ -150,7 +160,7 @@ void CopyBuilder::target_end(const Message& message, Address buffer, bool column
   }
   const std::vector<Placement> placements = place(message, buffer, column_major);
   for (const Piece& piece : message.pieces) {
-    add(transfer_.targets[piece.need], placements[piece.region], piece.runs, piece.negate);
+    add(target_of(piece), placements[piece.region], piece.runs, piece.negate);
   }
 }
 

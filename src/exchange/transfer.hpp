@@ -46,8 +46,8 @@ struct Transfer {
   /// The size of a message's cells.
   [[nodiscard]] Index bytes_of(const Message& message) const;
 
-  /// The size of one set of constants, which has a cell for each side of each axis.
-  [[nodiscard]] Index set_bytes() const { return 2 * max_axes * static_cast<Index>(type.size); }
+  /// The size of one set of constants, which has a cell for each side of each axis, and one for holes.
+  [[nodiscard]] Index set_bytes() const { return (hole_constant + 1) * static_cast<Index>(type.size); }
 
   /// The size of all sets of constants.
   [[nodiscard]] Index constant_bytes() const;
@@ -71,6 +71,7 @@ class CopyBuilder {
 
  private:
   [[nodiscard]] std::vector<Placement> place(const Message& message, Address buffer, bool column_major) const;
+  [[nodiscard]] Placement target_of(const Piece& piece) const;
   void add(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
   void add_layers(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);
   void add_copy(const Placement& to, const Placement& from, const PerAxis<Run>& runs, bool negate);

@@ -1,5 +1,6 @@
 #include <selvage/geometry/boundary.hpp>
 
+#include "geometry/seams.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage {
@@ -11,6 +12,19 @@ Boundary Boundary::edge() { return Boundary({.kind = Kind::edge}); }
 Boundary Boundary::symmetric() { return Boundary({.kind = Kind::symmetric}); }
 Boundary Boundary::reflect() { return Boundary({.kind = Kind::reflect}); }
 Boundary Boundary::open() { return Boundary({.kind = Kind::open}); }
+Boundary Boundary::pole(Index axis) { return Boundary({.kind = Kind::pole, .about = axis}); }
+
+Boundary Boundary::fold(Index axis, Pivot pivot) {
+  return Boundary({.kind = Kind::fold, .pivot = pivot, .about = axis});
+}
+
+Boundary Boundary::seams(const std::vector<Seam>& list) {
+  return Boundary({.kind = Kind::seams, .seams = detail::SeamList::of(list)});
+}
+
+Boundary Boundary::cubed_sphere() {
+  return Boundary({.kind = Kind::seams, .seams = detail::SeamList::cubed_sphere()});
+}
 
 Boundary Boundary::sides(const Boundary& low, const Boundary& high) {
   Boundary result = low;
@@ -20,15 +34,18 @@ Boundary Boundary::sides(const Boundary& low, const Boundary& high) {
     detail::fail("Boundary::sides: only the {} side is periodic; make both periodic, or neither",
                  low_wraps ? "low" : "high");
   }
+  if (low_wraps && result.walls_[0].negated != result.walls_[1].negated)
+    detail::fail("Boundary::sides: only one side of a periodic axis is negated; negate both, or neither");
   return result;
 }
 
 Boundary Boundary::negated() const {
   Boundary result = *this;
   for (detail::Wall& wall : result.walls_) {
-    if (wall.kind != Kind::symmetric && wall.kind != Kind::reflect) {
+    if (!detail::can_be_negated(wall)) {
       detail::fail(
-          "Boundary::negated: only a mirror can be negated, not {}; call it on symmetric() or reflect()",
+          "Boundary::negated: only a mirror can be negated, not {}; call it on symmetric() or reflect(), or "
+          "else on periodic(), fold() or pole()",
           detail::wall_text(wall));
     }
     wall.negated = !wall.negated;
@@ -37,14 +54,25 @@ Boundary Boundary::negated() const {
 }
 
 std::string detail::wall_text(const Wall& wall) {
-  constexpr const char* kinds[] = {"periodic", "constant", "edge", "symmetric", "reflect", "open"};
-  return fmt::format("{}{}", wall.negated ? "negated " : "", kinds[static_cast<int>(wall.kind)]);
+  constexpr const char* kinds[] = {"periodic", "constant", "edge", "symmetric",
+                                   "reflect",  "open",     "fold", "pole"};
+  if (wall.seams == SeamList::cubed_sphere()) return "cubed sphere";
+  if (wall.seams != nullptr)
+    return fmt::format("{} seams #{:08x}", wall.seams->seams.size(), wall.seams->digest >> 32);
+  std::string text = fmt::format("{}{}", wall.negated ? "negated " : "", kinds[static_cast<int>(wall.kind)]);
+  if (wall.kind == Kind::fold) text += fmt::format(" at {}", "ftu"[static_cast<int>(wall.pivot) % 3]);
+  return is_fold(wall) ? fmt::format("{} about axis {}", text, counted(wall.about)) : text;
 }
 
+bool detail::has_sign(CellType type) { return type.kind != CellType::Kind::boolean && type.is_computable(); }
+
 void detail::require_negatable(const char* call, const Wall& wall, CellType type) {
-  if (wall.negated && (type.kind == CellType::Kind::boolean || !type.is_computable())) {
-    fail("{}: a negated mirror needs integer, float or double cells, or complex ones, but the type is {}",
-         call, to_string(type));
+  if (wall.negated && !has_sign(type)) {
+    fail("{}: a negated {} needs integer, float or double cells, or complex ones, but the type is {}", call,
+         is_fold(wall)                 ? "seam"
+         : wall.kind == Kind::periodic ? "wrap"
+                                       : "mirror",
+         to_string(type));
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "geometry/box_set.hpp"
+#include "geometry/box_tree.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage::detail {
@@ -31,6 +33,23 @@ Decomposition::Decomposition(int ranks, std::vector<Cuts> cuts, std::vector<int>
   order_ = std::make_shared<const Order>(Order{std::move(order), std::move(place_of)});
 }
 
+Decomposition::Decomposition(const Shape& shape, std::vector<Box> boxes)
+    : ranks_(static_cast<int>(boxes.size())),
+      shape_(shape),
+      strides_(Point::filled(shape.axes(), 1)),
+      boxes_(std::make_shared<const BoxTree>(std::move(boxes))) {
+  for (const Index extent : shape) cuts_.push_back(Cuts::even(extent, 1));
+}
+
+void Decomposition::require_regular(const char* call) const {
+  if (is_regular()) return;
+  fail(
+      "{}: the {} grid is irregular: it has holes, or cuts that do not run straight through. Such a grid "
+      "serves "
+      "only halos and copy, so copy the field to an array on a regular grid",
+      call, shape_text(shape_));
+}
+
 Shape Decomposition::blocks() const {
   Shape result;
   for (const Cuts& axis : cuts_) result.push_back(axis.blocks());
@@ -54,13 +73,38 @@ int Decomposition::rank_at(const Point& block) const {
 }
 
 int Decomposition::owner(const Point& cell) const {
+  if (boxes_) {
+    int found = -1;
+    for_each_owner(moved(no_offset(axes()), cell), [&](int rank) { found = rank; });
+    return found;
+  }
   Point block;
   for (int a = 0; a < axes(); ++a) block.push_back(cuts_[a].block_of(cell[a]));
   return rank_at(block);
 }
 
+void Decomposition::for_each_owner(const Box& box, const std::function<void(int)>& visit) const {
+  if (boxes_) return boxes_->for_each_meeting(box, visit);
+  std::array<std::vector<Index>, max_axes> along;
+  Shape counts;
+  for (int a = 0; a < axes(); ++a) {
+    for (Index index = std::max<Index>(box.lo[a], 0); index < std::min(box.hi[a], shape_[a]);)
+      index = cuts_[a].at(along[a].emplace_back(cuts_[a].block_of(index)) + 1);
+    counts.push_back(std::ssize(along[a]));
+  }
+  for_each_point(counts, [&](Point block) {
+    for (int a = 0; a < axes(); ++a) block[a] = along[a][block[a]];
+    visit(rank_at(block));
+  });
+}
+
+std::vector<Box> Decomposition::holes_in(const Box& box) const {
+  return boxes_ ? boxes_->gaps_in(box) : std::vector<Box>();
+}
+
 Box Decomposition::shard(int rank) const {
   Box box{Point::filled(axes(), 0), Point::filled(axes(), 0)};
+  if (boxes_) return boxes_->boxes()[rank].empty() ? box : boxes_->boxes()[rank];
   if (const auto block = block_of(rank)) {
     for (int a = 0; a < axes(); ++a) {
       box.lo[a] = cuts_[a].at((*block)[a]);
@@ -83,6 +127,15 @@ Decomposition Decomposition::with_cuts(int axis, const Cuts& cuts) const {
   return result;
 }
 
+Decomposition Decomposition::with_last_face(int axis) const {
+  if (!boxes_) return with_cuts(axis, cuts_[axis].with_last_face());
+  std::vector<Box> boxes = boxes_->boxes();
+  for (Box& box : boxes) box.hi[axis] += !box.empty() && box.hi[axis] == shape_[axis] ? 1 : 0;
+  Shape shape = shape_;
+  ++shape[axis];
+  return {shape, std::move(boxes)};
+}
+
 Decomposition Decomposition::rearranged(std::span<const Axis> axes) const {
   Decomposition result = *this;
   result.cuts_.clear();
@@ -92,7 +145,16 @@ Decomposition Decomposition::rearranged(std::span<const Axis> axes) const {
     result.shape_.push_back(result.cuts_.back().extent());
     result.strides_.push_back(axis.old < 0 ? 1 : strides_[axis.old]);
   }
-  return result;
+  if (!boxes_) return result;
+  std::vector<Box> boxes;
+  for (const Box& old : boxes_->boxes()) {
+    Box& box = boxes.emplace_back();
+    for (const Axis& axis : axes) {
+      box.lo.push_back(axis.old < 0 ? 0 : old.lo[axis.old]);
+      box.hi.push_back(axis.old < 0 ? axis.extent : old.hi[axis.old]);
+    }
+  }
+  return {result.shape_, std::move(boxes)};
 }
 
 Decomposition Decomposition::without(int axis) const {
@@ -110,10 +172,11 @@ std::uint64_t Decomposition::digest(std::uint64_t seed) const {
   for (const Cuts& axis : cuts_) {
     seed = detail::digest(Point{axis.extent(), axis.blocks(), axis.at(1), axis.at(axis.blocks() / 2)}, seed);
   }
-  return seed;
+  return boxes_ ? seed + boxes_->digest() : seed;
 }
 
 bool Decomposition::is_identical(const Decomposition& other) const {
+  if (boxes_ || other.boxes_) return boxes_ == other.boxes_;
   return std::ranges::equal(cuts_, other.cuts_, &Cuts::is_identical) && ranks_ == other.ranks_ &&
          strides_ == other.strides_ && first_place_ == other.first_place_ &&
          (order_ == other.order_ || (order_ && other.order_ && order_->rank_at == other.order_->rank_at));
@@ -122,7 +185,7 @@ bool Decomposition::is_identical(const Decomposition& other) const {
 bool Decomposition::operator==(const Decomposition& other) const {
   if (ranks_ != other.ranks_ || shape_ != other.shape_) return false;
   if (axes() == 0 || product(shape_) == 0) return true;
-  if (order_ == other.order_) {
+  if (order_ == other.order_ && !boxes_ && !other.boxes_) {
     // A cell's place is then a sum with a term for each axis, so the lines through the first cell decide.
     const Point first = Point::filled(axes(), 0);
     if (owner(first) != other.owner(first)) return false;

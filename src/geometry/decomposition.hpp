@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <selvage/geometry/box.hpp>
@@ -12,8 +13,13 @@
 
 namespace selvage::detail {
 
+class BoxTree;
+
 /// Says which rank owns each cell. Each axis is cut into blocks, and each combination of blocks is one rank's
 /// shard. Other ranks own nothing. With no axes, every rank holds the one cell.
+///
+/// An irregular one is any disjoint boxes instead, which may leave holes. It has no cuts or blocks, so only
+/// halos and copies take it.
 class Decomposition {
  public:
   /// An axis of a rearranged decomposition: an old axis, or a new, undivided one of some extent.
@@ -33,8 +39,14 @@ class Decomposition {
   [[nodiscard]] static Decomposition choose(int ranks, const Shape& shape, const GridOptions& options = {},
                                             const NodeMap& nodes = {}, bool column_major = false);
 
-  /// The decomposition in which rank r owns `boxes[r]`.
-  [[nodiscard]] static Decomposition adopt(std::span<const Box> boxes);
+  /// The decomposition in which rank r owns `boxes[r]`. It is regular if it can be. Without a `shape`, the
+  /// boxes must leave no holes.
+  [[nodiscard]] static Decomposition adopt(std::span<const Box> boxes, const Shape& shape = {});
+
+  [[nodiscard]] bool is_regular() const { return boxes_ == nullptr; }
+
+  /// Throws an error in `call` unless it is regular.
+  void require_regular(const char* call) const;
 
   [[nodiscard]] int ranks() const { return ranks_; }
   [[nodiscard]] int axes() const { return shape_.axes(); }
@@ -48,14 +60,25 @@ class Decomposition {
   [[nodiscard]] std::optional<Point> block_of(int rank) const;
 
   [[nodiscard]] int rank_at(const Point& block) const;
-  [[nodiscard]] int owner(const Point& cell) const;
   [[nodiscard]] Box shard(int rank) const;
+
+  /// It is -1 in a hole.
+  [[nodiscard]] int owner(const Point& cell) const;
+
+  /// Calls `visit` with each rank that owns any cell of `box`, which may reach past the domain.
+  void for_each_owner(const Box& box, const std::function<void(int)>& visit) const;
+
+  /// The cells of a box within the domain that no rank owns, as disjoint boxes.
+  [[nodiscard]] std::vector<Box> holes_in(const Box& box) const;
 
   /// No shard has more cells than this.
   [[nodiscard]] Index largest_shard() const;
 
   /// Returns a copy with other cuts on one axis. They must have as many blocks.
   [[nodiscard]] Decomposition with_cuts(int axis, const Cuts& cuts) const;
+
+  /// Adds a point at the end of an axis, which goes with the last cell.
+  [[nodiscard]] Decomposition with_last_face(int axis) const;
 
   /// The same shards, with the axes reordered and undivided ones added. Every old axis appears once.
   [[nodiscard]] Decomposition rearranged(std::span<const Axis> axes) const;
@@ -79,12 +102,16 @@ class Decomposition {
     std::vector<int> place_of;  ///< -1 for a rank that has none
   };
 
+  /// An irregular one.
+  Decomposition(const Shape& shape, std::vector<Box> boxes);
+
   int ranks_;
   std::vector<Cuts> cuts_;
   Shape shape_;
   Point strides_;  ///< a shard's place is `first_place_` plus the sum of block times stride
   Index first_place_ = 0;
-  std::shared_ptr<const Order> order_;  ///< maps places to ranks; null if they are the same
+  std::shared_ptr<const Order> order_;    ///< maps places to ranks; null if they are the same
+  std::shared_ptr<const BoxTree> boxes_;  ///< the shards, if it is irregular
 };
 
 /// Throws an error in `call` for a negative extent, or for more cells than a grid can have.

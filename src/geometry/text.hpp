@@ -18,6 +18,9 @@ namespace selvage::detail {
 /// "periodic", "negated reflect"
 [[nodiscard]] std::string wall_text(const Wall& wall);
 
+/// Whether copies can negate cells of that type.
+[[nodiscard]] bool has_sign(CellType type);
+
 /// Throws an error in `call` if the wall flips signs that cells of `type` do not have.
 void require_negatable(const char* call, const Wall& wall, CellType type);
 

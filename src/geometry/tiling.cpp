@@ -1,10 +1,11 @@
-// Decomposition::adopt: the cuts and the rank order that a code's own boxes imply.
+// Decomposition::adopt: checks a code's own boxes, and finds the cuts and the rank order that they imply, if
+// any.
 #include <algorithm>
-#include <map>
-#include <set>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "geometry/box_set.hpp"
+#include "geometry/box_tree.hpp"
 #include "geometry/decomposition.hpp"
 #include "geometry/text.hpp"
 
@@ -33,85 +34,108 @@ void require_well_formed(std::span<const Box> boxes) {
   }
 }
 
-Decomposition without_cells(std::span<const Box> boxes) {
-  Shape shape = boxes.front().hi;
-  for (const Box& box : boxes) {
-    for (int a = 0; a < shape.axes(); ++a) shape[a] = std::max(shape[a], box.hi[a]);
+/// The shape of the domain that the boxes span.
+Shape spanned_shape(std::span<const Box> boxes) {
+  Box all;
+  for (const Box& box : boxes) all = hull(all, box);
+  if (all.empty()) {
+    for (const Box& box : boxes) {
+      for (int a = 0; a < all.axes(); ++a) all.hi[a] = std::max(all.hi[a], box.hi[a]);
+    }
+    return all.hi;
+  }
+  for (int a = 0; a < all.axes(); ++a) {
+    if (all.lo[a] == 0) continue;
+    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from {}", counted(all.lo[a]),
+         counted(a), counted(0));
+  }
+  return all.hi;
+}
+
+void require_within(std::span<const Box> boxes, const Shape& shape) {
+  if (shape.axes() != boxes.front().axes()) {
+    fail("Grid::adopt: the shape {} has {}, but the boxes have {}", shape_text(shape),
+         axes_text(shape.axes()), boxes.front().axes());
   }
   require_shape("Grid::adopt", shape);
-  if (product(shape) != 0)
-    fail("Grid::adopt: every box is empty, so no rank owns the {} domain", shape_text(shape));
-  return Decomposition::choose(static_cast<int>(boxes.size()), shape);
+  for (std::size_t rank = 0; rank < boxes.size(); ++rank) {
+    const Box& box = boxes[rank];
+    if (box.empty() || intersection(box, box_of(shape)) == box) continue;
+    fail("Grid::adopt: the box {} of rank {} is not within the {} domain", box_text(box), rank,
+         shape_text(shape));
+  }
 }
 
-Cuts cuts_along(std::span<const Box> boxes, int axis) {
-  std::set<Index> positions;
-  for (const Box& box : boxes) {
-    if (!box.empty()) positions.insert({box.lo[axis], box.hi[axis]});
-  }
-  if (*positions.begin() != 0) {
-    fail("Grid::adopt: the boxes start at {} on axis {}; indices count from {}", counted(*positions.begin()),
-         counted(axis), counted(0));
-  }
-  return Cuts::given({positions.begin(), positions.end()});
-}
-
-}  // namespace
-
-Decomposition Decomposition::adopt(std::span<const Box> boxes) {
-  require_well_formed(boxes);
+/// Returns the decomposition of boxes that tile the domain with straight cuts, and nothing for any others.
+std::optional<Decomposition> regular_tiling(std::span<const Box> boxes, const Shape& shape) {
   const int ranks = static_cast<int>(boxes.size());
-  const int axes = boxes.front().axes();
-  if (axes == 0) return {ranks, {}};
-  if (std::all_of(boxes.begin(), boxes.end(), [](const Box& box) { return box.empty(); })) {
-    return without_cells(boxes);
-  }
-
   std::vector<Cuts> cuts;
-  Shape shape;
-  Shape blocks;
-  for (int a = 0; a < axes; ++a) {
-    cuts.push_back(cuts_along(boxes, a));
-    shape.push_back(cuts[a].extent());
-    blocks.push_back(cuts[a].blocks());
+  Index places = 1;
+  for (int a = 0; a < shape.axes(); ++a) {
+    std::vector<Index> positions = {0, shape[a]};
+    for (const Box& box : boxes) {
+      if (!box.empty()) positions.insert(positions.end(), {box.lo[a], box.hi[a]});
+    }
+    std::ranges::sort(positions);
+    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    places *= cuts.emplace_back(Cuts::given(positions)).blocks();
   }
-  require_shape("Grid::adopt", shape);
+  if (places != std::ranges::count(boxes, false, &Box::empty)) return std::nullopt;
 
-  std::map<Index, int> rank_at;
+  std::vector<int> order(places, -1);
   for (int rank = 0; rank < ranks; ++rank) {
     const Box& box = boxes[rank];
     if (box.empty()) continue;
     Index place = 0;
-    for (int a = 0; a < axes; ++a) {
+    for (int a = 0; a < shape.axes(); ++a) {
       const Index block = cuts[a].block_of(box.lo[a]);
-      if (cuts[a].at(block + 1) != box.hi[a]) {
-        fail(
-            "Grid::adopt: the box {} of rank {} crosses the cut that another box makes at {} on axis {}; "
-            "the boxes must not overlap, and every cut must run straight through the domain",
-            box_text(box), rank, cuts[a].at(block + 1), counted(a));
-      }
-      place = place * blocks[a] + block;
+      if (cuts[a].at(block + 1) != box.hi[a]) return std::nullopt;
+      place = place * cuts[a].blocks() + block;
     }
-    if (const auto [other, added] = rank_at.emplace(place, rank); !added) {
-      fail("Grid::adopt: ranks {} and {} both own {}", other->second, rank, box_text(box));
-    }
+    if (std::exchange(order[place], rank) >= 0) return std::nullopt;
   }
+  return Decomposition(ranks, std::move(cuts), std::move(order));
+}
 
-  std::vector<int> order;
-  for_each_point(blocks, [&](const Point& block) {
-    const auto found = rank_at.find(static_cast<Index>(order.size()));
-    if (found == rank_at.end()) {
-      Box gap = box_of(shape);
-      for (int a = 0; a < axes; ++a) {
-        gap.lo[a] = cuts[a].at(block[a]);
-        gap.hi[a] = cuts[a].at(block[a] + 1);
-      }
-      fail("Grid::adopt: no rank owns {}; the boxes must tile the domain, and {} the last cell",
-           box_text(gap), first_index() == 0 ? ".hi is past" : "hi is");
-    }
-    order.push_back(found->second);
-  });
-  return {ranks, std::move(cuts), std::move(order)};
+void require_disjoint(const BoxTree& tree) {
+  const std::vector<Box>& boxes = tree.boxes();
+  for (int rank = 0; rank < std::ssize(boxes); ++rank) {
+    int first = -1;
+    tree.for_each_meeting(boxes[rank], [&](int other) {
+      if (other != rank && (first < 0 || other < first)) first = other;
+    });
+    if (first < 0) continue;
+    fail("Grid::adopt: ranks {} and {} both own {}; the boxes must not overlap", rank, first,
+         box_text(intersection(boxes[rank], boxes[first])));
+  }
+}
+
+}  // namespace
+
+Decomposition Decomposition::adopt(std::span<const Box> boxes, const Shape& shape) {
+  require_well_formed(boxes);
+  const int ranks = static_cast<int>(boxes.size());
+  const Shape domain = shape.empty() ? spanned_shape(boxes) : shape;
+  require_within(boxes, domain);
+  if (domain.empty()) return {ranks, {}};
+  if (std::ranges::all_of(boxes, &Box::empty)) {
+    if (product(domain) == 0) return choose(ranks, domain);
+    fail("Grid::adopt: every box is empty, so no rank owns the {} domain", shape_text(domain));
+  }
+  if (std::optional<Decomposition> regular = regular_tiling(boxes, domain)) return *std::move(regular);
+
+  Decomposition irregular(domain, std::vector(boxes.begin(), boxes.end()));
+  require_disjoint(*irregular.boxes_);
+  Index cells = 0;
+  for (const Box& box : boxes) cells += box.size();
+  if (shape.empty() && cells < product(domain)) {
+    fail(
+        "Grid::adopt: no rank owns {}; the boxes must tile the domain, and {} the last cell. To leave holes, "
+        "give "
+        "the domain's shape",
+        box_text(irregular.holes_in(box_of(domain)).front()), first_index() == 0 ? ".hi is past" : "hi is");
+  }
+  return irregular;
 }
 
 }  // namespace selvage::detail

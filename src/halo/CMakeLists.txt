@@ -1,1 +1,2 @@
-target_sources(selvage PRIVATE exchange.cpp field.cpp grid.cpp halo.cpp walls.cpp owned_cells.cpp)
+target_sources(selvage PRIVATE averaging.cpp exchange.cpp field.cpp grid.cpp halo.cpp owned_cells.cpp transfers.cpp
+                               walls.cpp)

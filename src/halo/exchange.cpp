@@ -16,7 +16,7 @@
 #include "geometry/text.hpp"
 #include "halo/field_reader.hpp"
 #include "halo/grid_state.hpp"
-#include "halo/walls.hpp"
+#include "halo/transfers.hpp"
 
 namespace selvage {
 
@@ -37,6 +37,17 @@ Action action_of(const Request& request) {
 const char* name_of(Action action) {
   constexpr const char* names[] = {"an exchange", "a sum", "a min", "a max"};
   return names[static_cast<int>(action)];
+}
+
+/// The call's name in the ledger, and what it does. Ranks may spell one call differently: one may start an
+/// exchange, and another run it whole.
+std::pair<const char*, const char*> ledger_entry(const Request& request) {
+  switch (request.task) {
+    case Task::poison: return {"halo.poison", "the ghosts"};
+    case Task::first: return {"halo.synchronize", "the first twins"};
+    case Task::average: return {"halo.synchronize", "an average"};
+    default: return {request.combine ? "halo.accumulate" : "halo.exchange", name_of(action_of(request))};
+  }
 }
 
 void require_combinable(const char* call, CellType type, Action action) {
@@ -60,20 +71,24 @@ void require_usable(const Request& request, Fields fields) {
   }
 }
 
-std::shared_ptr<Route> make_route(const Request& request, Fields fields, const Agreed& agreed) {
+HaloState::Prepared make_route(const Request& request, Fields fields, const Agreed& agreed) {
   require_usable(request, fields);
-  std::vector<Transfer> transfers;
+  const auto count = static_cast<int>(fields.size());
+  const auto averaging = request.task == Task::average ? std::make_shared<Averaging>(count) : nullptr;
+  std::vector<Transfer> transfers = transfers_of(request, fields, averaging.get());
   for (const Field& item : fields) {
     const FieldReader field(item);
-    transfers.push_back(field.ghost_transfer(static_cast<int>(transfers.size())));
     std::vector<ViewIndices>& accepted = field.halo().accepted;
     if (std::ranges::count(accepted, field.cells().extents) > 0) continue;
     if (std::ssize(accepted) >= thresholds.accepted_extents) accepted.erase(accepted.begin());
     accepted.push_back(field.cells().extents);
   }
-  return std::make_shared<Route>(request.call, FieldReader(fields.front()).halo().grid.state().context,
-                                 std::move(transfers), static_cast<int>(fields.size()), agreed.call->digest,
-                                 action_of(request), agreed.on_device);
+  const std::shared_ptr<Context>& context = FieldReader(fields.front()).halo().grid.state().context;
+  if (averaging) averaging->prepare(request.call, context);
+  return {std::make_shared<Route>(request.call, context, std::move(transfers),
+                                  count + (averaging ? Averaging::slots : 0), agreed.call->digest,
+                                  action_of(request), agreed.on_device),
+          averaging};
 }
 
 Flight::Labels labels_of(Fields fields) {
@@ -87,9 +102,10 @@ Flight::Labels labels_of(Fields fields) {
   return labels;
 }
 
-/// A flight of `route`, ready to start.
-Flight::Handle bound_flight(const Request& request, Fields fields, const std::shared_ptr<Route>& route) {
-  Flight::Handle flight = Flight::of(route, request.instance);
+/// A flight of the route, ready to start.
+Flight::Handle bound_flight(const Request& request, Fields fields, const HaloState::Prepared& prepared) {
+  Flight::Handle flight = Flight::of(prepared.route, request.instance);
+  if (prepared.averaging) prepared.averaging->bind(*flight);
   if (fields.size() > 1) flight->set_labels(labels_of(fields));
   for (int i = 0; i < static_cast<int>(fields.size()); ++i) {
     const FieldReader field(fields[i]);
@@ -97,10 +113,8 @@ Flight::Handle bound_flight(const Request& request, Fields fields, const std::sh
     flight->bind(i, field.cells().data);
     if (request.combine) {
       write_identity(type, action_of(request), flight->constants(i));
-    } else if (field.boundary_code() != 0) {
-      for (int a = 0; a < field.halo().extents.axes(); ++a) {
-        write_constants(request.call, field.boundaries()[a], a, type, flight->constants(i));
-      }
+    } else {
+      write_task_constants(request, field, flight->constants(i));
     }
   }
   return flight;
@@ -123,15 +137,13 @@ Agreed agree(const Request& request, Fields fields, std::span<const Index> layou
   Agreed agreed;
   begin_call(context.comm(), "halo.exchange", [&] {
     const auto words = [&] {
-      std::string text = fmt::format("{} of", name_of(action_of(request)));
+      std::string text = fmt::format("{} of", ledger_entry(request).second);
       for (const Field& field : fields) text += fmt::format(" {}", FieldReader(field).kind_text());
       return text;
     };
     std::uint64_t halos = 0;
     for (const Field& field : fields) halos = digest(Point{FieldReader(field).halo().signature}, halos);
-    // Ranks may spell one exchange differently: one may start it, and another run it whole.
-    return agreed.call =
-               Call::with_indices(request.combine ? "halo.accumulate" : "halo.exchange", words, halos);
+    return agreed.call = Call::with_indices(ledger_entry(request).first, words, halos);
   });
   agreed.on_device = all_on_device(agreed.call->name.c_str(), fields, context);
   collectively(context.comm(), [&] {
@@ -151,7 +163,7 @@ Pending start_fields(const Request& request, Fields fields) {
 
   static auto* const key = new std::vector<Index>;
   key->clear();
-  key->push_back(static_cast<Index>(action_of(request)));
+  key->push_back(static_cast<Index>(request.task) * 4 + static_cast<Index>(action_of(request)));
   for (const Field& field : fields) FieldReader(field).append_kind(*key);
   const std::size_t shared = key->size();
   for (const Field& field : fields) FieldReader(field).append_layout(*key);
@@ -166,17 +178,21 @@ Pending start_fields(const Request& request, Fields fields) {
   }
 
   Flight::Handle flight;
+  const HaloState::Prepared* prepared = agreed->routes.find(layout);
   try {
-    const std::shared_ptr<Route>* route = agreed->routes.find(layout);
-    if (route == nullptr) route = &agreed->routes.add(layout, make_route(request, fields, *agreed));
-    flight = bound_flight(request, fields, *route);
+    if (prepared == nullptr) prepared = &agreed->routes.add(layout, make_route(request, fields, *agreed));
+    flight = bound_flight(request, fields, *prepared);
   } catch (const Error& error) {
-    Flight::of(agreed->routes.latest())->refuse();
+    Flight::of(agreed->routes.latest().route)->refuse();
     context.watchdog().warn(error.what());
     throw;
   }
   flight->start();
-  return Pending(flight.release());
+  if (request.task == Task::exchange) return Pending(flight.release());
+  flight->finish();
+  if (prepared->averaging)
+    prepared->averaging->finish(request.instance, [&](int i) { return FieldReader(fields[i]).cells().data; });
+  return {};
 }
 
 }  // namespace detail

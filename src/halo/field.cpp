@@ -9,6 +9,35 @@
 
 namespace selvage {
 
+namespace {
+
+void require_one_stagger(const char* call, const detail::Stagger& stagger, int axis) {
+  if ((stagger.both & (stagger.above | stagger.below)) == 0) return;
+  detail::fail(
+      "{}: the field is both staggered and shifted along axis {}; a staggered axis has one more point than "
+      "cells, and a shifted one as many",
+      call, detail::counted(axis));
+}
+
+template <class... Fields>
+Components<sizeof...(Fields)> components(detail::Turning turning, const Fields&... fields) {
+  int number = 0;
+  return {{detail::FieldReader::component(fields, turning, number++)...}};
+}
+
+}  // namespace
+
+Components<2> vector(const Field& u, const Field& v) { return components(detail::Turning::vector, u, v); }
+Components<2> pair(const Field& x, const Field& y) { return components(detail::Turning::pair, x, y); }
+
+Components<3> vector(const Field& u, const Field& v, const Field& w) {
+  return components(detail::Turning::vector, u, v, w);
+}
+
+Components<3> pair(const Field& x, const Field& y, const Field& z) {
+  return components(detail::Turning::pair, x, y, z);
+}
+
 Field Field::boundary(const Boundaries& boundaries) const {
   boundaries.require_axes("field.boundary", halo_->grid.axes());
   Field field = *this;
@@ -17,8 +46,21 @@ Field Field::boundary(const Boundaries& boundaries) const {
 }
 
 Field Field::staggered(Index axis) const {
+  const int a = detail::checked_axis("field.staggered", axis, halo_->grid.axes());
   Field field = *this;
-  field.staggered_ |= 1U << detail::checked_axis("field.staggered", axis, halo_->grid.axes());
+  field.stagger_.both |= 1U << a;
+  require_one_stagger("field.staggered", field.stagger_, a);
+  return field;
+}
+
+Field Field::shifted(Index axis, Index direction) const {
+  const int a = detail::checked_axis("field.shifted", axis, halo_->grid.axes());
+  if (direction < -1 || direction > 1)
+    detail::fail("field.shifted: the direction is {}; give +1 or -1, or 0 for the centres", direction);
+  Field field = *this;
+  field.stagger_.above = (stagger_.above & ~(1U << a)) | (direction > 0 ? 1U << a : 0);
+  field.stagger_.below = (stagger_.below & ~(1U << a)) | (direction < 0 ? 1U << a : 0);
+  require_one_stagger("field.shifted", field.stagger_, a);
   return field;
 }
 
@@ -53,7 +95,8 @@ Index FieldReader::boundary_code() const {
 }
 
 void FieldReader::append_kind(std::vector<Index>& key) const {
-  Index code = (static_cast<Index>(cells().type.kind) * 16 + cells().extents.axes()) * 64 + staggered();
+  Index code = (field_.stagger_.code() * 4 + static_cast<Index>(turning())) * 4 + component();
+  code = (code * 8 + static_cast<Index>(cells().type.kind)) * 16 + cells().extents.axes();
   for (int a = 0; a < halo().extents.axes(); ++a) code = code * max_view_axes + view_axis(a);
   code = 2 * code + (cells().on_device ? 1 : 0);
   for (const Index value : {halo().id, static_cast<Index>(cells().type.size), code, boundary_code()})
@@ -64,15 +107,21 @@ std::string FieldReader::kind_text() const {
   const int axes = halo().grid.axes();
   Point faces;
   Point view_axes;
+  Point shifts;
   for (int a = 0; a < axes; ++a) {
     if (is_staggered(staggered(), a)) faces.push_back(counted(a));
     view_axes.push_back(counted(view_axis(a)));
+    shifts.push_back(is_staggered(staggered(), a) ? 0 : field_.stagger_.shift(a));
   }
   const bool is_plain = cells().extents.axes() == axes && std::ranges::is_sorted(view_axes);
+  std::string role = shifts == Point::filled(axes, 0) ? "" : ", shifted by " + point_text(shifts);
+  if (turning() != Turning::scalar)
+    role += fmt::format(", component {} of a {}", counted(component()),
+                        turning() == Turning::vector ? "vector" : "pair");
   return fmt::format(
-      "[{}{}{}; {}; {}]", to_string(cells().type),
+      "[{}{}{}{}; {}; {}]", to_string(cells().type),
       is_plain ? "" : fmt::format(" on axes {} of {}", point_text(view_axes), cells().extents.axes()),
-      faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)),
+      faces.empty() ? "" : fmt::format(", staggered on {}", point_text(faces)), role,
       walls_text(boundaries(), axes), halo().text);
 }
 
@@ -132,11 +181,11 @@ ViewIndices FieldReader::order() const {
   return places;
 }
 
-Transfer FieldReader::ghost_transfer(int slot) const {
+Transfer FieldReader::transfer(int slot) const {
   const Cells& view = cells();
   const Box& owned = halo().grid.state().owned;
   const int axes = owned.axes();
-  Transfer transfer{.schedule = halo().schedule(boundaries(), staggered()),
+  Transfer transfer{.schedule = {},
                     .type = view.type,
                     .space = space(),
                     .source = {{slot, 0}, owned.lo, view.strides},

@@ -21,10 +21,19 @@ class FieldReader {
     return field;
   }
 
+  [[nodiscard]] static Field component(Field field, Turning turning, int number) {
+    field.turning_ = turning;
+    field.component_ = static_cast<std::uint8_t>(number);
+    return field;
+  }
+
   [[nodiscard]] HaloState& halo() const { return *field_.halo_; }
   [[nodiscard]] const Cells& cells() const { return field_.cells_; }
   [[nodiscard]] const std::string& label() const { return field_.label_; }
-  [[nodiscard]] unsigned staggered() const { return field_.staggered_; }
+  [[nodiscard]] unsigned staggered() const { return field_.stagger_.both; }
+  [[nodiscard]] Turning turning() const { return field_.turning_; }
+  [[nodiscard]] int component() const { return field_.component_; }
+  [[nodiscard]] FieldPart part() const { return {boundaries(), field_.stagger_}; }
   [[nodiscard]] const Boundaries& boundaries() const {
     return field_.boundaries_ ? *field_.boundaries_ : halo().boundaries;
   }
@@ -47,8 +56,8 @@ class FieldReader {
   /// For each axis of the view, its place among the grid's axes followed by the others.
   [[nodiscard]] ViewIndices order() const;
 
-  /// The transfer that fills its ghosts.
-  [[nodiscard]] Transfer ghost_transfer(int slot) const;
+  /// A transfer from its view to itself, with no schedule yet.
+  [[nodiscard]] Transfer transfer(int slot) const;
 
  private:
   [[nodiscard]] Index view_axis(int grid_axis) const {

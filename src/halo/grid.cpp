@@ -40,6 +40,7 @@ Grid GridState::derived(const Decomposition& split) {
 }
 
 std::string grid_text(const Decomposition& split) {
+  if (!split.is_regular()) return fmt::format("an irregular {} grid", shape_text(split.shape()));
   return fmt::format("a {} grid on {} ranks", shape_text(split.shape()), shape_text(split.blocks()));
 }
 
@@ -63,25 +64,34 @@ Grid::Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options) {
       context, detail::Decomposition::choose(context->size(), shape, options, context->node_map()));
 }
 
-Grid Grid::adopt(MPI_Comm comm, const Box& owned) {
+Grid Grid::adopt(MPI_Comm comm, const Box& owned) { return adopt(comm, owned, {}); }
+
+Grid Grid::adopt(MPI_Comm comm, const Box& owned, const AdoptOptions& options) {
   auto context = detail::context_of("Grid::adopt", comm);
-  detail::require_agreement(context->comm(), "Grid::adopt", "");
+  detail::require_agreement(context->comm(), "Grid::adopt",
+                            options.shape.empty() ? "" : "the shape " + detail::shape_text(options.shape));
   static_assert(std::is_trivially_copyable_v<Box>);
   std::vector<Box> boxes(context->size());
   MPI_Request request = MPI_REQUEST_NULL;
   detail::check_mpi("MPI_Iallgather", MPI_Iallgather(&owned, sizeof(Box), MPI_BYTE, boxes.data(), sizeof(Box),
                                                      MPI_BYTE, context->comm(), &request));
   detail::wait_for(request);
-  auto state = std::make_shared<detail::GridState>(context, detail::Decomposition::adopt(boxes));
+  auto state =
+      std::make_shared<detail::GridState>(context, detail::Decomposition::adopt(boxes, options.shape));
   state->owned = owned;  // an empty box keeps the extents that the caller's arrays have
   return Grid(std::move(state));
 }
 
 const Shape& Grid::shape() const { return state_->decomposition.shape(); }
 Index Grid::size() const { return detail::product(shape()); }
-Shape Grid::ranks() const { return state_->decomposition.blocks(); }
+bool Grid::is_regular() const { return state_->decomposition.is_regular(); }
 Box Grid::owned() const { return state_->owned; }
 int Grid::rank() const { return state_->context->rank(); }
+
+Shape Grid::ranks() const {
+  state_->decomposition.require_regular("grid.ranks");
+  return state_->decomposition.blocks();
+}
 
 MPI_Comm Grid::comm() const {
   state_->context->require_open("grid.comm");

@@ -37,11 +37,11 @@ void require_room(const GridState& grid, const PerAxis<Width>& ghosts) {
 
 }  // namespace
 
-HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, const Widths& room)
-    : grid(std::move(on)), boundaries(rules) {
+HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, const Widths& room,
+                     const Boundary& in_holes)
+    : grid(std::move(on)), boundaries(rules), holes(in_holes.wall(0)) {
   const GridState& state = grid.state();
   const int axes = grid.axes();
-  PerAxis<Width> reach;
   state.context->require_open("Halo");
   const auto prepare = [&] {
     boundaries.require_axes("Halo", axes);
@@ -57,12 +57,17 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, c
           shape_text(padded(state.owned, reach)));
     }
     require_room(state, ghosts);
+    require_seams_fit("Halo", boundaries, grid.shape(), reach);
+    if ((holes.kind != Wall::Kind::open && !fills_holes()) || in_holes.wall(1).kind != holes.kind)
+      fail("Halo: the holes are {}; give open() or a constant", walls_text(in_holes, 1));
     boundary_code = code_of(boundaries, axes);
     signature = state.decomposition.digest(0);
     for (const Box& offset : offsets) signature = digest(offset.hi, digest(offset.lo, signature));
     text = fmt::format("a stencil that reaches {} on {}", widths_text(reach), grid_text(state.decomposition));
-    return Call::of("Halo", fmt::format("{} with the boundaries {}", text, walls_text(boundaries, axes)),
-                    signature);
+    if (fills_holes()) text += ", with a constant in its holes";
+    return Call::with_indices(
+        "Halo", [&] { return fmt::format("{} with the boundaries {}", text, walls_text(boundaries, axes)); },
+        signature);
   };
   begin_call(state.context->comm(), "Halo", prepare, [&] {
     std::vector<std::string> lines;
@@ -81,25 +86,41 @@ HaloState::HaloState(Grid on, const Stencil& stencil, const Boundaries& rules, c
   for (int a = 0; a < axes; ++a) {
     owned.lo.push_back(ghosts[a].below);
     owned.hi.push_back(ghosts[a].below + state.owned.extent(a));
-    interior.lo.push_back(std::min(owned.lo[a] + reach[a].below, owned.hi[a]));
-    interior.hi.push_back(std::max(owned.hi[a] - reach[a].above, interior.lo[a]));
+    // An exchange may write the row that a fold runs through.
+    const Index first = state.owned.lo[a] == 0 && folds_through_cells(boundaries[a].wall(0)) ? 1 : 0;
+    const Index last =
+        state.owned.hi[a] == grid.shape()[a] && folds_through_cells(boundaries[a].wall(1)) ? 1 : 0;
+    interior.lo.push_back(std::min(owned.lo[a] + reach[a].below + first, owned.hi[a]));
+    interior.hi.push_back(std::max(owned.hi[a] - reach[a].above - last, interior.lo[a]));
   }
   rim = difference(owned, interior);
 }
 
-std::shared_ptr<const Schedule> HaloState::schedule(const Boundaries& rules, unsigned staggered) {
-  std::shared_ptr<const Schedule>& found = schedules_[{code_of(rules, grid.axes()), staggered}];
-  if (!found) {
-    found = std::make_shared<Schedule>(
-        ghost_schedule(grid.state().decomposition, offsets, rules, staggered, grid.rank()));
-  }
+const HaloState::Schedules& HaloState::schedules(const char* call, const std::vector<FieldPart>& parts,
+                                                 Turning turning) {
+  std::vector<Index> key = {static_cast<Index>(turning)};
+  for (const FieldPart& part : parts)
+    key.insert(key.end(), {code_of(part.boundaries, grid.axes()), part.stagger.code()});
+  Schedules& found = schedules_[key];
+  if (!found.empty()) return found;
+  const Decomposition& cells = grid.state().decomposition;
+  const FieldPart& first = parts.front();
+  // Where each axis is on its own, a map for each describes all reads.
+  const bool is_separable =
+      parts.size() == 1 && cells.is_regular() && !has_seams(first.boundaries, grid.axes());
+  for (Schedule& schedule :
+       is_separable
+           ? std::vector{ghost_schedule(cells, offsets, first.boundaries, first.stagger.both, grid.rank())}
+           : ghost_schedules(cells, offsets, *Topology::of(call, cells.shape(), parts, turning),
+                             fills_holes(), grid.rank()))
+    found.push_back(std::make_shared<Schedule>(std::move(schedule)));
   return found;
 }
 
 }  // namespace detail
 
 Halo::Halo(const Grid& grid, const Stencil& stencil, const Boundaries& boundaries, const HaloOptions& options)
-    : state_(std::make_shared<detail::HaloState>(grid, stencil, boundaries, options.ghosts)) {}
+    : state_(std::make_shared<detail::HaloState>(grid, stencil, boundaries, options.ghosts, options.holes)) {}
 
 const Grid& Halo::grid() const { return state_->grid; }
 const Shape& Halo::extents() const { return state_->extents; }

@@ -16,9 +16,8 @@ Shape array_shape(const FieldReader& field) {
   Shape shape;
   for (const Index place : field.order()) {
     const auto a = static_cast<int>(place);
-    const bool has_last_face =
-        is_staggered(field.staggered(), a) && field.boundaries()[a].wall(0).kind != Wall::Kind::periodic;
-    shape.push_back(a < cells.axes() ? cells[a] + (has_last_face ? 1 : 0) : extents[shape.axes()]);
+    shape.push_back(a < cells.axes() ? cells[a] + (field.part().has_last_face(a) ? 1 : 0)
+                                     : extents[shape.axes()]);
   }
   return shape;
 }
@@ -34,7 +33,7 @@ Decomposition array_split(const FieldReader& field, const Shape* wanted) {
     const Index other = wanted != nullptr && wanted->axes() == shape.axes() ? (*wanted)[v] : shape[v];
     if (a < 0 ? grid.owned.empty() : is_staggered(field.staggered(), a) && other == points.shape()[a] + 1)
       shape[v] = other;
-    if (a >= 0 && shape[v] > points.shape()[a]) points = points.with_cuts(a, points.cuts(a).with_last_face());
+    if (a >= 0 && shape[v] > points.shape()[a]) points = points.with_last_face(a);
     axes.push_back({a, shape[v]});
   }
   require_shape("array", shape);

@@ -7,7 +7,8 @@
 
 namespace selvage::detail {
 
-/// Encodes the kind and the sign of every wall in one number. It is 0 if all are periodic.
+/// Encodes all of the walls but their constants in one number. It is 0 if all are periodic, and negative if
+/// any is a seam.
 [[nodiscard]] Index code_of(const Boundaries& boundaries, int axes);
 
 /// Describes the boundaries, as in "periodic, edge/open".

@@ -1,2 +1,2 @@
-target_sources(selvage PRIVATE axis_map.cpp common_core.cpp ghosts.cpp reduction.cpp reshaping.cpp schedule.cpp
-                               slices.cpp)
+target_sources(selvage PRIVATE axis_map.cpp blocks.cpp common_core.cpp folds.cpp ghosts.cpp reads.cpp reduction.cpp
+                               reshaping.cpp schedule.cpp slices.cpp topology.cpp twins.cpp)

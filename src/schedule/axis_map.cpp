@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/arithmetic.hpp"
+#include "geometry/seams.hpp"
 
 namespace selvage::detail {
 
@@ -14,9 +15,9 @@ using Kind = Wall::Kind;
 constexpr Index endless = std::numeric_limits<Index>::max();
 
 /// How often the cells past a wall repeat, signs included.
-Index period_of(Kind kind, Index extent) {
+Index period_of(Kind kind, Index extent, bool negated) {
   switch (kind) {
-    case Kind::periodic: return extent;
+    case Kind::periodic: return negated ? 2 * extent : extent;
     case Kind::symmetric: return 2 * extent;
     case Kind::reflect: return std::max<Index>(2 * extent - 2, 1);
     default: return 1;
@@ -51,11 +52,11 @@ AxisMap AxisMap::into(const Stride& slice) {
   return map;
 }
 
-Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed) {
+Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed, bool negated) {
   if (extent == 0) return 0;
   // From `extent` on, every target reads past one wall, so whole periods of that wall make no difference.
-  if (amount > extent) return extent + (amount - extent) % period_of(crossed, extent);
-  if (amount < -extent) return -extent + (amount + extent) % period_of(crossed, extent);
+  if (amount > extent) return extent + (amount - extent) % period_of(crossed, extent, negated);
+  if (amount < -extent) return -extent + (amount + extent) % period_of(crossed, extent, negated);
   return amount;
 }
 
@@ -67,7 +68,9 @@ AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Wall, 2>& 
   AxisMap map;
   map.extent_ = extent;
   map.walls_ = walls;
-  map.stride_.start = reduced_amount(extent, amount, walls[amount > 0 ? 1 : 0].kind);
+  for (Wall& wall : *map.walls_) wall.kind = is_seam(wall) ? Kind::open : wall.kind;
+  const Wall& crossed = walls[amount > 0 ? 1 : 0];
+  map.stride_.start = reduced_amount(extent, amount, crossed.kind, crossed.negated);
   return map;
 }
 
@@ -77,10 +80,14 @@ Run AxisMap::outside(Index index, int side) const {
   const Index n = extent_;
   if (kind == Kind::constant || kind == Kind::open)
     return {.count = endless, .from_step = 0, .constant = side};
-  if (kind == Kind::edge || (n == 1 && !(kind == Kind::symmetric && negated))) {
+  if (kind == Kind::edge || (n == 1 && !(kind != Kind::reflect && negated))) {
     return {.from = side == 0 ? 0 : n - 1, .count = endless, .from_step = 0, .negate = negated};
   }
-  if (kind == Kind::periodic) return {.from = modulo(index, n), .count = n - modulo(index, n)};
+  if (kind == Kind::periodic) {
+    return {.from = modulo(index, n),
+            .count = n - modulo(index, n),
+            .negate = negated && floor_div(index, n) % 2 != 0};
+  }
 
   // Each image of the axis is `length` cells. With reflect, the cell on a mirror ends the image before it.
   const Index skip = kind == Kind::reflect ? 1 : 0;
@@ -116,9 +123,9 @@ std::vector<Run> AxisMap::runs(Index lo, Index hi) const {
     const Index room = std::min(hi - to, index < 0 ? -index : endless);
     const Kind kind = (*walls_)[side].kind;
     const Index length = kind == Kind::reflect ? extent_ - 1 : extent_;
-    const Index period = period_of(kind, extent_);
+    const Index period = period_of(kind, extent_, (*walls_)[side].negated);
     if (!inside && run.count == length && room >= period + length) {
-      // A period is one whole image, or two with a mirror.
+      // A period is one whole image, or two with a mirror or a change of sign.
       const Index past = room / length * length;
       for (Index first = 0; first < period; first += length) {
         Run& image = result.emplace_back(outside(index + first, side));

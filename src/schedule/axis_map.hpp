@@ -42,13 +42,14 @@ class AxisMap {
   [[nodiscard]] static AxisMap into(const Stride& slice);
 
   /// Target i reads `i + amount` of `extent` cells, with `boundary` past their ends. Any amount will do for
-  /// targets from 0 to `extent`.
+  /// targets from 0 to `extent`. A seam counts as open, since no map of one axis describes it.
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Wall, 2>& walls);
 
   /// Returns an amount with the same effect, and at most three times the extent. `crossed` is the wall
   /// passed.
-  [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed);
+  [[nodiscard]] static Index reduced_amount(Index extent, Index amount, Wall::Kind crossed,
+                                            bool negated = false);
 
   /// Returns the runs for the targets from `lo` up to `hi`, without those that read nothing or lie past an
   /// open wall. There are at most seven. None repeats unless there are more targets than the axis has cells.

@@ -4,7 +4,7 @@
 #include <selvage/geometry/stencil.hpp>
 #include <span>
 
-#include "schedule/schedule.hpp"
+#include "schedule/topology.hpp"
 
 namespace selvage::detail {
 
@@ -18,5 +18,11 @@ constexpr bool is_staggered(unsigned staggered, int axis) { return (staggered >>
 /// staggered axis a rank also holds the face above its last cell, but owns it only at a non-periodic wall.
 [[nodiscard]] Schedule ghost_schedule(const Decomposition& cells, const std::vector<Box>& offsets,
                                       const Boundaries& boundaries, unsigned staggered, int rank);
+
+/// The same for seams and irregular decompositions, with a schedule for each part as the source. The needs
+/// are the parts. They also fill the owned points that lie beyond a fold.
+[[nodiscard]] std::vector<Schedule> ghost_schedules(const Decomposition& cells,
+                                                    const std::vector<Box>& offsets, const Topology& topology,
+                                                    bool fills_holes, int rank);
 
 }  // namespace selvage::detail

@@ -111,10 +111,10 @@ std::vector<int> possible_readers(const Need& need, const Box& owned) {
 /// Pieces on the same lattice may share cells. Those with equal steps and different remainders cannot.
 using Lattice = std::vector<std::pair<Index, Index>>;
 
-Lattice lattice_of(const Piece& piece, const Need& need) {
+Lattice lattice_of(const Piece& piece, std::span<const Need> needs) {
   Lattice lattice;
   for (int a = 0; a < piece.runs.axes(); ++a) {
-    const Index step = need.maps[a].source_step();
+    const Index step = needs.empty() ? 1 : needs[piece.need].maps[a].source_step();
     lattice.emplace_back(step, piece.runs[a].from % step);
   }
   return lattice;
@@ -143,10 +143,12 @@ std::optional<Piece> part_reading(Piece piece, const Region& region) {
   return piece;
 }
 
+}  // namespace
+
 Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const Need> needs,
                      bool receiving) {
   std::map<Lattice, std::vector<const Piece*>> by_lattice;
-  for (const Piece& piece : pieces) by_lattice[lattice_of(piece, needs[piece.need])].push_back(&piece);
+  for (const Piece& piece : pieces) by_lattice[lattice_of(piece, needs)].push_back(&piece);
 
   Message message{.peer = peer, .regions = {}, .pieces = {}};
   for (const auto& [lattice, readers] : by_lattice) {
@@ -169,8 +171,6 @@ Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const
   return message;
 }
 
-}  // namespace
-
 void Piece::add(const Run& run) {
   // Walls apply from the first axis to the last, so a constant hides all that earlier axes did.
   if (run.constant >= 0) constant = 2 * runs.axes() + run.constant;
@@ -185,6 +185,12 @@ Box Piece::source() const {
     box.hi.push_back(run.highest_read() + 1);
   }
   return box;
+}
+
+Piece Piece::reading(const Box& cells) const {
+  Piece result = *this;
+  for (int a = 0; a < runs.axes(); ++a) result.runs[a] = runs[a].reading(cells.lo[a], cells.hi[a]);
+  return result;
 }
 
 void for_each_nest(const PerAxis<Run>& runs, int loops,

@@ -26,6 +26,9 @@ struct Need {
   Point above = {};
 };
 
+/// The place, after those of the walls, of the constant for targets that have no source.
+inline constexpr int hole_constant = 2 * max_axes;
+
 /// One box copy: the product of a run on each axis. Indices are global.
 struct Piece {
   int need = 0;
@@ -33,12 +36,19 @@ struct Piece {
   bool negate = false;
   int constant = -1;  ///< `2 * axis + side` of the wall whose constant fills it
   int region = -1;    ///< in a message, the region that it reads; `from` then counts within that region
+  int part = 0;       ///< which of several sources it reads
+
+  /// The runs are on the source's axes. If a seam turns those, this has the target's axis for each.
+  Point target_axes = {};
 
   /// Adds the run on the next axis.
   void add(const Run& run);
 
   /// The least box around the cells that it reads.
   [[nodiscard]] Box source() const;
+
+  /// The part that reads the cells of a box. There must be some.
+  [[nodiscard]] Piece reading(const Box& cells) const;
 };
 
 /// Calls `visit` with each repeat along one axis.
@@ -75,6 +85,10 @@ struct Message {
 
   [[nodiscard]] Index cells() const;
 };
+
+/// The message that carries what the pieces read. `needs` may be left empty if no run skips source cells.
+[[nodiscard]] Message make_message(int peer, const std::vector<Piece>& pieces, std::span<const Need> needs,
+                                   bool receiving);
 
 /// One rank's part in filling targets from one source. Messages are in ascending order of peer.
 struct Schedule {

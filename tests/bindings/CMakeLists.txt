@@ -1,5 +1,5 @@
 selvage_mpi_test(bindings SOURCES c/checkpoint_test.cpp c/error_test.cpp c/halo_test.cpp c/movement_test.cpp
-                                  ../support/allocations.cpp)
+                                  c/seam_test.cpp ../support/allocations.cpp)
 
 add_executable(tour-c c/tour.c)
 target_link_libraries(tour-c PRIVATE selvage::selvage)
@@ -10,7 +10,8 @@ selvage_mpi_run(bindings.tour-c RANKS 1 4 COMMAND $<TARGET_FILE:tour-c>)
 if(SELVAGE_WITH_FORTRAN)
   add_executable(tour-fortran fortran/tour.f90)
   add_executable(test-fortran fortran/checks.f90 fortran/error_tests.f90 fortran/halo_tests.f90
-                              fortran/kind_tests.f90 fortran/main.f90 fortran/movement_tests.f90)
+                              fortran/kind_tests.f90 fortran/main.f90 fortran/movement_tests.f90
+                              fortran/seam_tests.f90)
   foreach(program tour-fortran test-fortran)
     target_link_libraries(${program} PRIVATE selvage::fortran)
     # Moving data is exact, so reals are compared.

@@ -121,7 +121,6 @@ TEST(Decomposition, RefusesBoxesThatDoNotTile) {
   EXPECT_ERROR("no rank owns [3:4]", adopt({{{0}, {3}}, {{4}, {7}}}));
   EXPECT_ERROR("ranks 0 and 1 both own [0:4]", adopt({{{0}, {4}}, {{0}, {4}}}));
   EXPECT_ERROR("must not overlap", adopt({{{0}, {5}}, {{4}, {8}}}));
-  EXPECT_ERROR("must run straight", adopt({{{0, 0}, {2, 4}}, {{2, 0}, {4, 2}}, {{2, 2}, {4, 4}}}));
   EXPECT_ERROR("start at 1 on axis 0", adopt({{{1}, {5}}, {{5}, {9}}}));
   EXPECT_ERROR("rank 1 gave a box with 2 axes", adopt({{{0}, {5}}, {{5, 0}, {9, 1}}}));
   EXPECT_ERROR("rank 0 gave the box [4:2]", adopt({{{4}, {2}}}));

@@ -5,3 +5,5 @@ selvage_sanitized_run(halo thread PROGRAM test-halo RANKS 2 ARGUMENTS --gtest_fi
 
 # Diagonal peers that are distinct from all others take 3x2 and 3x3 ranks.
 selvage_mpi_run(halo.examples RANKS 9 COMMAND $<TARGET_FILE:test-halo> --gtest_filter=Halo.*)
+
+add_subdirectory(seams)

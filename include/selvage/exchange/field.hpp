@@ -6,6 +6,7 @@
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/cell_type.hpp>
 #include <selvage/geometry/indices.hpp>
+#include <selvage/geometry/stagger.hpp>
 #include <string>
 
 namespace selvage {
@@ -41,6 +42,10 @@ class Field {
   /// belongs to the higher one, and is a ghost on the lower. On a periodic axis the last face is the first.
   [[nodiscard]] Field staggered(Index axis) const;
 
+  /// Says that the view's points lie half a cell above the centres along that axis, for +1, or below them,
+  /// for -1. There are as many points as cells. Only seams depend on it.
+  [[nodiscard]] Field shifted(Index axis, Index direction) const;
+
   /// Says which axis of the view each axis of the grid is. By default they come first. The view's other axes
   /// have no ghosts, and travel whole.
   [[nodiscard]] Field axes(const Point& view_axes) const;
@@ -58,9 +63,31 @@ class Field {
   std::shared_ptr<detail::HaloState> halo_;
   detail::Cells cells_;
   Point view_axes_;
-  unsigned staggered_ = 0;
+  detail::Stagger stagger_;
+  detail::Turning turning_ = detail::Turning::scalar;
+  std::uint8_t component_ = 0;
   std::optional<Boundaries> boundaries_;
   std::string label_;
 };
+
+/// What `vector` and `pair` return: a list of fields. It is no std::array, since an unqualified `exchange` of
+/// two arguments would then find std::exchange.
+template <std::size_t Count>
+struct Components {
+  Field fields[Count];
+
+  [[nodiscard]] const Field* begin() const { return fields; }
+  [[nodiscard]] const Field* end() const { return fields + Count; }
+  const Field& operator[](std::size_t i) const { return fields[i]; }
+};
+
+/// The components of a vector, which turn together at seams. They have one halo and one cell type. On blocks
+/// they point along axes 1, 2 and 3. In a list of fields, keep them together and in order.
+[[nodiscard]] Components<2> vector(const Field& u, const Field& v);
+[[nodiscard]] Components<3> vector(const Field& u, const Field& v, const Field& w);
+
+/// Like a vector, for values that trade places where a seam swaps their axes, but never change sign.
+[[nodiscard]] Components<2> pair(const Field& x, const Field& y);
+[[nodiscard]] Components<3> pair(const Field& x, const Field& y, const Field& z);
 
 }  // namespace selvage

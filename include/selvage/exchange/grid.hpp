@@ -13,7 +13,7 @@ namespace detail {
 struct GridState;
 }
 
-/// A global shape, cut by straight planes into one shard per rank. A cheap handle to something immutable.
+/// A global shape, cut into one shard per rank. A cheap handle to something immutable.
 class Grid {
  public:
   /// Collective. Earlier ranks of an axis take the remainder, and ranks are numbered row-major, as by
@@ -21,18 +21,25 @@ class Grid {
   Grid(MPI_Comm comm, const Shape& shape, const GridOptions& options = {});
 
   /// Collective. The grid on which this rank owns `owned`. The boxes may come in any rank order, but must
-  /// tile a domain that starts at 0 with straight cuts. An empty box may lie anywhere.
+  /// tile a domain that starts at 0. An empty box may lie anywhere.
   [[nodiscard]] static Grid adopt(MPI_Comm comm, const Box& owned);
+
+  /// Collective. The same, for any disjoint boxes within a domain whose shape is given.
+  [[nodiscard]] static Grid adopt(MPI_Comm comm, const Box& owned, const AdoptOptions& options);
 
   explicit Grid(std::shared_ptr<detail::GridState> state) : state_(std::move(state)) {}
 
   [[nodiscard]] const Shape& shape() const;
   [[nodiscard]] int axes() const { return shape().axes(); }
 
-  /// The number of cells on all ranks together.
+  /// The number of cells on all ranks together, and in any holes.
   [[nodiscard]] Index size() const;
 
-  /// The number of shards along each axis.
+  /// Whether it has no holes, and every cut runs straight through the domain. Other grids serve only halos
+  /// and copies of their fields.
+  [[nodiscard]] bool is_regular() const;
+
+  /// The number of shards along each axis of a regular grid.
   [[nodiscard]] Shape ranks() const;
 
   /// This rank's shard, in global indices.
@@ -41,7 +48,7 @@ class Grid {
   /// Any rank's shard.
   [[nodiscard]] Box owned(int rank) const;
 
-  /// The rank that owns a cell.
+  /// The rank that owns a cell, or -1 in a hole.
   [[nodiscard]] int owner(const Point& cell) const;
 
   /// The communicator that the grid was made on. The grid cannot be used once that is freed.

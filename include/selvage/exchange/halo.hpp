@@ -12,13 +12,16 @@ namespace selvage {
 struct HaloOptions {
   /// The room for ghosts that the views have on each side. By default, the stencil's reach.
   Widths ghosts = {};
+
+  /// What the ghosts get that lie in a hole of the grid: `open()`, which leaves them, or a `constant`.
+  Boundary holes = Boundary::open();
 };
 
 /// The ghosts around each rank's shard that a stencil can read, in a code's own views. It is tied to shapes,
 /// not to addresses, so it serves any number of views. A cheap handle.
 ///
-/// `exchange`, `start` and `accumulate` are those of exchange.hpp, but also take views, or one container of
-/// views, in place of fields.
+/// `exchange`, `start`, `accumulate`, `synchronize` and `poison` are those of exchange.hpp, but also take
+/// views, or one container of views, in place of fields.
 class Halo {
  public:
   /// Collective.
@@ -74,6 +77,20 @@ class Halo {
     detail::with_request({"halo.accumulate", Combine::sum}, StartViews{*this}, arguments...).finish();
   }
 
+  template <class... Arguments>
+    requires(detail::Forwards<Arguments...> && sizeof...(Arguments) > 1)
+  void synchronize(const Arguments&... arguments) const {
+    detail::with_twins("halo.synchronize", StartViews{*this}, std::tie(arguments...),
+                       std::make_index_sequence<sizeof...(Arguments) - 1>());
+  }
+
+  template <class... Arguments>
+    requires detail::Forwards<Arguments...>
+  void poison(const Arguments&... arguments) const {
+    detail::with_request({.call = "halo.poison", .task = detail::Task::poison}, StartViews{*this},
+                         arguments...);
+  }
+
   [[nodiscard]] const Grid& grid() const;
 
   /// The extents that this rank's views have along the grid's axes, unless they are staggered.
@@ -97,6 +114,8 @@ class Halo {
       if constexpr (((detail::KokkosView<Items> || std::is_same_v<Items, Field>) && ...)) {
         const Field fields[] = {halo.field(items)...};
         return detail::start_fields(request, std::span<const Field>(fields));
+      } else if constexpr ((detail::AreComponents<Items> || ...)) {
+        return detail::start_fields(request, halo.field(items)...);
       } else {
         static_assert(sizeof...(Items) == 1 && (requires { std::begin(items); } && ...),
                       "selvage::Halo: give Kokkos views or fields, or one container of them");
@@ -113,7 +132,7 @@ class Halo {
   }
 
   template <class Item>
-  [[nodiscard]] Field field(const Item& item) const {
+  [[nodiscard]] std::conditional_t<detail::AreComponents<Item>, Item, Field> field(const Item& item) const {
     if constexpr (detail::KokkosView<Item>) {
       static_assert(!std::is_const_v<typename Item::value_type>,
                     "selvage::Halo: a view of const cannot be written");

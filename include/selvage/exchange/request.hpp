@@ -12,15 +12,23 @@ namespace selvage {
 /// and -0 is below +0.
 enum class Combine { sum, min, max };
 
+/// What `synchronize` gives the points that a seam holds more than once: the value of the one with the lowest
+/// index, or the mean of all.
+enum class Twins { first, average };
+
 namespace detail {
+
+enum class Task { exchange, poison, first, average };
 
 /// The name of a call, and the arguments that come before its fields.
 struct Request {
   const char* call;
   std::optional<Combine> combine = {};  ///< none to fill the ghosts
   const void* instance = nullptr;       ///< an ExecutionSpace
+  Task task = Task::exchange;
 };
 
+/// A task other than an exchange is finished when this returns.
 Pending start_fields(const Request& request, std::span<const Field> fields);
 
 }  // namespace detail

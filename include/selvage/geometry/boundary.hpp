@@ -4,19 +4,25 @@
 #include <initializer_list>
 #include <selvage/geometry/per_axis.hpp>
 #include <selvage/geometry/scalar.hpp>
+#include <selvage/geometry/seam.hpp>
 #include <vector>
 
 namespace selvage {
 
 namespace detail {
 
+struct SeamList;
+
 /// The rule at one side of an axis. A Boundary has two, for the low side (0) and the high side (1).
 struct Wall {
-  enum class Kind : std::uint8_t { periodic, constant, edge, symmetric, reflect, open };
+  enum class Kind : std::uint8_t { periodic, constant, edge, symmetric, reflect, open, fold, pole, seams };
 
   Kind kind = Kind::periodic;
   bool negated = false;
   Scalar value = {};
+  Pivot pivot = Pivot::f;
+  Index about = 0;  ///< the axis that a fold or a pole turns about
+  const SeamList* seams = nullptr;
 };
 
 }  // namespace detail
@@ -49,10 +55,25 @@ class Boundary {
   /// Leaves every ghost past that side as it is. Only a Halo takes this kind.
   [[nodiscard]] static Boundary open();
 
+  /// The seam of a tripolar grid: the side is folded onto itself, so that `axis` runs backwards beyond it.
+  /// That axis is periodic, and has an even length. Like every kind it is for both sides, so give it to
+  /// `sides`.
+  [[nodiscard]] static Boundary fold(Index axis, Pivot pivot);
+
+  /// Goes over the pole, and comes back half way round `axis`, which is periodic and has an even length.
+  [[nodiscard]] static Boundary pole(Index axis);
+
+  /// Glues the sides of blocks of one shape, which axis 0 numbers. Give it to all axes, and the sides in no
+  /// seam are open. Or give it to axis 0, and the other axes the walls for those sides.
+  [[nodiscard]] static Boundary seams(const std::vector<Seam>& list);
+
+  /// The seams of a 6xNxN grid whose blocks are the faces of a cube, laid out as in FV3.
+  [[nodiscard]] static Boundary cubed_sphere();
+
   /// The low side of `low` with the high side of `high`. Either both are periodic or neither is.
   [[nodiscard]] static Boundary sides(const Boundary& low, const Boundary& high);
 
-  /// This mirror, with the sign flipped at each reflection.
+  /// This mirror, wrap, fold or pole, with the sign flipped at each crossing.
   [[nodiscard]] Boundary negated() const;
 
   /// Returns the rule at the low side (0) or the high side (1).

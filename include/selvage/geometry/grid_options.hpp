@@ -14,4 +14,9 @@ struct GridOptions {
   std::vector<std::vector<Index>> sizes = {};
 };
 
+struct AdoptOptions {
+  /// The shape of the domain. With it, the boxes need not cover the domain, and the rest is holes.
+  Shape shape = {};
+};
+
 }  // namespace selvage

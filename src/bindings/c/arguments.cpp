@@ -2,6 +2,7 @@
 
 #include "base/cell_types.hpp"
 #include "bindings/c/fortran_hooks.hpp"
+#include "geometry/seams.hpp"
 #include "halo/field_reader.hpp"
 
 namespace selvage::detail::bindings {
@@ -39,6 +40,10 @@ Boundary unsigned_boundary_of(const selvage_boundary& boundary) {
     case SELVAGE_SYMMETRIC: return Boundary::symmetric();
     case SELVAGE_REFLECT: return Boundary::reflect();
     case SELVAGE_OPEN: return Boundary::open();
+    case SELVAGE_CUBED_SPHERE:
+    case SELVAGE_FOLD:
+    case SELVAGE_POLE:
+    case SELVAGE_SEAMS: return seam_boundary_of(boundary);
     default: fail("a boundary has the kind {}; give one such as SELVAGE_PERIODIC", boundary.kind);
   }
 }
@@ -100,9 +105,14 @@ selvage_box box_for_c(const Box& box) {
 Boundary boundary_of(const selvage_boundary& boundary) {
   Boundary plain = unsigned_boundary_of(boundary);
   if (boundary.negated == 0) return plain;
-  if (boundary.kind != SELVAGE_SYMMETRIC && boundary.kind != SELVAGE_REFLECT)
-    fail("a boundary is negated {}, but only symmetric and reflect can be", wall_text(plain.wall(0)));
+  if (!can_be_negated(plain.wall(0)))
+    fail("a boundary is negated {}, but only symmetric and reflect can be, or a wrap, fold or pole",
+         wall_text(plain.wall(0)));
   return plain.negated();
+}
+
+Boundary holes_of(const selvage_boundary& holes) {
+  return is_given(holes) ? boundary_of(holes) : Boundary::open();
 }
 
 Boundaries boundaries_of(const selvage_boundaries& boundaries, const Boundaries& others, int axes) {
@@ -176,6 +186,21 @@ Field field_of(const selvage_field& field, const std::string& label, int positio
   if (!all_zero(field.grid_axes)) result = result.axes(Point(std::span(field.grid_axes).first(axes)));
   for (int a = 0; a < max_axes; ++a) {
     if (field.staggered[a] != 0) result = result.staggered(a);
+    if (field.shifted[a] != 0) result = result.shifted(a, field.shifted[a]);
+  }
+  if (field.turning != 0 || field.component != 0) {
+    if ((field.turning != SELVAGE_VECTOR && field.turning != SELVAGE_PAIR) || field.component < 0 ||
+        field.component > 2) {
+      fail("{} has `turning` {} and `component` {}; give SELVAGE_VECTOR or SELVAGE_PAIR, and 0, 1 or 2",
+           name(), field.turning, field.component);
+    }
+    if (field.turning == SELVAGE_VECTOR && is_logical(field.type))
+      fail("{} holds logicals, which cannot change sign as a vector's components do; use a pair", name());
+    result = FieldReader::component(result, static_cast<Turning>(field.turning), field.component);
+  }
+  if (is_logical(field.type) && halo.fills_holes()) {
+    std::byte cell{};
+    halo.holes.value.write("logical", cell_type_of<bool>(), &cell);
   }
   if (field.boundaries != nullptr)
     result = result.boundary(boundaries_of(*field.boundaries, halo.boundaries, axes));

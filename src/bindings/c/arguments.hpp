@@ -13,6 +13,12 @@ namespace selvage::detail::bindings {
 /// Both sides of an axis.
 [[nodiscard]] Boundary boundary_of(const selvage_boundary& boundary);
 
+/// A fold, a pole or seams, without its sign.
+[[nodiscard]] Boundary seam_boundary_of(const selvage_boundary& boundary);
+
+/// The `holes` of a halo's options.
+[[nodiscard]] Boundary holes_of(const selvage_boundary& holes);
+
 /// The sides that are not given are those of `others`.
 [[nodiscard]] Boundaries boundaries_of(const selvage_boundaries& boundaries, const Boundaries& others,
                                        int axes);

@@ -13,9 +13,13 @@ namespace selvage::detail::bindings {
 
 namespace {
 
-/// An array with the shape of the field's owned cells, and no memory until `lend` gives it some.
+/// An array with the shape of the field's owned cells, and no memory until `lend` gives it some. Its grid is
+/// regular, even if the field's is not.
 AnyArray borrowing_array(const FieldReader& field) {
-  const Grid grid(std::make_shared<GridState>(field.halo().grid.state().context, array_split(field)));
+  const std::shared_ptr<Context>& context = field.halo().grid.state().context;
+  const Grid grid(std::make_shared<GridState>(
+      context, field.halo().grid.is_regular() ? array_split(field)
+                                              : Decomposition::choose(context->size(), array_shape(field))));
   return {grid, field.cells().type, [](const Shape&, std::size_t) { return std::make_unique<Storage>(); }};
 }
 
@@ -52,7 +56,8 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
     const Borrowed view = field;
     const Layout layout{{}, array_split(FieldReader(field)).shard(context_->rank()), view.strides()};
     const bool is_dense = layout.is_packed(static_cast<Index>(view.type().size), false);
-    in_place.push_back(is_dense && view.space() == default_space() ? 1 : 0);
+    in_place.push_back(
+        is_dense && view.grid().decomposition.is_regular() && view.space() == default_space() ? 1 : 0);
   }
   all_reduce(context_->comm(), in_place, MPI_MIN);  // copying is collective, so all ranks must choose alike
 
@@ -69,6 +74,7 @@ std::vector<FieldCheckpoint::Copied> FieldCheckpoint::bind_arrays(const char* ca
       copies.push_back({&field, array, {}});
       copies.back().cells.reserve(array.bytes());
       lend(array, copies.back().cells.data());
+      if (!FieldReader(field).halo().grid.is_regular()) array.zero();
     }
   });
   return copies;

@@ -30,6 +30,22 @@ GridOptions options_of(const selvage_grid_options& options, const Shape& shape, 
   return {.ranks = Decomposition::choose(context.size(), shape, asked, context.node_map(), true).blocks()};
 }
 
+selvage_status adopt_for_c(const char* call, MPI_Comm comm, const selvage_box* owned,
+                           std::optional<const int64_t*> shape, selvage_grid* grid) {
+  clear(grid);
+  return guarded(call, [&] {
+    Box box;
+    AdoptOptions options;
+    read_together(call, *context_of(call, comm), [&] {
+      given("grid", grid);
+      given("owned", owned);
+      box = {one_per_axis(owned->lo, owned->axes), one_per_axis(owned->hi, owned->axes)};
+      if (shape) options.shape = one_per_axis(given("shape", *shape), owned->axes);
+    });
+    *grid = handle_for(Grid::adopt(comm, box, options));
+  });
+}
+
 }  // namespace
 
 extern "C" {
@@ -51,16 +67,16 @@ selvage_status selvage_grid_create(MPI_Comm comm, int axes, const int64_t* shape
 }
 
 selvage_status selvage_grid_adopt(MPI_Comm comm, const selvage_box* owned, selvage_grid* grid) {
-  clear(grid);
-  return guarded(__func__, [&, call = __func__] {
-    Box box;
-    read_together(call, *context_of(call, comm), [&] {
-      given("grid", grid);
-      given("owned", owned);
-      box = {one_per_axis(owned->lo, owned->axes), one_per_axis(owned->hi, owned->axes)};
-    });
-    *grid = handle_for(Grid::adopt(comm, box));
-  });
+  return adopt_for_c(__func__, comm, owned, std::nullopt, grid);
+}
+
+selvage_status selvage_grid_adopt_within(MPI_Comm comm, const selvage_box* owned, const int64_t* shape,
+                                         selvage_grid* grid) {
+  return adopt_for_c(__func__, comm, owned, shape, grid);
+}
+
+selvage_status selvage_grid_is_regular(selvage_grid grid, int* regular) {
+  return guarded(__func__, [&] { *given("regular", regular) = grid_at(grid).is_regular() ? 1 : 0; });
 }
 
 selvage_status selvage_grid_create_slice(selvage_grid grid, const selvage_range* ranges, int axis, int left,
@@ -72,6 +88,7 @@ selvage_status selvage_grid_create_slice(selvage_grid grid, const selvage_range*
     std::vector<Stride> slices;
     read_together(call, *whole.context, [&] {
       given("sliced", sliced);
+      whole.decomposition.require_regular(call);
       slices = checked_windows(call, shape, ranges_of(ranges, shape), axis, left, right)[left];
     });
     const auto words = [&] {

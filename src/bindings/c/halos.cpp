@@ -52,14 +52,16 @@ selvage_status selvage_halo_create(selvage_grid grid, const selvage_halo_options
     std::optional<Stencil> stencil;
     Boundaries boundaries;
     Widths ghosts;
+    Boundary holes;
     read_together(call, *on.state().context, [&] {
       given("halo", halo);
       require_zeroed("selvage_halo_options", *given("options", options));
       stencil = stencil_of(*options, on.axes());
       boundaries = boundaries_of(options->boundaries, Boundary::periodic(), on.axes());
       ghosts = widths_of("ghosts", options->ghosts, on.axes());
+      holes = holes_of(options->holes);
     });
-    *halo = halos().add(std::make_shared<HaloState>(on, *stencil, boundaries, ghosts));
+    *halo = halos().add(std::make_shared<HaloState>(on, *stencil, boundaries, ghosts, holes));
   });
 }
 

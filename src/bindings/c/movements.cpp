@@ -1,5 +1,6 @@
 #include <selvage/array/movement.hpp>
 
+#include "array/irregular_copy.hpp"
 #include "bindings/c/arguments.hpp"
 #include "halo/grid_state.hpp"
 #include "halo/owned_cells.hpp"
@@ -40,7 +41,11 @@ selvage_status move_for_c(Movement movement, const selvage_field* x, const selva
     } catch (const Error&) {
       refuse_call(*halo->grid.state().context, movement.call);
     }
-    run(movement, list->front(), std::span(*list).subspan(1));
+    if (movement.kind == Kind::copy) {
+      copy_between_any_grids(movement.call, list->front(), list->back());
+    } else {
+      run(movement, list->front(), std::span(*list).subspan(1));
+    }
     list->clear();
     if (x->on_device != 0) Queue().fence();
   });
@@ -49,6 +54,10 @@ selvage_status move_for_c(Movement movement, const selvage_field* x, const selva
 }  // namespace
 
 extern "C" {
+
+selvage_status selvage_copy(const selvage_field* x, const selvage_field* result) {
+  return move_for_c({.kind = Kind::copy, .call = __func__}, x, result, 1);
+}
 
 selvage_status selvage_rotate(const selvage_field* x, int axis, int64_t amount, const selvage_field* result) {
   return move_for_c({.kind = Kind::rotate, .axis = axis, .amount = amount, .call = __func__}, x, result, 1);

@@ -85,8 +85,11 @@ selvage_status selvage_fortran_grid_create(int comm, int axes, const int64_t* sh
   return selvage_grid_create(comm_of(comm), axes, shape, options, grid);
 }
 
-selvage_status selvage_fortran_grid_adopt(int comm, const selvage_box* owned, selvage_grid* grid) {
-  return selvage_grid_adopt(comm_of(comm), owned, grid);
+/// `shape` may be null.
+selvage_status selvage_fortran_grid_adopt(int comm, const selvage_box* owned, const int64_t* shape,
+                                          selvage_grid* grid) {
+  return shape == nullptr ? selvage_grid_adopt(comm_of(comm), owned, grid)
+                          : selvage_grid_adopt_within(comm_of(comm), owned, shape, grid);
 }
 
 selvage_status selvage_fortran_get_traffic(int comm, selvage_traffic* sent) {

@@ -23,31 +23,31 @@ integer(c_int) function code_of(combine)
   if (present(combine)) code_of = combine%code
 end function
 
-subroutine halo_exchange(self, array, boundary, staggered, dims, on_device, stat, errmsg)
+subroutine halo_exchange(self, array, boundary, staggered, dims, on_device, stat, errmsg, shifted)
   class(selvage_halo), intent(in) :: self
   type(*), intent(inout), target :: array(..)
   type(selvage_boundary), intent(in), optional :: boundary(..)
-  integer, intent(in), optional :: staggered(:), dims(:)
+  integer, intent(in), optional :: staggered(:), dims(:), shifted(:)
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
   type(selvage_field) :: fields(1)
-  call describe(self, array, fields(1), staggered, dims, on_device)
+  call describe(self, array, fields(1), staggered, dims, on_device, shifted=shifted)
   if (present(boundary)) call set_boundaries(fields(1), boundary, self%axes)
   call run_exchange('halo%exchange', fields, stat=stat, errmsg=errmsg)
 end subroutine
 
-subroutine halo_accumulate(self, array, combine, boundary, staggered, dims, on_device, stat, errmsg)
+subroutine halo_accumulate(self, array, combine, boundary, staggered, dims, on_device, stat, errmsg, shifted)
   class(selvage_halo), intent(in) :: self
   type(*), intent(inout), target :: array(..)
   type(selvage_combine), intent(in), optional :: combine
   type(selvage_boundary), intent(in), optional :: boundary(..)
-  integer, intent(in), optional :: staggered(:), dims(:)
+  integer, intent(in), optional :: staggered(:), dims(:), shifted(:)
   logical, intent(in), optional :: on_device
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
   type(selvage_field) :: fields(1)
-  call describe(self, array, fields(1), staggered, dims, on_device)
+  call describe(self, array, fields(1), staggered, dims, on_device, shifted=shifted)
   if (present(boundary)) call set_boundaries(fields(1), boundary, self%axes)
   call run_exchange('halo%accumulate', fields, code_of(combine), stat, errmsg)
 end subroutine

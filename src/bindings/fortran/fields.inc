@@ -1,11 +1,11 @@
 ! Fields.
 
 ! With `part`, the field is that index of the last dimension of the array.
-subroutine describe(self, array, field, staggered, dims, on_device, part)
+subroutine describe(self, array, field, staggered, dims, on_device, part, shifted)
   class(layout), intent(in) :: self
   type(*), target :: array(..)
   type(selvage_field), intent(inout) :: field
-  integer, intent(in), optional :: staggered(:), dims(:), part
+  integer, intent(in), optional :: staggered(:), dims(:), part, shifted(:)
   logical, intent(in), optional :: on_device
   integer :: i
 
@@ -22,6 +22,9 @@ subroutine describe(self, array, field, staggered, dims, on_device, part)
         field%c%staggered(staggered(i)) = 1
       end if
     end do
+  end if
+  if (present(shifted)) then
+    if (has_axes('shifted', size(shifted), self%axes, field%complaint)) field%c%shifted(:size(shifted)) = shifted
   end if
   if (.not. present(dims)) return
   if (.not. has_axes('dims', size(dims), self%axes, field%complaint)) return

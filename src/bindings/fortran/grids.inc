@@ -28,12 +28,15 @@ subroutine grid_create_f08(self, comm, shape, ranks, stat, errmsg)
   call grid_create(self, comm%MPI_VAL, shape, ranks, stat, errmsg)
 end subroutine
 
-! Collective. The grid on which this rank owns the cells from `lo` to `hi`.
-subroutine grid_adopt(self, comm, lo, hi, stat, errmsg)
+! Collective. The grid on which this rank owns the cells from `lo` to `hi`. With the `shape` of the domain, the
+! boxes may leave holes.
+subroutine grid_adopt(self, comm, lo, hi, stat, errmsg, shape)
   class(selvage_grid), intent(out) :: self
   integer, intent(in) :: comm, lo(:), hi(:)
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
+  integer, intent(in), optional :: shape(:)
+  integer(c_int64_t), allocatable :: extents(:)
   type(c_box) :: box
   character(complaint_length) :: complaint
   complaint = ''
@@ -43,17 +46,21 @@ subroutine grid_adopt(self, comm, lo, hi, stat, errmsg)
     box%lo(:box%axes) = lo - 1_c_int64_t
     box%hi(:box%axes) = max(int(hi, c_int64_t), box%lo(:box%axes))
   end if
+  if (present(shape)) then
+    if (has_axes('shape', size(shape), size(lo), complaint)) extents = shape
+  end if
   call enter('grid%adopt', complaint)
-  call conclude(c_grid_adopt(comm, box, self%grid), stat, errmsg)
+  call conclude(c_grid_adopt(comm, box, extents, self%grid), stat, errmsg)
 end subroutine
 
-subroutine grid_adopt_f08(self, comm, lo, hi, stat, errmsg)
+subroutine grid_adopt_f08(self, comm, lo, hi, stat, errmsg, shape)
   class(selvage_grid), intent(out) :: self
   type(MPI_Comm), intent(in) :: comm
   integer, intent(in) :: lo(:), hi(:)
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
-  call grid_adopt(self, comm%MPI_VAL, lo, hi, stat, errmsg)
+  integer, intent(in), optional :: shape(:)
+  call grid_adopt(self, comm%MPI_VAL, lo, hi, stat, errmsg, shape)
 end subroutine
 
 ! Collective. The grid for a slice of `whole` on which cells stay on their ranks; for a multi-slice, those of
@@ -92,6 +99,15 @@ function grid_shape(self) result(extents)
   call enter('grid%shape', '')
   call conclude(c_grid_shape(self%grid, list))
   extents = int(list(:self%axes))
+end function
+
+! Whether it has no holes, and every cut runs straight through the domain.
+logical function grid_is_regular(self) result(is_regular)
+  class(selvage_grid), intent(in) :: self
+  integer(c_int) :: flag
+  call enter('grid%is_regular', '')
+  call conclude(c_grid_is_regular(self%grid, flag))
+  is_regular = flag /= 0
 end function
 
 ! The number of shards along each axis.

@@ -9,7 +9,7 @@ type(selvage_boundary) function selvage_constant(value) result(boundary)
   boundary%high = boundary%low
 end function
 
-! The mirror, with the sign flipped at each reflection.
+! The mirror, wrap, fold or pole, with the sign flipped at each crossing.
 elemental type(selvage_boundary) function selvage_negated(mirror) result(boundary)
   type(selvage_boundary), intent(in) :: mirror
   boundary = mirror
@@ -90,8 +90,8 @@ type(selvage_stencil) function selvage_offset_stencil(offsets) result(stencil)
 end function
 
 ! Collective. The arrays have room for the stencil's reach, unless `ghosts`, or else `ghosts_below` and
-! `ghosts_above`, say that it is more.
-subroutine halo_create(self, grid, stencil, boundary, ghosts, ghosts_below, ghosts_above, stat, errmsg)
+! `ghosts_above`, say that it is more. `holes` is a constant for the ghosts that lie in a hole of the grid.
+subroutine halo_create(self, grid, stencil, boundary, ghosts, ghosts_below, ghosts_above, stat, errmsg, holes)
   class(selvage_halo), intent(out) :: self
   type(selvage_grid), intent(in) :: grid
   type(selvage_stencil), intent(in), target :: stencil
@@ -99,12 +99,14 @@ subroutine halo_create(self, grid, stencil, boundary, ghosts, ghosts_below, ghos
   integer, intent(in), optional :: ghosts, ghosts_below(:), ghosts_above(:)
   integer, intent(out), optional :: stat
   character(*), intent(inout), optional :: errmsg
+  type(selvage_boundary), intent(in), optional, target :: holes
   type(c_halo_options) :: options
   type(selvage_field), target :: walls
 
   self%axes = grid%axes
   call set_boundaries(walls, boundary, grid%axes)
   call boundaries_for_c(walls, options%boundaries)
+  if (present(holes)) options%holes = wall_for_c(holes%low)
 
   if (stencil%kind == 0) call complain(walls%complaint, 'the stencil has not been set')
   options%stencil = stencil%kind

@@ -13,7 +13,9 @@ module selvage
   public :: selvage_version, selvage_last_error, selvage_traffic, selvage_get_traffic
   public :: selvage_constant, selvage_negated, selvage_sides
   public :: selvage_star_stencil, selvage_box_stencil, selvage_offset_stencil
-  public :: selvage_exchange, selvage_start, selvage_accumulate
+  public :: selvage_exchange, selvage_start, selvage_accumulate, selvage_synchronize, selvage_poison, selvage_copy
+  public :: selvage_fold, selvage_pole, selvage_seams, selvage_low_side, selvage_high_side
+  public :: selvage_vector, selvage_pair
 
   ! The values of `stat`.
   integer, parameter, public :: selvage_success = 0, selvage_error = 1, selvage_error_handle = 2, &
@@ -50,7 +52,38 @@ module selvage
     selvage_edge = selvage_boundary(wall(c_edge), wall(c_edge)), &
     selvage_symmetric = selvage_boundary(wall(c_symmetric), wall(c_symmetric)), &
     selvage_reflect = selvage_boundary(wall(c_reflect), wall(c_reflect)), &
-    selvage_open = selvage_boundary(wall(c_open), wall(c_open))
+    selvage_open = selvage_boundary(wall(c_open), wall(c_open)), &
+    selvage_cubed_sphere = selvage_boundary(wall(c_cubed_sphere), wall(c_cubed_sphere))
+
+  ! The point of a cell about which a tripolar grid is folded.
+  type, public :: selvage_pivot
+    private
+    integer(c_int) :: code = 0
+  end type
+
+  type(selvage_pivot), parameter, public :: selvage_pivot_f = selvage_pivot(1), &
+    selvage_pivot_t = selvage_pivot(2), selvage_pivot_u = selvage_pivot(3)
+
+  ! A side of one of the blocks that axis 1 of a grid numbers.
+  type, public :: selvage_block_side
+    private
+    type(c_side) :: c
+  end type
+
+  ! Two sides that are glued together.
+  type, public :: selvage_seam
+    private
+    type(c_seam) :: c
+  end type
+
+  ! What `selvage_synchronize` gives the points that a seam holds more than once.
+  type, public :: selvage_twins
+    private
+    integer(c_int) :: code = 0
+  end type
+
+  type(selvage_twins), parameter, public :: selvage_twins_first = selvage_twins(1), &
+    selvage_twins_average = selvage_twins(2)
 
   ! The offsets that a kernel reads around each cell.
   type, public :: selvage_stencil
@@ -90,7 +123,7 @@ module selvage
                      of_logical, of_bool
   end type
 
-  ! A global shape, cut by straight planes into one shard per rank.
+  ! A global shape, cut into one shard per rank.
   type, public, extends(layout) :: selvage_grid
   contains
     procedure, private :: grid_create, grid_create_f08, grid_adopt, grid_adopt_f08
@@ -99,6 +132,7 @@ module selvage
     procedure :: create_slice => grid_create_slice
     procedure :: destroy => grid_destroy
     procedure :: shape => grid_shape
+    procedure :: is_regular => grid_is_regular
     procedure :: ranks => grid_ranks
     procedure :: owned => grid_owned
     procedure :: owner => grid_owner
@@ -120,6 +154,7 @@ module selvage
     procedure :: rim => halo_rim
     procedure :: exchange => halo_exchange
     procedure :: accumulate => halo_accumulate
+    procedure :: poison => halo_poison
   end type
 
   ! An exchange that has been started.
@@ -172,6 +207,18 @@ module selvage
     module procedure accumulate_one, accumulate_all
   end interface
 
+  interface selvage_synchronize
+    module procedure synchronize_one, synchronize_all
+  end interface
+
+  interface selvage_poison
+    module procedure poison_one, poison_all
+  end interface
+
+  interface selvage_seam
+    module procedure seam_between
+  end interface
+
 contains
 
 #include "calls.inc"
@@ -179,6 +226,7 @@ contains
 #include "halos.inc"
 #include "fields.inc"
 #include "exchanges.inc"
+#include "seams.inc"
 #include "movements.inc"
 #include "checkpoints.inc"
 

@@ -6,7 +6,8 @@ module selvage_c
   integer, parameter :: max_axes = 6, max_field_axes = 8, max_rim = 12
 
   enum, bind(c)
-    enumerator :: c_periodic = 1, c_constant, c_edge, c_symmetric, c_reflect, c_open
+    enumerator :: c_periodic = 1, c_constant, c_edge, c_symmetric, c_reflect, c_open, c_cubed_sphere
+    enumerator :: c_vector = 1, c_pair
     enumerator :: c_star = 1, c_box_stencil, c_offsets
     enumerator :: c_sum = 1, c_min, c_max
   end enum
@@ -46,6 +47,7 @@ module selvage_c
     type(c_widths) :: radius, ghosts
     type(c_boundaries) :: boundaries
     integer(c_int64_t) :: reserved(8) = 0
+    type(c_boundary) :: holes
   end type
 
   type, bind(c) :: c_field
@@ -55,6 +57,17 @@ module selvage_c
     integer(c_int) :: grid_axes(max_axes) = 0, staggered(max_axes) = 0, column_major = 1, on_device = 0
     type(c_ptr) :: boundaries = c_null_ptr
     integer(c_int64_t) :: reserved(8) = 0
+    integer(c_int) :: shifted(max_axes) = 0, turning = 0, component = 0
+  end type
+
+  type, bind(c) :: c_side
+    integer(c_int64_t) :: block = 0
+    integer(c_int) :: axis = 0, high = 0
+  end type
+
+  type, bind(c) :: c_seam
+    type(c_side) :: first, second
+    integer(c_int) :: reversed(max_axes) = 0, axis_count = 0, axes(max_axes) = 0
   end type
 
   type, bind(c) :: c_range
@@ -106,11 +119,51 @@ module selvage_c
       type(c_ptr), intent(inout) :: grid
     end function
 
-    integer(c_int) function c_grid_adopt(comm, owned, grid) bind(c, name='selvage_fortran_grid_adopt')
+    integer(c_int) function c_grid_adopt(comm, owned, shape, grid) bind(c, name='selvage_fortran_grid_adopt')
       import
       integer(c_int), value :: comm
       type(c_box), intent(in) :: owned
+      integer(c_int64_t), intent(in), optional :: shape(*)
       type(c_ptr), intent(inout) :: grid
+    end function
+
+    integer(c_int) function c_grid_is_regular(grid, regular) bind(c, name='selvage_grid_is_regular')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), intent(out) :: regular
+    end function
+
+    type(c_boundary) function c_fold(axis, pivot) bind(c, name='selvage_fold')
+      import
+      integer(c_int), value :: axis, pivot
+    end function
+
+    type(c_boundary) function c_pole(axis) bind(c, name='selvage_pole')
+      import
+      integer(c_int), value :: axis
+    end function
+
+    type(c_boundary) function c_glue(seams, count) bind(c, name='selvage_seams')
+      import
+      type(c_seam), intent(in) :: seams(*)
+      integer(c_int), value :: count
+    end function
+
+    integer(c_int) function c_synchronize(fields, count, twins) bind(c, name='selvage_synchronize')
+      import
+      type(c_field), intent(in) :: fields(*)
+      integer(c_int), value :: count, twins
+    end function
+
+    integer(c_int) function c_poison(fields, count) bind(c, name='selvage_poison')
+      import
+      type(c_field), intent(in) :: fields(*)
+      integer(c_int), value :: count
+    end function
+
+    integer(c_int) function c_copy(x, result) bind(c, name='selvage_copy')
+      import
+      type(c_field), intent(in) :: x, result
     end function
 
     integer(c_int) function c_grid_create_slice(grid, ranges, axis, left, right, sliced) &

@@ -33,6 +33,7 @@ op::Shift least_shift(const Tables& tables, op::Shift shift, Index extent) {
 }
 
 NodeId Recorder::add(Node node) {
+  tables_[node.grid].require_regular(call_);
   require_types(call_, graph_, node);
   return graph_.nodes.add(std::move(node));
 }
@@ -48,6 +49,8 @@ WallId Recorder::typed(const Wall& wall, CellType type) {
         "constant()",
         call_);
   }
+  if (wall.kind > Wall::Kind::open || (wall.kind == Wall::Kind::periodic && wall.negated))
+    fail("{}: the boundary {} is for a Halo alone", call_, wall_text(wall));
   require_negatable(call_, wall, type);
   Bytes cell(wall.kind == Wall::Kind::constant ? type.size : 0);
   if (!cell.empty()) wall.value.write(call_, type, cell.data());

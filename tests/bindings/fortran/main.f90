@@ -3,6 +3,7 @@ program fortran_tests
   use halo_tests
   use kind_tests
   use movement_tests
+  use seam_tests
   implicit none
 
   call MPI_Init()
@@ -18,6 +19,8 @@ program fortran_tests
   call several_fields_share_a_message_and_logicals_combine()
   call every_kind_moves()
   call derived_types_and_their_components_are_exchanged()
+  call a_tripolar_ocean_with_land()
+  call a_cube_and_a_list_of_its_seams_agree()
   call mistakes_are_told_to_all()
   call checkpoint_values_keep_their_types()
 

@@ -1,0 +1,84 @@
+#include "schedule/reads.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "geometry/box_set.hpp"
+
+namespace selvage::detail {
+
+namespace {
+
+/// The least box around a piece's targets, widened by `reach`.
+Box around_targets(const Piece& piece, const Point& reach) {
+  Box box{reach, reach};
+  for (int b = 0; b < piece.runs.axes(); ++b) {
+    const Run& run = piece.runs[b];
+    const Index a = piece.target_axes.empty() ? b : piece.target_axes[b];
+    const Index along = (run.count - 1) * run.to_step;
+    const Index repeated = (run.repeats - 1) * run.period;
+    box.lo[a] = run.to + std::min<Index>(along, 0) + std::min<Index>(repeated, 0) - reach[a];
+    box.hi[a] = run.to + std::max<Index>(along, 0) + std::max<Index>(repeated, 0) + reach[a] + 1;
+  }
+  return box;
+}
+
+/// Calls `visit` with the part of each piece that reads what `rank` owns.
+template <class Visit>
+void for_each_read_of(int rank, std::span<const Decomposition> sources, const std::vector<Piece>& pieces,
+                      const Visit& visit) {
+  for (const Piece& piece : pieces) {
+    if (piece.constant >= 0) continue;
+    const Box cells = intersection(piece.source(), sources[piece.part].shard(rank));
+    if (!cells.empty()) visit(piece.reading(cells));
+  }
+}
+
+}  // namespace
+
+Piece same_cells(const Box& box) { return pieces_of(box, std::vector<AxisMap>(box.axes())).front(); }
+
+std::vector<Schedule> make_schedules(std::span<const Decomposition> sources, const Reads& reads, int rank) {
+  std::vector<Schedule> schedules(sources.size());
+  using ByPartAndPeer = std::map<std::pair<int, int>, std::vector<Piece>>;
+  ByPartAndPeer incoming;
+  const Box own = reads.readers.shard(rank);
+  for (const Piece& piece : own.empty() ? std::vector<Piece>() : reads.pieces(own)) {
+    if (piece.constant >= 0) {
+      schedules[piece.part].local.push_back(piece);
+      continue;
+    }
+    const Decomposition& source = sources[piece.part];
+    source.for_each_owner(piece.source(), [&](int owner) {
+      (owner == rank ? schedules[piece.part].local : incoming[{piece.part, owner}])
+          .push_back(piece.reading(source.shard(owner)));
+    });
+    for (const Box& hole : reads.fills_holes ? source.holes_in(piece.source()) : std::vector<Box>()) {
+      Piece& filled = schedules[piece.part].local.emplace_back(piece.reading(hole));
+      filled.constant = hole_constant;
+      filled.negate = false;
+    }
+  }
+  for (const auto& [key, pieces] : incoming)
+    schedules[key.first].receives.push_back(make_message(key.second, pieces, {}, true));
+
+  const Box domain = box_of(reads.readers.shape());
+  if (domain.empty()) return schedules;
+  std::set<int> readers;
+  for_each_read_of(rank, sources, reads.all ? *reads.all : reads.pieces(domain), [&](const Piece& piece) {
+    reads.readers.for_each_owner(around_targets(piece, reads.reach),
+                                 [&](int reader) { readers.insert(reader); });
+  });
+  readers.erase(rank);
+  ByPartAndPeer outgoing;
+  for (const int reader : readers) {
+    for_each_read_of(rank, sources, reads.pieces(reads.readers.shard(reader)),
+                     [&](const Piece& piece) { outgoing[{piece.part, reader}].push_back(piece); });
+  }
+  for (const auto& [key, pieces] : outgoing)
+    schedules[key.first].sends.push_back(make_message(key.second, pieces, {}, false));
+  return schedules;
+}
+
+}  // namespace selvage::detail
