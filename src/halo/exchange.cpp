@@ -43,9 +43,9 @@ const char* name_of(Action action) {
 /// exchange, and another run it whole.
 std::pair<const char*, const char*> ledger_entry(const Request& request) {
   switch (request.task) {
-    case Task::poison: return {"halo.poison", "the ghosts"};
-    case Task::first: return {"halo.synchronize", "the first twins"};
-    case Task::average: return {"halo.synchronize", "an average"};
+    case HaloTask::poison: return {"halo.poison", "the ghosts"};
+    case HaloTask::first: return {"halo.synchronize", "the first twins"};
+    case HaloTask::average: return {"halo.synchronize", "an average"};
     default: return {request.combine ? "halo.accumulate" : "halo.exchange", name_of(action_of(request))};
   }
 }
@@ -74,7 +74,7 @@ void require_usable(const Request& request, Fields fields) {
 HaloState::Prepared make_route(const Request& request, Fields fields, const Agreed& agreed) {
   require_usable(request, fields);
   const auto count = static_cast<int>(fields.size());
-  const auto averaging = request.task == Task::average ? std::make_shared<Averaging>(count) : nullptr;
+  const auto averaging = request.task == HaloTask::average ? std::make_shared<Averaging>(count) : nullptr;
   std::vector<Transfer> transfers = transfers_of(request, fields, averaging.get());
   for (const Field& item : fields) {
     const FieldReader field(item);
@@ -188,7 +188,7 @@ Pending start_fields(const Request& request, Fields fields) {
     throw;
   }
   flight->start();
-  if (request.task == Task::exchange) return Pending(flight.release());
+  if (request.task == HaloTask::exchange) return Pending(flight.release());
   flight->finish();
   if (prepared->averaging)
     prepared->averaging->finish(request.instance, [&](int i) { return FieldReader(fields[i]).cells().data; });

@@ -63,9 +63,9 @@ void require_alike(const char* call, const Group& group, std::span<const Transfe
 }
 
 void require_floating(const Request& request, CellType type) {
-  if (request.task == Task::poison && !type.rounds())
+  if (request.task == HaloTask::poison && !type.rounds())
     fail("{}: cells of type {} have no NaN; give floating or complex ones", request.call, to_string(type));
-  if (request.task == Task::average && !(type.rounds() && type.is_computable())) {
+  if (request.task == HaloTask::average && !(type.rounds() && type.is_computable())) {
     fail(
         "{}: an average needs float or double cells, or complex ones, but the type is {}; let the first twin "
         "win",
@@ -101,12 +101,12 @@ void schedule_group(const Request& request, const Group& group, std::span<Transf
     require_seams_fit(request.call, parts.back().boundaries, halo.grid.shape(), halo.reach);
   }
   HaloState::Schedules schedules;
-  if (request.task == Task::exchange) {
+  if (request.task == HaloTask::exchange) {
     schedules = halo.schedules(request.call, parts, group.turning());
   } else {
     TwinSchedules twins =
         twin_schedules(*Topology::of(request.call, halo.grid.shape(), parts, group.turning()),
-                       halo.grid.state().decomposition, request.task == Task::average, halo.grid.rank());
+                       halo.grid.state().decomposition, request.task == HaloTask::average, halo.grid.rank());
     for (Schedule& schedule : twins.schedules)
       schedules.push_back(std::make_shared<Schedule>(std::move(schedule)));
     for (const Mean& mean : twins.means) {
@@ -135,10 +135,10 @@ std::vector<Transfer> transfers_of(const Request& request, std::span<const Field
     const FieldReader field(item);
     require_floating(request, field.cells().type);
     transfers.push_back(field.transfer(static_cast<int>(transfers.size())));
-    if (request.task == Task::poison)
+    if (request.task == HaloTask::poison)
       transfers.back().schedule = std::make_shared<Schedule>(poison_schedule(field));
   }
-  for (int first = 0; first < std::ssize(fields) && request.task != Task::poison;) {
+  for (int first = 0; first < std::ssize(fields) && request.task != HaloTask::poison;) {
     const Group group = group_at(request.call, fields, first);
     const std::span<Transfer> own = std::span(transfers).subspan(first, group.fields.size());
     require_alike(request.call, group, own);
@@ -151,11 +151,11 @@ std::vector<Transfer> transfers_of(const Request& request, std::span<const Field
 void write_task_constants(const Request& request, const FieldReader& field, std::byte* constants) {
   const CellType type = field.cells().type;
   std::byte* const hole = constants + hole_constant * type.size;
-  if (request.task == Task::poison) {
+  if (request.task == HaloTask::poison) {
     write_signalling_nans<float>(type, hole);
     write_signalling_nans<double>(type, hole);
     write_signalling_nans<long double>(type, hole);
-  } else if (request.task == Task::exchange) {
+  } else if (request.task == HaloTask::exchange) {
     if (field.halo().fills_holes()) field.halo().holes.value.write(request.call, type, hole);
     for (int a = 0; a < field.halo().extents.axes() && field.boundary_code() != 0; ++a)
       write_constants(request.call, field.boundaries()[a], a, type, constants);

@@ -9,8 +9,8 @@
 namespace selvage::detail {
 
 /// Returns a transfer for each field, whose slot is the field's position. The views fit their halos. It
-/// throws unless the components of each vector and pair fit each other and their seams. `Task::average` needs
-/// an `averaging`.
+/// throws unless the components of each vector and pair fit each other and their seams. `HaloTask::average`
+/// needs an `averaging`.
 [[nodiscard]] std::vector<Transfer> transfers_of(const Request& request, std::span<const Field> fields,
                                                  Averaging* averaging);
 

@@ -80,7 +80,7 @@ void with_twins(const char* call, const Start& start, const Arguments& arguments
   const auto& twins = std::get<sizeof...(Position)>(arguments);
   static_assert(std::is_same_v<decltype(twins), const Twins&>,
                 "selvage::synchronize: give Twins::first or Twins::average after the fields");
-  with_request({.call = call, .task = twins == Twins::first ? Task::first : Task::average}, start,
+  with_request({.call = call, .task = twins == Twins::first ? HaloTask::first : HaloTask::average}, start,
                std::get<Position>(arguments)...);
 }
 
@@ -126,7 +126,8 @@ void synchronize(const Arguments&... arguments) {
 template <class... Arguments>
   requires detail::Forwards<Arguments...>
 void poison(const Arguments&... arguments) {
-  detail::with_request({.call = "poison", .task = detail::Task::poison}, detail::StartFields(), arguments...);
+  detail::with_request({.call = "poison", .task = detail::HaloTask::poison}, detail::StartFields(),
+                       arguments...);
 }
 
 }  // namespace selvage

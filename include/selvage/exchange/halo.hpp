@@ -87,7 +87,7 @@ class Halo {
   template <class... Arguments>
     requires detail::Forwards<Arguments...>
   void poison(const Arguments&... arguments) const {
-    detail::with_request({.call = "halo.poison", .task = detail::Task::poison}, StartViews{*this},
+    detail::with_request({.call = "halo.poison", .task = detail::HaloTask::poison}, StartViews{*this},
                          arguments...);
   }
 

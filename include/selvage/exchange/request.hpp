@@ -18,14 +18,14 @@ enum class Twins { first, average };
 
 namespace detail {
 
-enum class Task { exchange, poison, first, average };
+enum class HaloTask { exchange, poison, first, average };
 
 /// The name of a call, and the arguments that come before its fields.
 struct Request {
   const char* call;
   std::optional<Combine> combine = {};  ///< none to fill the ghosts
   const void* instance = nullptr;       ///< an ExecutionSpace
-  Task task = Task::exchange;
+  HaloTask task = HaloTask::exchange;
 };
 
 /// A task other than an exchange is finished when this returns.

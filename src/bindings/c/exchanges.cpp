@@ -116,14 +116,14 @@ selvage_status selvage_synchronize(const selvage_field* fields, int count, int t
     start_exchange({call}, fields, count, [&](Request& request) {
       if (twins != SELVAGE_TWINS_FIRST && twins != SELVAGE_TWINS_AVERAGE)
         fail("`twins` is {}; give SELVAGE_TWINS_FIRST or SELVAGE_TWINS_AVERAGE", twins);
-      request.task = twins == SELVAGE_TWINS_FIRST ? Task::first : Task::average;
+      request.task = twins == SELVAGE_TWINS_FIRST ? HaloTask::first : HaloTask::average;
     }).finish();
   });
 }
 
 selvage_status selvage_poison(const selvage_field* fields, int count) {
   return guarded(__func__, [&, call = __func__] {
-    start_exchange({.call = call, .task = Task::poison}, fields, count, [](Request&) {}).finish();
+    start_exchange({.call = call, .task = HaloTask::poison}, fields, count, [](Request&) {}).finish();
   });
 }
 
