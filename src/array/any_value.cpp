@@ -33,32 +33,20 @@ Shape AnyValue::shape() const { return program()->graph.shape(node_); }
 
 Grid AnyValue::grid() const { return program()->grid_for("value.grid", program()->graph[node_].grid); }
 
-std::vector<AnyValue> record(const Movement& movement, const AnyValue& x) {
-  ProgramState& program = *x.program();
-  if (movement.grid != nullptr) program.meet(name_of(movement), movement.grid->state().context);
-  program.require_context(name_of(movement));
-  return program.values(record_in(program.graph, movement, x.node()));
+std::vector<AnyValue> perform(const Movement& movement, std::span<const AnyValue> operands) {
+  const char* const call = name_of(movement);
+  require_operands(call, operands.size());
+  const auto [program, nodes] = brought_together(call, operands);
+  if (movement.grid != nullptr) program->meet(call, movement.grid->state().context);
+  // Values with no axes may be computed before the program meets a grid.
+  if (movement.kind != Movement::Kind::apply && movement.kind != Movement::Kind::update_slice)
+    program->require_context(call);
+  return program->values(record_in(program->graph, movement, nodes));
 }
 
-AnyValue record_update_slice(const AnyValue& x, const AnyValue& part, const Ranges& ranges) {
-  constexpr const char* call = "update_slice";
-  const auto [program, nodes] = brought_together(call, std::array{x, part});
-  return program->value(Recorder(program->graph, call).update_slice(nodes[0], nodes[1], ranges));
-}
-
-AnyValue record_scalar(const AnyValue& beside, CellType type, const void* cell) {
+AnyValue scalar_beside(const AnyValue& beside, CellType type, const void* cell) {
   ProgramState& program = *beside.program();
   return program.value(Recorder(program.graph, "").fill({program.ranks(), {}}, type, cell));
-}
-
-AnyValue record_operator(Operator code, std::span<const AnyValue> operands, bool swapped) {
-  const char* call = !swapped ? info_of(code).name : code == Operator::less ? "operator>" : "operator>=";
-  const auto [program, nodes] = brought_together(call, operands);
-  return program->value(Recorder(program->graph, call).apply(code, nodes, swapped));
-}
-
-AnyValue record_cast(const AnyValue& x, CellType type) {
-  return x.program()->value(Recorder(x.program()->graph, "cast").cast(x.node(), type));
 }
 
 AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil, const Boundaries& boundaries) {

@@ -24,7 +24,8 @@ std::string arguments_text(const Movement& movement, int axes) {
   const auto is_any_of = [&](auto... kinds) { return ((movement.kind == kinds) || ...); };
   std::string text;
   if (movement.ranges != nullptr) text += fmt::format(", ranges [{}]", given_ranges_text(*movement.ranges));
-  if (is_any_of(rotate, multi_rotate, shift, multi_slice, expand_dims, squeeze, reduce_axis))
+  if (is_any_of(rotate, multi_rotate, shift, multi_slice, expand_dims, squeeze, reduce_axis, flip,
+                concatenate, stack))
     text += fmt::format(", axis {}", counted(movement.axis));
   if (is_any_of(rotate, shift)) text += fmt::format(", amount {}", movement.amount);
   if (is_any_of(multi_rotate, multi_slice))
@@ -32,6 +33,7 @@ std::string arguments_text(const Movement& movement, int axes) {
   if (!movement.keep.empty()) text += fmt::format(", keeping {}", point_text(movement.keep));
   if (movement.boundaries != nullptr)
     text += fmt::format(", boundaries {}", walls_text(*movement.boundaries, axes));
+  if (movement.points != nullptr) text += fmt::format(", {} points", movement.points->size());
   if (movement.numbers != nullptr) text += fmt::format(", to {}", point_text(*movement.numbers));
   return text;
 }

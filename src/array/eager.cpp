@@ -1,6 +1,7 @@
 // Runs the eager operations, on arrays and on fields. Each is planned on its first call, and kept with a
 // grid.
 #include <algorithm>
+#include <cstring>
 #include <selvage/array/movement.hpp>
 
 #include "array/borrowed.hpp"
@@ -13,7 +14,9 @@
 #include "exchange/device_path.hpp"
 #include "geometry/text.hpp"
 #include "halo/walls.hpp"
+#include "kernels/interpreter/interpreter.hpp"
 #include "runtime/executable.hpp"
+#include "runtime/survey.hpp"
 
 namespace selvage::detail {
 
@@ -43,6 +46,27 @@ struct Reused {
   }
 };
 
+/// Whether it is more than one movement or reduction of equal cells. Such an operation runs as sweeps.
+bool is_composite(const Movement& movement) { return movement.kind >= Movement::Kind::pad; }
+
+/// The arguments that only composite operations have.
+void append_arguments(std::vector<Index>& key, const Movement& movement, CellType type, int axes) {
+  key.insert(key.end(), {movement.swapped ? 1 : 0, static_cast<Index>(movement.type.size),
+                         static_cast<Index>(movement.type.kind)});
+  for (const Point& point : movement.points != nullptr ? *movement.points : std::span<const Point>()) {
+    key.push_back(point.axes());
+    key.insert(key.end(), point.begin(), point.end());
+  }
+  if (movement.widths == nullptr) return;
+  for (const Width& width : movement.widths->on_axes(name_of(movement), "widths", axes))
+    key.insert(key.end(), {width.below, width.above});
+  std::vector<Index> constants(ceil_div(static_cast<Index>(type.size) * 2 * axes, sizeof(Index)));
+  for (int a = 0; a < axes; ++a)
+    write_constants(name_of(movement), (*movement.boundaries)[a], a, type,
+                    reinterpret_cast<std::byte*>(constants.data()));
+  key.insert(key.end(), constants.begin(), constants.end());
+}
+
 /// What tells one plan from another among those of a grid.
 std::vector<Index>& key_of(const Movement& movement, std::span<const Borrowed> stores, int axes) {
   std::vector<Index>& key = Reused::get().key;
@@ -66,6 +90,10 @@ std::vector<Index>& key_of(const Movement& movement, std::span<const Borrowed> s
   }
   if (movement.grid != nullptr) key.push_back(movement.grid->state().id);
   for (const Borrowed& store : stores) store.append_key(key);
+  if (!is_composite(movement)) return key;
+  for (const Borrowed& store : stores)
+    key.insert(key.end(), {static_cast<Index>(store.type().size), static_cast<Index>(store.type().kind)});
+  append_arguments(key, movement, type, axes);
   return key;
 }
 
@@ -83,11 +111,10 @@ class EagerPlanner {
     if (movement.grid != nullptr) require_same_context(call_, source_.grid(), movement.grid->state());
     graph_.tables->nodes = source_.grid().context->node_map();
     Recorder recorder(graph_, call_);
-    const NodeId x = recorder.input(borrow(source_, 0, false));
-    results_ = operands.size() == 1
-                   ? record_in(graph_, movement, x)
-                   : std::vector{recorder.update_slice(x, recorder.input(borrow(operands[1], 1, false)),
-                                                       *movement.ranges)};
+    std::vector<NodeId> inputs;
+    for (const Borrowed& operand : operands)
+      inputs.push_back(recorder.input(borrow(operand, inputs.size(), false)));
+    results_ = record_in(graph_, movement, inputs);
     if (movement.keep.empty()) return;
     const std::vector<NodeId> all = std::exchange(results_, {});
     for (const Index result : movement.keep) {
@@ -108,7 +135,7 @@ class EagerPlanner {
   /// Plans it with results that are new arrays on that grid.
   [[nodiscard]] std::shared_ptr<EagerPlan> into(const Grid& grid) {
     for (const NodeId result : results_)
-      graph_.outputs.push_back({result, graph_.borrow(source_.type(), grid.state().decomposition)});
+      graph_.outputs.push_back({result, graph_.borrow(graph_[result].type, grid.state().decomposition)});
     return finish(source_.space());
   }
 
@@ -136,13 +163,13 @@ class EagerPlanner {
   StoreId borrow(const Borrowed& cells, std::size_t position, bool writing) {
     require_same_context(call_, source_.grid(), cells.grid());
     cells.require_fit(call_, position, writing);
-    const StoreId store = graph_.borrow(source_.type(), cells.split(wanted_), cells.array() != nullptr);
+    const StoreId store = graph_.borrow(cells.type(), cells.split(wanted_), cells.array() != nullptr);
     if (cells.field() != nullptr) strides_[store] = cells.strides();
     return store;
   }
 
   [[nodiscard]] std::shared_ptr<EagerPlan> finish(Space space) const {
-    std::uint64_t grids = 0;
+    std::uint64_t grids = is_composite(movement_) ? digest_of(graph_) : 0;
     for (const StoreId store : graph_.stores.ids()) grids = graph_.grid(store).digest(grids);
     const auto text = [&] {
       const Decomposition& from = graph_.grid(StoreId{0});
@@ -159,13 +186,18 @@ class EagerPlanner {
     Rules rules({.optimize = false});
     rules.set(Rule::reduce_unused_multi_rotate, true);
     rules.set(Rule::reduce_unused_multi_slice, true);
+    rules.set(Rule::fuse_shifts, is_composite(movement_));
+    rules.set(Rule::fuse_operators, is_composite(movement_));
+    std::unique_ptr<Backend> backend =
+        is_composite(movement_) ? make_interpreter(own_machine(*source_.grid().context)) : nullptr;
     const ExchangeSetting setting{call_, source_.grid().context, space, wanted_ == nullptr};
-    auto plan = std::make_shared<EagerPlan>(EagerPlan{
-        call,
-        std::make_unique<Executable>(setting, lower_program(graph_, rules), nullptr, strides_, call->digest),
-        results()});
+    auto plan = std::make_shared<EagerPlan>(
+        EagerPlan{call,
+                  std::make_unique<Executable>(setting, lower_program(graph_, rules), std::move(backend),
+                                               strides_, call->digest),
+                  results()});
     const op::Shift* shift = graph_[results_.front()].as<op::Shift>();
-    if (shift != nullptr && !graph_.tables->constant(shift->wall).empty())
+    if (shift != nullptr && !is_composite(movement_) && !graph_.tables->constant(shift->wall).empty())
       plan->constant = &graph_.tables->constant(shift->wall);
     return plan;
   }
@@ -291,7 +323,10 @@ std::vector<AnyArray> run_into_new(const Movement& movement, std::vector<Borrowe
     }
     const Grid grid = grid_of_results();
     results.resize(plan_of(prepared).results);
-    for (AnyArray& result : results) stores.emplace_back(result = x.like(grid));
+    for (AnyArray& result : results)
+      stores.emplace_back(result = movement.allocator != nullptr
+                                       ? AnyArray(grid, movement.type, movement.allocator)
+                                       : x.like(grid));
     return plan_of(prepared);
   });
   return results;
@@ -299,7 +334,17 @@ std::vector<AnyArray> run_into_new(const Movement& movement, std::vector<Borrowe
 
 }  // namespace
 
-std::vector<AnyArray> run(const Movement& movement, const AnyArray& x) { return run_into_new(movement, {x}); }
+std::vector<AnyArray> perform(const Movement& movement, std::span<const AnyArray> operands) {
+  require_operands(name_of(movement), operands.size());
+  return run_into_new(movement, {operands.begin(), operands.end()});
+}
+
+AnyArray scalar_beside(const AnyArray& beside, CellType type, const void* cell) {
+  GridState& grid = beside.grid().state();
+  AnyArray scalar(grid.derived({grid.decomposition.ranks(), {}}), type);
+  scalar.write_on_host([&](std::byte* to) { std::memcpy(to, cell, type.size); });
+  return scalar;
+}
 
 void run(const Movement& movement, const AnyArray& x, ArrayList results) {
   if (movement.kind != Movement::Kind::copy || results.size() != 1 || !results[0].is(x))
@@ -308,10 +353,6 @@ void run(const Movement& movement, const AnyArray& x, ArrayList results) {
 
 void run(const Movement& movement, const Field& x, std::span<const Field> results) {
   run_into_given(movement, x, results);
-}
-
-AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges) {
-  return run_into_new({.kind = Movement::Kind::update_slice, .ranges = &ranges}, {x, part}).front();
 }
 
 void run_copy(const Field& field, const AnyArray& array, bool to_array) {

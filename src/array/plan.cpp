@@ -105,13 +105,19 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   kernel_choice = std::move(compiled.choice);
   for (const std::string& line : std::exchange(lowered.rules.trace, {}).value_or(std::vector<std::string>()))
     fmt::print(stderr, "selvage: {}\n", line);
+  const Blocks& blocks = lowered.blocks;
+  if (context->rank() == 0 && !blocks.procedures.empty() && blocks.steps() < options.steps_per_exchange) {
+    fmt::print(stderr, "selvage: steps_per_exchange is {}, but the plan takes {}, because {}\n",
+               options.steps_per_exchange, blocks.steps(), blocks.reason);
+  }
   std::set<std::pair<GridId, std::size_t>> checked;
   for (const Store& store : lowered.graph.stores) {
-    if (!checked.emplace(store.grid, store.type.size).second) continue;
+    if (!store.is_dense || store.partial_bytes > 0 || !checked.emplace(store.grid, store.type.size).second)
+      continue;
     require_memory(compile_call, Grid(std::make_shared<GridState>(context, (*written.tables)[store.grid])),
                    store.type, 1);
   }
-  reads_step = std::ranges::any_of(written.nodes, &Node::is<op::Step>);
+  reads_step = !written.records.empty() || std::ranges::any_of(written.nodes, &Node::is<op::Step>);
   has_guards = std::ranges::any_of(program.functors, &MapKernel::is_guarded);
   collectively(context->comm(), [&] {
     StoreStrides strides;
@@ -125,6 +131,36 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   traffic = std::make_unique<TrafficPredictor>(executable->program(), context->rank());
 }
 
+void PlanState::run(const char* call, const void* instance, Index count, Start start) {
+  require_steps(call, count);
+  if (executable && count > 0) {
+    if (!kokkos_running()) fail("{}: Kokkos has been finalized; run plans before that", call);
+    context->require_open(call);
+    for (const Record& record : written.records) {
+      const Shape& shape = written.grid(record.series).shape();
+      if (steps + count <= shape[0]) continue;
+      fail(
+          "{}: it would record the steps up to {}, but the {} series has room for {}; run fewer steps, or "
+          "give a longer series",
+          call, steps + count, shape_text(shape), shape[0]);
+    }
+    Variables variables(count, reads_step ? steps : 0);
+    for (const auto& [store, cell] : parameters) variables.add(written.stores[store].type, cell.get());
+    context->watchdog().ledger.enter(run_call, Ledger::Occurrence::repeated, variables);
+    Queue& queue = executable->queue();
+    queue.bind(instance);
+    queue.look_for_tools();
+    {
+      const ToolRegion region(queue, "plan");
+      for (const auto& [store, cell] : parameters) executable->buffers().write(queue, store, cell.get());
+      executable->run(steps, count, start);
+    }
+    queue.bind(nullptr);
+    if (has_guards) collectively(context->comm(), [&] { executable->check_guards(); });
+  }
+  steps += count;
+}
+
 }  // namespace detail
 
 detail::PlanState& Plan::state() const {
@@ -132,29 +168,28 @@ detail::PlanState& Plan::state() const {
   return *state_;
 }
 
-void Plan::run_on(const void* instance, Index steps) const {
+void Plan::run_on(const void* instance, Index steps) const { state().run("plan.run", instance, steps); }
+
+Index Plan::run_until_done(const detail::AnyArray& done, const UntilOptions& options) const {
+  constexpr const char* call = "plan.run_until";
   detail::PlanState& plan = state();
-  detail::require_steps("plan.run", steps);
-  if (plan.executable && steps > 0) {
-    if (!detail::kokkos_running()) detail::fail("plan.run: Kokkos has been finalized; run plans before that");
-    plan.context->require_open("plan.run");
-    detail::Variables variables(steps, plan.reads_step ? plan.steps : 0);
-    for (const auto& [store, cell] : plan.parameters)
-      variables.add(plan.written.stores[store].type, cell.get());
-    plan.context->watchdog().ledger.enter(plan.run_call, detail::Ledger::Occurrence::repeated, variables);
-    detail::Executable& executable = *plan.executable;
-    detail::Queue& queue = executable.queue();
-    queue.bind(instance);
-    queue.look_for_tools();
-    {
-      const detail::ToolRegion region(queue, "plan");
-      for (const auto& [store, cell] : plan.parameters) executable.buffers().write(queue, store, cell.get());
-      executable.run(plan.steps, steps);
-    }
-    queue.bind(nullptr);
-    if (plan.has_guards) detail::collectively(plan.context->comm(), [&] { executable.check_guards(); });
+  detail::require_axes(call, done, 0);
+  detail::require_steps(call, options.at_most);
+  if (options.every < 1) detail::fail("{}: every is {}; give 1 or more", call, options.every);
+  if (std::ranges::none_of(plan.written.outputs, [&](const detail::Output& output) {
+        return plan.arrays.contains(output.store) && plan.arrays.at(output.store).is(done);
+      })) {
+    detail::fail("{}: the plan does not write that array; give it to program.output before compiling", call);
   }
-  plan.steps += steps;
+  Index steps = 0;
+  for (bool is_done = false; !is_done && steps < options.at_most;) {
+    const Index count = std::min(options.every, options.at_most - steps);
+    plan.run(call, nullptr, count,
+             steps > 0 ? detail::Start::next_of_several : detail::Start::first_of_several);
+    steps += count;
+    done.read_on_host([&](const std::byte* cell) { is_done = *cell != std::byte{0}; });
+  }
+  return steps;
 }
 
 Traffic Plan::traffic(Index steps) const {

@@ -10,6 +10,9 @@ struct PlanState {
   /// Collective.
   PlanState(const ProgramState& program, const CompileOptions& options);
 
+  /// Collective. Runs `count` more steps on that instance of the execution space, or on the default one.
+  void run(const char* call, const void* instance, Index count, Start start = Start::alone);
+
   std::shared_ptr<Context> context;  ///< none for a program that has met no grid, and so does nothing
   std::shared_ptr<const Call> run_call;
   Graph written;

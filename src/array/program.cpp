@@ -14,6 +14,16 @@ namespace {
 
 constexpr const char* output_call = "program.output";
 
+detail::StoreId unwritten_store(const char* call, detail::ProgramState& program,
+                                const detail::AnyArray& array) {
+  const detail::StoreId store = program.store_of(call, array);
+  if (program.written.contains(store)) {
+    detail::fail("{}: the {} array is an output already; give each output an array of its own", call,
+                 detail::shape_text(array.shape()));
+  }
+  return store;
+}
+
 }  // namespace
 
 Program::Program() : state_(std::make_shared<detail::ProgramState>()) {}
@@ -45,12 +55,17 @@ detail::AnyValue Program::add_input(const Field& field, detail::CellType type) {
 void Program::add_output(const detail::AnyArray& array, const detail::AnyValue& value) {
   detail::ProgramState& program = *state();
   const detail::NodeId node = program.node_of(output_call, value);
-  const detail::StoreId store = program.store_of(output_call, array);
-  if (program.written.contains(store)) {
-    detail::fail("{}: the {} array is an output already; give each output an array of its own", output_call,
-                 detail::shape_text(array.shape()));
-  }
+  const detail::StoreId store = unwritten_store(output_call, program, array);
   detail::Recorder(program.graph, output_call).output(store, node);
+  program.written.insert(store);
+}
+
+void Program::add_record(const detail::AnyArray& series, const detail::AnyValue& value) {
+  constexpr const char* call = "program.record";
+  detail::ProgramState& program = *state();
+  const detail::NodeId node = program.node_of(call, value);
+  const detail::StoreId store = unwritten_store(call, program, series);
+  detail::Recorder(program.graph, call).record(store, node);
   program.written.insert(store);
 }
 
@@ -97,10 +112,9 @@ detail::AnyValue Program::add_index(const Grid& grid, Index axis) {
   constexpr const char* call = "program.index";
   const int along = detail::checked_axis(call, axis, grid.axes());
   state()->meet(call, grid.state().context);
-  const detail::AnyValue position[] = {
-      state_->value(detail::Recorder(state_->graph, call).position(grid.state().decomposition))};
-  return detail::record_map(detail::make_index_kernel(along), detail::cell_type_of<Index>(), 1, position)
-      .front();
+  detail::Recorder recorder(state_->graph, call);
+  return state_->value(recorder.index(state_->functors.add(detail::make_index_kernel(along)),
+                                      grid.state().decomposition, along));
 }
 
 Plan Program::compile(const CompileOptions& options) const {

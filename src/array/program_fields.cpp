@@ -12,7 +12,8 @@ namespace selvage::detail {
 namespace {
 
 bool is_output(const Graph& graph, StoreId store) {
-  return std::ranges::count(graph.outputs, store, &Output::store) > 0;
+  return std::ranges::count(graph.outputs, store, &Output::store) > 0 ||
+         std::ranges::count(graph.records, store, &Record::series) > 0;
 }
 
 /// For each field, the first that has the same cells on all ranks.

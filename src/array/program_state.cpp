@@ -32,6 +32,7 @@ NodeId ProgramState::import(const ProgramState& other, const Node& node, const P
   intern(copy.grid);
   for (NodeId& operand : copy.operands) operand = renamed[operand];
   std::visit(Overloaded{[&](op::Shift& shift) { intern(shift.wall); },
+                        [&](op::Pad& pad) { std::ranges::for_each(pad.walls, intern); },
                         [&](op::Window& window) { std::ranges::for_each(window.walls, intern); },
                         [&](op::Reduce& reduce) {
                           if (reduce.operand_grid != GridId::none) intern(reduce.operand_grid);

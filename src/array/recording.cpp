@@ -1,5 +1,6 @@
 #include "array/recording.hpp"
 
+#include "base/text.hpp"
 #include "compiler/graph/printing.hpp"
 #include "halo/grid_state.hpp"
 
@@ -9,13 +10,38 @@ const char* name_of(const Movement& movement) {
   if (movement.call != nullptr) return movement.call;
   if (movement.kind == Movement::Kind::reduce_axis || movement.kind == Movement::Kind::reduce_all)
     return reduction_name(movement.code);
-  constexpr const char* names[] = {"copy",    "rotate",      "multi_rotate", "shift",
-                                   "slice",   "multi_slice", "update_slice", "transpose",
-                                   "reshape", "expand_dims", "squeeze",      "broadcast"};
+  if (movement.swapped) return movement.code == Operator::less ? "operator>" : "operator>=";
+  if (movement.kind == Movement::Kind::apply) return info_of(movement.code).name;
+  constexpr const char* names[] = {"copy",
+                                   "rotate",
+                                   "multi_rotate",
+                                   "shift",
+                                   "slice",
+                                   "multi_slice",
+                                   "update_slice",
+                                   "transpose",
+                                   "reshape",
+                                   "expand_dims",
+                                   "squeeze",
+                                   "broadcast",
+                                   "",
+                                   "",
+                                   "pad",
+                                   "flip",
+                                   "concatenate",
+                                   "stack",
+                                   "take",
+                                   "add_at",
+                                   "slice_at"};
   return names[static_cast<int>(movement.kind)];
 }
 
-std::vector<NodeId> record_in(Graph& graph, const Movement& movement, NodeId x) {
+void require_operands(const char* call, std::size_t count) {
+  if (count == 0) fail("{}: the list is empty; give at least one part", call);
+}
+
+std::vector<NodeId> record_in(Graph& graph, const Movement& movement, const std::vector<NodeId>& operands) {
+  const NodeId x = operands.front();
   using enum Movement::Kind;
   Recorder recorder(graph, name_of(movement));
   Point reversed;
@@ -35,8 +61,18 @@ std::vector<NodeId> record_in(Graph& graph, const Movement& movement, NodeId x) 
     case broadcast: return {recorder.broadcast(x, movement.grid->state().decomposition)};
     case reduce_axis: return {recorder.reduce(movement.code, x, movement.axis)};
     case reduce_all: return {recorder.reduce(movement.code, x, {})};
-    case copy:
-    case update_slice: break;
+    case update_slice: return {recorder.update_slice(x, operands[1], *movement.ranges)};
+    case pad: return {recorder.pad(x, *movement.widths, *movement.boundaries)};
+    case flip: return {recorder.flip(x, movement.axis)};
+    case concatenate: return {recorder.concatenate(operands, movement.axis)};
+    case stack: return {recorder.stack(operands, movement.axis)};
+    case take: return {recorder.take(x, *movement.points)};
+    case add_at: return {recorder.add_at(x, *movement.points, operands[1])};
+    case slice_at: return {recorder.slice_at(x, movement.axis, operands[1])};
+    case apply:
+      return {movement.code == Operator::cast ? recorder.cast(x, movement.type)
+                                              : recorder.apply(movement.code, operands, movement.swapped)};
+    case copy: break;
   }
   return {x};
 }

@@ -9,7 +9,11 @@ namespace selvage::detail {
 /// The function that the caller called.
 [[nodiscard]] const char* name_of(const Movement& movement);
 
-/// Adds the results of an operation on `x` alone.
-[[nodiscard]] std::vector<NodeId> record_in(Graph& graph, const Movement& movement, NodeId x);
+/// Throws an error in `call` for a list of no operands.
+void require_operands(const char* call, std::size_t count);
+
+/// Adds the results of an operation.
+[[nodiscard]] std::vector<NodeId> record_in(Graph& graph, const Movement& movement,
+                                            const std::vector<NodeId>& operands);
 
 }  // namespace selvage::detail

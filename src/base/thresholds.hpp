@@ -88,9 +88,9 @@ struct Thresholds {
   Index rows_per_share = 2048;
   Index most_share_tasks = 64;
   /// An exact sum that two doubles cannot hold is added up again: alone if its column is short, and by
-  /// exponent if it is long.
+  /// vectors if it is long. Those take a piece of so many cells at a time.
   Index short_column_cells = 64;
-  Index long_sum_cells = 8192;
+  Index summed_piece_cells = 1024;
 
   // Sweeps on the host. Most of their choices follow from the cache's size, which SELVAGE_CACHE_BYTES sets.
 
@@ -140,7 +140,19 @@ struct Thresholds {
   /// The bytes that are worth sending to spare a rank one exchange.
   Index exchange_bytes = 32768;
   /// Every rank holds all of a constant, so a broadcast is folded only up to this many cells.
-  Index largest_folded_broadcast = Index{1} << 20;
+  Index largest_folded_broadcast = 4096;
+  /// An axis of up to so many cells is unrolled if it is summed or read cell by cell, and a last axis of up
+  /// to that many in any case. The other axes must have at least so many cells.
+  Index most_lanes = 32;
+  Index narrow_last_axis = 8;
+  Index least_lane_cells = 1024;
+  /// The most phases into which an update with steps splits a value.
+  Index most_phases = 64;
+  /// So many updates of single cells in a row become one list of points.
+  Index least_point_updates = 2;
+  /// Hoisted values may always take this much memory on a rank, and so may the values that a block keeps for
+  /// each of its steps.
+  Index small_kept_bytes = Index{4} << 20;
   /// A sum that repeats a term more often is left as written, since the count would not be exact as a float.
   Index most_repeats = Index{1} << 24;
   /// A reduction's partial results may always take this much memory.

@@ -23,6 +23,12 @@ Cuts Cuts::given(std::vector<Index> positions) {
 }
 
 Cuts Cuts::sliced(const Stride& slice) const {
+  if (last_face_) {
+    // The last face belongs to whichever block ends the axis, so a slice needs the positions themselves.
+    std::vector<Index> positions(blocks_ + 1);
+    for (Index block = 0; block <= blocks_; ++block) positions[block] = at(block);
+    return given(std::move(positions)).sliced(slice);
+  }
   Cuts cuts = *this;
   cuts.slice_ = slice_.sliced(slice);
   return cuts;

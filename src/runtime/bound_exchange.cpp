@@ -21,7 +21,7 @@ Layout along(const Layout& store, const StoreAxes& axes) {
 }  // namespace
 
 Placement BoundExchange::placement(const Layout& layout) {
-  // Only patches share a slot, and they come one after another.
+  // Patches share a slot, and come one after another.
   if (slots_.empty() || slots_.back() != layout.address.slot) slots_.push_back(layout.address.slot);
   Placement result{{static_cast<int>(slots_.size()) - 1, layout.address.offset}, layout.box.lo, {}};
   for (const Index stride : layout.strides) result.strides.push_back(stride);
@@ -68,8 +68,8 @@ BoundExchange::BoundExchange(const ExchangeSetting& setting, std::uint64_t signa
                                         locate(fetch.source, planned.source),
                                         {}});
     const Point& strides = site.stores[fetch.source].strides;
-    transfer.column_major =
-        !store.is_dense && !strides.empty() && std::abs(strides[0]) < std::abs(strides[strides.axes() - 1]);
+    transfer.column_major = store.role == Store::Role::borrowed && !store.is_dense && !strides.empty() &&
+                            std::abs(strides[0]) < std::abs(strides[strides.axes() - 1]);
     transfer.whole = fetch.loads.empty() && has_no_gaps(fetch.source);
     for (std::size_t i = 0; i < fetch.moves.size(); ++i) {
       const Move& move = fetch.moves[i];

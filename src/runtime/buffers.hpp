@@ -13,8 +13,8 @@ namespace selvage::detail {
 /// The strides, in bytes, of the borrowed stores that are not dense.
 using StoreStrides = std::map<StoreId, Point>;
 
-/// A plan's memory. Each store is a slot, and the two below follow. Temporary stores that are never in use
-/// together share their memory.
+/// A plan's memory. Each store but a view is a slot, and the two below follow. Temporary stores that are
+/// never in use together share their memory.
 class Buffers {
  public:
   Buffers(const LoweredProgram& program, int rank, const StoreStrides& strides);
@@ -32,6 +32,11 @@ class Buffers {
   [[nodiscard]] Slots slots() const { return slots_.data(); }
   [[nodiscard]] const IdVector<StoreId, Layout>& layouts() const { return layouts_; }
 
+  /// Where this rank's first cell of a store lies.
+  [[nodiscard]] std::byte* address(StoreId store) const {
+    return slots_[layouts_[store].address.slot] + layouts_[store].address.offset;
+  }
+
   /// Gives a borrowed store the address of its first cell. True if that is a change.
   bool bind(StoreId store, std::byte* cells) {
     return std::exchange(slots_[index_of(store)], cells) != cells;
@@ -40,14 +45,20 @@ class Buffers {
   /// Writes all of a store from host memory, in the order of `queue`.
   void write(const Queue& queue, StoreId store, const void* cells) const;
 
+  /// Copies all of a store to host memory, and waits for that.
+  void read(const Queue& queue, StoreId store, void* cells) const;
+
   /// Writes the number that `step()` gives.
   void set_step(const Queue& queue, Index step) const;
 
-  /// The `per_step` stores lie in one record of this size. A copy of it follows for each step of a block.
-  [[nodiscard]] Index step_bytes() const { return record_.size(); }
-  void save_record(const Queue& queue, Index step) const;
+  /// The `per_step` stores lie in one frame of this size. A copy of it follows for each step of a block.
+  [[nodiscard]] Index step_bytes() const { return frame_.size(); }
+  void save_frame(const Queue& queue, Index step) const;
+  void restore_frame(const Queue& queue, Index step) const;
 
  private:
+  [[nodiscard]] Layout layout_of(StoreId store, int rank) const;
+
   [[nodiscard]] Index size_of(StoreId store) const;
   void assign_temporaries(const Procedure& procedure);
 
@@ -56,7 +67,7 @@ class Buffers {
   IdVector<StoreId, Index> offsets_;  ///< -1 for a store that is borrowed or unused
   std::vector<StoreId> steps_;
   Arena kept_;
-  Arena record_;  ///< it comes first in the kept slot
+  Arena frame_;  ///< it comes first in the kept slot
   Index temporary_bytes_ = 0;
   Index bytes_ = 0;
   DeviceBuffer memory_;

@@ -28,13 +28,23 @@ Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
       }
       for (const auto& sweep : round.sweeps)
         bound.sweeps.push_back(sweeps_.emplace_back(backend_->bind(site, *sweep, scratch)).get());
-      for (const auto& [reduction, source, target] : round.reductions)
-        bound.reductions.push_back(
-            {std::make_unique<Reducer>(call_, context_, reduction, program_.graph.grid(source), ++signature),
-             source, target});
+      for (const StoredReduction& stored : round.reductions) {
+        const ReductionSetting reducing{call_, context_, ++signature};
+        if (stored.index != StoreId::none) {
+          bound.readers.push_back(std::make_unique<RowReader>(reducing, program_.graph, stored, buffers_));
+        } else {
+          bound.reductions.push_back(
+              {std::make_unique<Reducer>(reducing, stored.reduction, program_.graph.grid(stored.source)),
+               stored.source, stored.target});
+        }
+      }
+      if (!round.totals.empty())
+        bound.totals =
+            std::make_unique<BoundTotals>(ReductionSetting{call_, context_, ++signature}, round.totals);
       scratch_bytes = std::max(scratch_bytes, scratch.size());
     }
   }
+  for (const Record& record : program_.graph.records) records_.emplace_back(program_.graph, record, buffers_);
   buffers_.allocate(scratch_bytes);
 }
 
@@ -60,23 +70,42 @@ void Executable::run(const std::vector<BoundRound>& rounds) {
     for (const Stopwatch computing(timer); const BoundSweep* sweep : round.sweeps) sweep->run_rim(queue_);
     for (const auto& [reducer, source, target] : round.reductions)
       reducer->run(queue_, slots[index_of(source)], slots[index_of(target)]);
+    for (const auto& reader : round.readers) reader->run(queue_);
+    if (round.totals) round.totals->run(queue_, slots);
   }
 }
 
-void Executable::run(Index first_step, Index steps) {
+void Executable::run_block(const std::vector<BoundRound>& rounds, Index first_step, Index steps) {
+  const std::vector<BoundRound>& before = procedures_.at(&program_.blocks.before);
+  const std::vector<BoundRound>& after = procedures_.at(&program_.blocks.after);
+  for (Index s = 0; s < steps && !before.empty(); ++s) {
+    buffers_.set_step(queue_, first_step + s);
+    run(before);
+    buffers_.save_frame(queue_, s);
+  }
+  run(rounds);
+  for (Index s = 0; s < steps && (!after.empty() || !records_.empty()); ++s) {
+    buffers_.set_step(queue_, first_step + s);
+    buffers_.restore_frame(queue_, s);
+    run(after);
+    for (const RowWriter& record : records_) record.run(queue_, first_step + s);
+  }
+}
+
+void Executable::run(Index first_step, Index steps, Start start) {
   context_->require_open(call_);
   attach();
-  program_.for_each_part(steps, [&](const Procedure& procedure, Index first, Index size, Index times) {
+  program_.for_each_part(steps, start, [&](const Procedure& procedure, Index first, Index size, Index times) {
     const std::vector<BoundRound>& rounds = procedures_.at(&procedure);
-    const bool has_scalars = size > 1 && !program_.blocks.scalars.empty();
     for (Index i = 0, step = first_step + first; i < times; ++i, step += size) {
-      for (Index s = 0; has_scalars && s < size; ++s) {
-        buffers_.set_step(queue_, step + s);
-        run(procedures_.at(&program_.blocks.scalars));
-        buffers_.save_record(queue_, s);
+      if (size > 1) {
+        run_block(rounds, step, size);
+        continue;
       }
-      if (size <= 1) buffers_.set_step(queue_, step);
+      buffers_.set_step(queue_, step);
       run(rounds);
+      for (const RowWriter& record : size == 1 ? records_ : std::span<const RowWriter>())
+        record.run(queue_, step);
     }
   });
 }

@@ -2,7 +2,8 @@
 
 #include "exchange/reducer.hpp"
 #include "runtime/bound_exchange.hpp"
-#include "runtime/buffers.hpp"
+#include "runtime/bound_totals.hpp"
+#include "runtime/rows.hpp"
 
 namespace selvage::detail {
 
@@ -28,7 +29,7 @@ class Executable {
   void attach();
 
   /// Collective, on `queue()`.
-  void run(Index first_step, Index steps);
+  void run(Index first_step, Index steps, Start start = Start::alone);
 
   /// Throws if a functor has read outside its stencil on this rank.
   void check_guards();
@@ -44,9 +45,12 @@ class Executable {
     std::vector<BoundExchange> exchanges;
     std::vector<BoundSweep*> sweeps;
     std::vector<BoundReduction> reductions;
+    std::vector<std::unique_ptr<RowReader>> readers;
+    std::unique_ptr<BoundTotals> totals;
   };
 
   void run(const std::vector<BoundRound>& rounds);
+  void run_block(const std::vector<BoundRound>& rounds, Index first_step, Index steps);
 
   const char* call_;
   std::shared_ptr<Context> context_;
@@ -56,6 +60,7 @@ class Executable {
   Queue queue_;
   std::vector<std::unique_ptr<BoundSweep>> sweeps_;
   std::map<const Procedure*, std::vector<BoundRound>> procedures_;
+  std::vector<RowWriter> records_;
   bool is_attached_ = false;
 };
 

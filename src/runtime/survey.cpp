@@ -59,19 +59,22 @@ double memory_of_rank(const Context& context) {
                                         : std::max(context.memory().node, beyond_any_device);
 }
 
+Machine own_machine(const Context& context) {
+  return {.cache_bytes = cache_bytes(),
+          .threads = Queue().host_threads(),
+          .is_device = default_space() == Space::device || context.settings().stage_all};
+}
+
 Machine survey_machine(const Context& context) {
   const MPI_Comm comm = context.comm();
-  std::array<Index, 3> least = {};
-  collectively(comm, [&] { least = {cache_bytes(), Queue().host_threads(), 0}; });
+  Machine own;
+  collectively(comm, [&] { own = own_machine(context); });
   const double latency = context.size() == 1    ? own_latency
                          : context.nodes() == 1 ? node_latency
                                                 : measured_latency(context);
-  least[2] = -static_cast<Index>(latency * 1e9);
+  std::array<Index, 3> least = {own.cache_bytes, own.threads, -static_cast<Index>(latency * 1e9)};
   all_reduce(comm, least, MPI_MIN);
-  return {.cache_bytes = least[0],
-          .threads = static_cast<int>(least[1]),
-          .is_device = default_space() == Space::device || context.settings().stage_all,
-          .latency = static_cast<double>(-least[2]) * 1e-9};
+  return {least[0], static_cast<int>(least[1]), own.is_device, static_cast<double>(-least[2]) * 1e-9};
 }
 
 Job job_of(const Context& context) {

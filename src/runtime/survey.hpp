@@ -6,6 +6,9 @@
 
 namespace selvage::detail {
 
+/// What this rank alone knows. It serves sweeps of one step, whose tiles no other rank depends on.
+[[nodiscard]] Machine own_machine(const Context& context);
+
 /// Collective. The smallest cache and the fewest threads of any rank, and the latency between nodes.
 [[nodiscard]] Machine survey_machine(const Context& context);
 

@@ -61,6 +61,8 @@ Index AxisMap::reduced_amount(Index extent, Index amount, Kind crossed, bool neg
 }
 
 AxisMap AxisMap::shifted(Index extent, Index amount, const Boundary& boundary) {
+  const Wall& crossed = boundary.wall(amount > 0 ? 1 : 0);
+  amount = reduced_amount(extent, amount, crossed.kind, crossed.negated);
   return shifted(extent, amount, std::array{boundary.wall(0), boundary.wall(1)});
 }
 
@@ -69,8 +71,7 @@ AxisMap AxisMap::shifted(Index extent, Index amount, const std::array<Wall, 2>& 
   map.extent_ = extent;
   map.walls_ = walls;
   for (Wall& wall : *map.walls_) wall.kind = is_seam(wall) ? Kind::open : wall.kind;
-  const Wall& crossed = walls[amount > 0 ? 1 : 0];
-  map.stride_.start = reduced_amount(extent, amount, crossed.kind, crossed.negated);
+  map.stride_.start = amount;
   return map;
 }
 

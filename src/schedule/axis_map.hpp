@@ -44,6 +44,7 @@ class AxisMap {
   /// Target i reads `i + amount` of `extent` cells, with `boundary` past their ends. Any amount will do for
   /// targets from 0 to `extent`. A seam counts as open, since no map of one axis describes it.
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const Boundary& boundary);
+  /// The same for any targets, and an amount that cannot make their indices overflow.
   [[nodiscard]] static AxisMap shifted(Index extent, Index amount, const std::array<Wall, 2>& walls);
 
   /// Returns an amount with the same effect, and at most three times the extent. `crossed` is the wall

@@ -109,6 +109,10 @@ std::vector<ReductionRound> rounds_of(const Reduction& reduction, const Decompos
   return team.is_everyone || reduction.spread ? rounds_to_all(team) : rounds_to_first(team);
 }
 
+std::vector<ReductionRound> all_reduce_rounds(int ranks, int rank) {
+  return rounds_of({}, {ranks, {Cuts::even(ranks, ranks)}}, rank);
+}
+
 Index partial_count(const Reduction& reduction, const Decomposition& source, int rank) {
   return team_of(reduction, source, rank).partials;
 }

@@ -41,6 +41,8 @@ struct ReductionRound {
 /// The rounds in which `rank` sends or receives `partial_count` partial results, in their order.
 [[nodiscard]] std::vector<ReductionRound> rounds_of(const Reduction& reduction, const Decomposition& source,
                                                     int rank);
+/// The rounds after which every rank has the total of all.
+[[nodiscard]] std::vector<ReductionRound> all_reduce_rounds(int ranks, int rank);
 [[nodiscard]] Index partial_count(const Reduction& reduction, const Decomposition& source, int rank);
 
 }  // namespace selvage::detail

@@ -12,9 +12,15 @@ Range checked_range(const char* call, const Shape& shape, const Ranges& ranges, 
   if (range.whole) range = {0, shape[axis], range.step};
   if (range.step <= 0)
     fail("{}: axis {} has step {}; a step must be 1 or more", call, counted(axis), range.step);
+  const Range given = range;
+  // A caller that counts from 1 has no negative bounds, and its start of 0 arrives here as -1.
+  const Index wrap = first_index() == 0 ? shape[axis] : 0;
+  if (range.start < 0) range.start += wrap;
+  if (range.end < 0) range.end += wrap;
+  if (range.end == to_end) range.end = shape[axis];
   if (range.start < 0 || range.start > range.end || range.end > shape[axis]) {
     fail("{}: axis {} has range {}:{}, but {} cells; it needs {} <= start <= end <= {}", call, counted(axis),
-         counted(range.start), range.end, shape[axis], counted(0), shape[axis]);
+         counted(given.start), given.end, shape[axis], counted(0), shape[axis]);
   }
   return range;
 }

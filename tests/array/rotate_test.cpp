@@ -92,13 +92,13 @@ TEST(MultiRotate, SendsNothingForResultsThatAreNotKept) {
   on_ranks(4, [](MPI_Comm comm) {
     const Array<double> x = counting(comm, 16);
     const auto keeping = [&](const Ints& keep) {
-      return detail::run({.kind = detail::Movement::Kind::multi_rotate, .left = 2, .right = 2, .keep = keep},
-                         x);
+      return detail::run_all(
+          {.kind = detail::Movement::Kind::multi_rotate, .left = 2, .right = 2, .keep = keep}, x);
     };
     EXPECT_TRAFFIC(comm, costing(1, 8, 8), keeping({1, 3}));
     EXPECT_TRAFFIC(comm, costing(1, 4, 8), keeping({0, 1}));
     EXPECT_TRAFFIC(comm, Traffic{}, keeping({2}));
-    EXPECT_EQ(gather(Array<double>(keeping({1, 3}).back())).front(), 15);
+    EXPECT_EQ(gather(keeping({1, 3}).back()).front(), 15);
   });
 }
 

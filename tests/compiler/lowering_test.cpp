@@ -127,11 +127,12 @@ TEST(Blocking, ASlowerLinkOrAnArrayLargerThanTheCacheGetsMoreSteps) {
   EXPECT_GT(steps(4096, 1e-6), steps(128, 1e-6));
 }
 
-TEST(Blocking, MillionsOfShortRowsAreNotBlocked) {
+TEST(Blocking, MillionsOfShortRowsAreBlockedOnlyOnceUnrolled) {
   Sketch s(1);
   const NodeId u = s.input({10'000'000, 3});
   s.carry(u, s.three_points(u));
-  EXPECT_EQ(s.plan({}).blocks.steps(), 1);
+  EXPECT_EQ(s.plan({.disable = {"unroll_axes"}}).blocks.steps(), 1);
+  EXPECT_GT(s.plan({}).blocks.steps(), 1);
 }
 
 TEST(Blocking, TilesFitTheCache) {

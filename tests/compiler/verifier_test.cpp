@@ -53,7 +53,7 @@ TEST(Verifier, SeesEachKindOfFaultInAGraph) {
 TEST(Verifier, SeesEachKindOfFaultInAProcedure) {
   Sketch s(2);
   s.output(s.record.reduce(Operator::add, s.three_points(s.input({8})), 0));
-  const detail::LoweredProgram plan = s.plan();
+  const detail::LoweredProgram plan = s.plan({.disable = {"fuse_reductions"}});
   const Procedure& rounds = plan.single.value();
   EXPECT_ERROR("read before it is written",
                verify("pass", plan.graph, Procedure(rounds.rbegin(), rounds.rend())));

@@ -41,7 +41,7 @@ void run_reducer(MPI_Comm comm, const Reduction& reduction, const Decomposition&
   buffers[1].reserve(to.size() + 1);
   queue.upload(buffers[0].data(), from.data(), from.size());
   queue.upload(buffers[1].data(), to.data(), to.size());
-  detail::Reducer reducer("reduce", context, reduction, source, 1);
+  detail::Reducer reducer({"reduce", context, 1}, reduction, source);
   reducer.run(queue, buffers[0].data(), buffers[1].data());
   const Traffic before = traffic(comm);
   reducer.run(queue, buffers[0].data(), buffers[1].data());
@@ -355,7 +355,7 @@ TEST(Reducer, RunningAllocatesNothing) {
   if (detail::default_space() != detail::Space::host) GTEST_SKIP() << "the cells are on a device";
   const auto source = Decomposition::choose(size_of(), {40, 30}, {.ranks = {0, 1}});
   const Reduction reduction{.type = cell_type_of<double>(), .axis = 0, .spread = true};
-  detail::Reducer reducer("sum", detail::Context::of("test", MPI_COMM_WORLD), reduction, source, 1);
+  detail::Reducer reducer({"sum", detail::Context::of("test", MPI_COMM_WORLD), 1}, reduction, source);
   std::vector<std::byte> from(sizeof(double) * 40 * 30);
   std::vector<std::byte> to = from;
   const detail::Queue queue;

@@ -38,16 +38,11 @@ class AnyValue {
   NodeId node_ = NodeId::none;
 };
 
-[[nodiscard]] std::vector<AnyValue> record(const Movement& movement, const AnyValue& x);
-[[nodiscard]] AnyValue record_update_slice(const AnyValue& x, const AnyValue& part, const Ranges& ranges);
+/// Records the operation.
+[[nodiscard]] std::vector<AnyValue> perform(const Movement& movement, std::span<const AnyValue> operands);
 
 /// A value with no axes, in the program of `beside`.
-[[nodiscard]] AnyValue record_scalar(const AnyValue& beside, CellType type, const void* cell);
-
-/// With `swapped`, two operands are given in the order in which they were written, and used in the other.
-[[nodiscard]] AnyValue record_operator(Operator code, std::span<const AnyValue> operands,
-                                       bool swapped = false);
-[[nodiscard]] AnyValue record_cast(const AnyValue& x, CellType type);
+[[nodiscard]] AnyValue scalar_beside(const AnyValue& beside, CellType type, const void* cell);
 
 [[nodiscard]] AnyValue record_neighbors(const AnyValue& x, const Stencil& stencil,
                                         const Boundaries& boundaries);

@@ -1,91 +1,55 @@
-// Cell-by-cell operations on values. Operands have one cell type and one shape; a value with no axes, or a
-// C++ scalar, goes with any shape. Integers wrap, and an integer divided by 0 is 0.
+// Cell-by-cell operations. On Arrays each runs at once, and is collective. On Values it is recorded.
+//
+// Operands have one cell type, and a C++ scalar is converted to it. Their shapes are broadcast, as in NumPy.
+// Integers wrap, and an integer divided by 0 is 0.
 #pragma once
 
 #include <concepts>
 #include <selvage/array/value.hpp>
+#include <tuple>
 #include <type_traits>
 
 namespace selvage {
 
 namespace detail {
 
-template <class T, Domain Types>
-concept In = Cell<T> && contains(Types, cell_type_of<T>());
-/// Whether the table of operators lets one work on cells of `T`.
-template <class T, Operator Code>
-concept TakenBy = In<T, info_of(Code).domain>;
-
-template <class X>
-concept IsValue = std::derived_from<X, AnyValue>;
-
-/// A value of `T`, or a scalar that keeps its meaning as one.
-template <class X, class T>
-concept Operand =
-    std::derived_from<X, Value<T>> || std::same_as<X, T> || (std::integral<X> && In<T, Domain::any>) ||
-    ((std::floating_point<X> || (Complex<X> && Complex<T>)) && In<T, Domain::numeric> &&
-     !In<T, Domain::integer>);
-
-template <class A, class B>
-using CellOf = typename std::conditional_t<IsValue<A>, A, B>::value_type;
-
-/// The nested `requires` makes this one constraint. To rank `a == b` against `b == a`, clang would otherwise
-/// multiply out all its alternatives, which takes minutes.
-template <class A, class B>
-concept Operands =
-    requires { requires(IsValue<A> || IsValue<B>) && Operand<A, CellOf<A, B>> && Operand<B, CellOf<A, B>>; };
-
 template <class A, class B>
 concept FractionBesideIntegers =
-    IsValue<A> && In<typename A::value_type, Domain::integer> && std::floating_point<B>;
+    Handle<A> && In<typename A::value_type, Domain::integer> && std::floating_point<B>;
 
 template <class A, class B>
 concept MixedCells = requires {
-  requires(IsValue<A> && IsValue<B> && !std::same_as<typename A::value_type, typename B::value_type>) ||
+  requires(Handle<A> && Handle<B> && !std::same_as<typename A::value_type, typename B::value_type>) ||
               FractionBesideIntegers<A, B> || FractionBesideIntegers<B, A>;
 };
 
-template <class T, class X>
-T as_cell(const X& scalar) {
-  if constexpr (Complex<T> && Complex<X>) {
-    return T(static_cast<typename T::value_type>(scalar.real()),
-             static_cast<typename T::value_type>(scalar.imag()));
-  } else if constexpr (Complex<T>) {
-    return T(static_cast<typename T::value_type>(scalar));
-  } else {
-    return static_cast<T>(scalar);
-  }
-}
+template <class A, class B>
+concept LogicalValues = Operands<A, B> && IsValue<HandleOf<A, B>> && std::same_as<CellOf<A, B>, bool>;
 
-template <class T, class X>
-AnyValue as_value(const X& x, const AnyValue& beside) {
-  if constexpr (IsValue<X>) {
-    return x;
-  } else {
-    const T cell = as_cell<T>(x);
-    return record_scalar(beside, cell_type_of<T>(), &cell);
-  }
+/// The result of an operator, with cells of `U`. `X` says whether the operands are arrays or values.
+template <class U, class X>
+Like<X, U> applied(Operator code, std::initializer_list<Untyped<X>> operands, bool swapped = false) {
+  Movement movement{
+      .kind = Movement::Kind::apply, .code = code, .swapped = swapped, .type = cell_type_of<U>()};
+  if constexpr (!IsValue<X>) movement.allocator = TypedStorage<U>::allocate;
+  return performed<Like<X, U>>(movement, operands);
 }
 
 template <Operator Code, class A, class B>
-using ResultOf = Value<std::conditional_t<is_comparison(Code), bool, CellOf<A, B>>>;
+using ResultOf = Like<HandleOf<A, B>, std::conditional_t<is_comparison(Code), bool, CellOf<A, B>>>;
 
 template <Operator Code, class A, class B>
 ResultOf<Code, A, B> binary(const A& a, const B& b, bool swapped) {
-  AnyValue beside;
-  if constexpr (IsValue<A>) {
-    beside = a;
-  } else {
-    beside = b;
-  }
-  const AnyValue operands[] = {as_value<CellOf<A, B>>(a, beside), as_value<CellOf<A, B>>(b, beside)};
-  return ResultOf<Code, A, B>(record_operator(Code, operands, swapped));
+  using T = CellOf<A, B>;
+  const HandleOf<A, B>& beside = std::get<Handle<A> ? 0 : 1>(std::tie(a, b));
+  return applied<typename ResultOf<Code, A, B>::value_type, HandleOf<A, B>>(
+      Code, {as_operand<T>(a, beside), as_operand<T>(b, beside)}, swapped);
 }
 
 /// A C++ count that is out of range must stay so as a cell. Converted as it is, 256 would be a byte's 0.
 template <class T, class X>
 auto shift_count(const X& count) {
-  if constexpr (IsValue<X>) {
+  if constexpr (Handle<X>) {
     return count;
   } else {
     constexpr std::uint64_t width = 8 * sizeof(T);
@@ -96,20 +60,19 @@ auto shift_count(const X& count) {
 
 }  // namespace detail
 
-// `Types` may be fewer than the operator's own. With `swapped`, it takes the operands in the other order.
-#define SELVAGE_BINARY_ON(Types, name, code, swapped)                                         \
-  template <class A, class B>                                                                 \
-    requires detail::Operands<A, B> && detail::In<detail::CellOf<A, B>, Types>                \
-  [[nodiscard]] detail::ResultOf<detail::Operator::code, A, B> name(const A& a, const B& b) { \
-    return detail::binary<detail::Operator::code>(a, b, swapped);                             \
+// With `swapped`, the operator takes the operands in the other order.
+#define SELVAGE_BINARY(name, code, swapped)                                                          \
+  template <class A, class B>                                                                        \
+    requires detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::code> \
+  [[nodiscard]] detail::ResultOf<detail::Operator::code, A, B> name(const A& a, const B& b) {        \
+    return detail::binary<detail::Operator::code>(a, b, swapped);                                    \
   }
-#define SELVAGE_BINARY(name, code, swapped) \
-  SELVAGE_BINARY_ON(info_of(detail::Operator::code).domain, name, code, swapped)
-#define SELVAGE_UNARY(name, code)                                                                         \
-  template <detail::TakenBy<detail::Operator::code> T>                                                    \
-  [[nodiscard]] Value<T> name(const Value<T>& x) {                                                        \
-    return Value<T>(detail::record_operator(detail::Operator::code, std::array<detail::AnyValue, 1>{x})); \
+#define SELVAGE_UNARY_OF(X, name, code)                                                         \
+  template <detail::TakenBy<detail::Operator::code> T>                                          \
+  [[nodiscard]] X<T> name(const X<T>& x) { /* NOLINT(bugprone-macro-parentheses): a template */ \
+    return detail::applied<T, X<T>>(detail::Operator::code, {x});                               \
   }
+#define SELVAGE_UNARY(name, code) SELVAGE_UNARY_OF(Value, name, code) SELVAGE_UNARY_OF(Array, name, code)
 
 SELVAGE_BINARY(operator+, add, false)
 SELVAGE_BINARY(operator-, subtract, false)
@@ -125,8 +88,6 @@ SELVAGE_BINARY(operator<, less, false)
 SELVAGE_BINARY(operator<=, less_equal, false)
 SELVAGE_BINARY(operator>, less, true)
 SELVAGE_BINARY(operator>=, less_equal, true)
-SELVAGE_BINARY_ON(detail::Domain::logical, operator&&, minimum, false)
-SELVAGE_BINARY_ON(detail::Domain::logical, operator||, maximum, false)
 // A NaN wins, and -0 is below +0.
 SELVAGE_BINARY(minimum, minimum, false)
 SELVAGE_BINARY(maximum, maximum, false)
@@ -143,7 +104,7 @@ SELVAGE_OPERATORS(SELVAGE_SKIP, SELVAGE_FUNCTION)
 #undef SELVAGE_FUNCTION_1
 #undef SELVAGE_UNARY
 #undef SELVAGE_BINARY
-#undef SELVAGE_BINARY_ON
+#undef SELVAGE_UNARY_OF
 
 // A compiler's error quotes the line of a deleted function, and so its comment.
 template <class A, detail::MixedCells<A> B>
@@ -155,21 +116,35 @@ void operator*(const A&, const B&) = delete;  // the cell types differ: convert 
 template <class A, detail::MixedCells<A> B>
 void operator/(const A&, const B&) = delete;  // the cell types differ: convert with cast<T>(value)
 
+// On arrays, `!`, `&&` and `||` test the handles, so their cells take `~`, `&` and `|`.
 [[nodiscard]] inline Value<bool> operator!(const Value<bool>& x) { return x == false; }
 
-template <detail::In<detail::Domain::bitwise> T>
-[[nodiscard]] Value<T> operator~(const Value<T>& x) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return !x;
+template <class A, class B>
+  requires detail::LogicalValues<A, B>
+[[nodiscard]] Value<bool> operator&&(const A& a, const B& b) {
+  return minimum(a, b);
+}
+
+template <class A, class B>
+  requires detail::LogicalValues<A, B>
+[[nodiscard]] Value<bool> operator||(const A& a, const B& b) {
+  return maximum(a, b);
+}
+
+template <detail::Handle X>
+  requires detail::In<typename X::value_type, detail::Domain::bitwise>
+[[nodiscard]] auto operator~(const X& x) {
+  if constexpr (std::is_same_v<typename X::value_type, bool>) {
+    return x == false;
   } else {
-    return x ^ static_cast<T>(-1);
+    return x ^ static_cast<typename X::value_type>(-1);
   }
 }
 
 /// Bits that leave the cell are lost. A count that is negative, or at least the cell's width, gives 0.
 template <class A, class B>
   requires detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::shift_left>
-[[nodiscard]] Value<detail::CellOf<A, B>> operator<<(const A& a, const B& count) {
+[[nodiscard]] detail::Like<detail::HandleOf<A, B>> operator<<(const A& a, const B& count) {
   return detail::binary<detail::Operator::shift_left>(a, detail::shift_count<detail::CellOf<A, B>>(count),
                                                       false);
 }
@@ -177,16 +152,22 @@ template <class A, class B>
 /// A signed cell keeps its sign. A count that is negative, or at least the cell's width, gives 0 or -1.
 template <class A, class B>
   requires detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::shift_right>
-[[nodiscard]] Value<detail::CellOf<A, B>> operator>>(const A& a, const B& count) {
+[[nodiscard]] detail::Like<detail::HandleOf<A, B>> operator>>(const A& a, const B& count) {
   return detail::binary<detail::Operator::shift_right>(a, detail::shift_count<detail::CellOf<A, B>>(count),
                                                        false);
 }
 
-// These give the handle a new value. The old one stays as it was.
-#define SELVAGE_ASSIGNMENT(name, plain, code)                                \
-  template <detail::TakenBy<detail::Operator::code> T, detail::Operand<T> X> \
-  Value<T>& name(Value<T>& a, const X& b) {                                  \
-    return a = plain(a, b);                                                  \
+// A value's handle gets a new value, and the old one stays as it was. An array's cells change, for all its
+// handles.
+#define SELVAGE_ASSIGNMENT(name, plain, code)                                       \
+  template <detail::TakenBy<detail::Operator::code> T, detail::Operand<Value<T>> X> \
+  Value<T>& name(Value<T>& a, const X& b) {                                         \
+    return a = plain(a, b);                                                         \
+  }                                                                                 \
+  template <detail::TakenBy<detail::Operator::code> T, detail::Operand<Array<T>> X> \
+  const Array<T>& name(const Array<T>& a, const X& b) {                             \
+    selvage::copy(plain(a, b), a);                                                  \
+    return a;                                                                       \
   }
 SELVAGE_ASSIGNMENT(operator+=, operator+, add)
 SELVAGE_ASSIGNMENT(operator-=, operator-, subtract)
@@ -204,18 +185,27 @@ SELVAGE_ASSIGNMENT(operator>>=, operator>>, shift_right)
 template <detail::TakenBy<detail::Operator::cast> U, detail::TakenBy<detail::Operator::cast> T>
   requires(detail::Complex<U> || !detail::Complex<T>)
 [[nodiscard]] Value<U> cast(const Value<T>& x) {
-  return Value<U>(detail::record_cast(x, detail::cell_type_of<U>()));
+  return detail::applied<U, Value<T>>(detail::Operator::cast, {x});
 }
 
-/// `a` where `condition` holds, and `b` elsewhere. Two scalars give a value of their common type.
-template <class A, class B>
-  requires(detail::Operands<A, B> && detail::TakenBy<detail::CellOf<A, B>, detail::Operator::select>) ||
-          (detail::In<A, detail::Domain::ordered> && detail::In<B, detail::Domain::ordered>)
-[[nodiscard]] auto select(const Value<bool>& condition, const A& a, const B& b) {
+template <detail::TakenBy<detail::Operator::cast> U, detail::TakenBy<detail::Operator::cast> T>
+  requires(detail::Complex<U> || !detail::Complex<T>)
+[[nodiscard]] Array<U> cast(const Array<T>& x) {
+  return detail::applied<U, Array<T>>(detail::Operator::cast, {x});
+}
+
+/// `a` where `condition` holds, and `b` elsewhere. Two scalars give cells of their common type.
+template <class A, class B, detail::Handle Condition>
+  requires std::same_as<typename Condition::value_type, bool> &&
+           ((detail::Operands<A, B> &&
+             detail::IsValue<Condition> == detail::IsValue<detail::HandleOf<A, B>> &&
+             detail::TakenBy<detail::CellOf<A, B>, detail::Operator::select>) ||
+            (detail::In<A, detail::Domain::ordered> && detail::In<B, detail::Domain::ordered>))
+[[nodiscard]] auto select(const Condition& condition, const A& a, const B& b) {
   const auto choose = [&]<class T>(std::type_identity<T> /*cell*/) {
-    const detail::AnyValue operands[] = {condition, detail::as_value<T>(a, condition),
-                                         detail::as_value<T>(b, condition)};
-    return Value<T>(detail::record_operator(detail::Operator::select, operands));
+    return detail::applied<T, Condition>(
+        detail::Operator::select,
+        {condition, detail::as_operand<T>(a, condition), detail::as_operand<T>(b, condition)});
   };
   if constexpr (detail::Operands<A, B>) {
     return choose(std::type_identity<detail::CellOf<A, B>>());

@@ -60,7 +60,7 @@ class Array : public detail::AnyArray {
 
   template <class U>
     requires(!std::is_same_v<U, T>)
-  explicit Array(const Array<U>&) = delete;  // a handle cannot convert cells: use cast<T> in a program
+  explicit Array(const Array<U>&) = delete;  // a handle cannot convert cells: use cast<T>(array)
 
   /// An array whose cells are unspecified until they are written. Not collective.
   [[nodiscard]] static Array uninitialized(const Grid& grid) {
@@ -87,6 +87,15 @@ template <int Axes, class T>
   detail::require_axes("view", x, Axes);
   const auto& cells = static_cast<const detail::TypedStorage<T>&>(x.storage()).cells;
   return detail::last_axes<Axes>(cells, std::make_integer_sequence<int, max_axes>());
+}
+
+/// Collective. An array with no axes, for state such as the time. Every rank holds the cell, and must give
+/// the same.
+template <detail::Cell T>
+[[nodiscard]] Array<T> scalar(MPI_Comm comm, const T& cell) {
+  auto x = Array<T>::uninitialized(Grid(comm, Shape{}));
+  detail::scatter(x, &cell, 1);
+  return x;
 }
 
 /// Collective. The array with the given row-major values, which every rank holds.

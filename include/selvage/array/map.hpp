@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 #include <selvage/array/narrowing.hpp>
-#include <selvage/array/value.hpp>
+#include <selvage/array/program.hpp>
 #include <selvage/kernels/map_kernel.hpp>
 
 namespace selvage {
@@ -56,6 +56,15 @@ PointArgument argument_kind(const Position&);
 template <class X>
 concept MapArgument = requires(const X& x) { detail::argument_kind(x); };
 
+template <class... Arguments>
+concept MixesNumbers = (MapArgument<Arguments> || ...) && (std::is_arithmetic_v<Arguments> || ...) &&
+                       ((MapArgument<Arguments> || std::is_arithmetic_v<Arguments>) && ...);
+
+template <class... Arguments>
+concept MapsArrays =
+    (IsArray<Arguments> || ...) &&
+    ((IsArray<Arguments> || std::is_arithmetic_v<Arguments> || std::same_as<Arguments, Position>) && ...);
+
 template <class X>
 using KindOf = decltype(detail::argument_kind(std::declval<const X&>()));
 
@@ -106,7 +115,7 @@ inline constexpr bool guards_windows = true;
 
 /// `function(a[i], b[i], ...)` for every cell i, as one compiled kernel. The function is copied, must be
 /// pure, and may run more than once for a cell. If it returns a `Kokkos::Array<T, N>`, the result is a
-/// `std::array` of N values. An argument with no axes goes to every cell.
+/// `std::array` of N values. The shapes of values are broadcast, as in NumPy.
 template <class Function, detail::MapArgument... Arguments>
   requires(sizeof...(Arguments) > 0 && !detail::NarrowsCells<Function, Arguments...>)
 [[nodiscard]] auto map(const Function& function, const Arguments&... arguments) {
@@ -125,11 +134,56 @@ map(const Function& function, const Arguments&... arguments) {
   return detail::map_cells<guards_windows>(function, arguments...);
 }
 
+/// The same, with C++ numbers among the arguments. Each goes to every cell, with its own type.
 template <class Function, class... Arguments>
-  requires(detail::MapArgument<Arguments> || ...) &&
-              ((std::derived_from<Arguments, detail::AnyArray> || std::is_arithmetic_v<Arguments>) || ...)
-void map(const Function&,
-         const Arguments&...) = delete;  // give program.input(array), and capture numbers
+  requires detail::MixesNumbers<Arguments...>
+[[nodiscard]] auto map(const Function& function, const Arguments&... arguments) {
+  detail::AnyValue beside;
+  const auto note = [&]<class X>(const X& argument) {
+    if constexpr (detail::MapArgument<X>) beside = detail::value_of(argument);
+  };
+  (note(arguments), ...);
+  const auto recorded = [&]<class X>(const X& argument) {
+    if constexpr (detail::MapArgument<X>) {
+      return argument;
+    } else {
+      return Value<X>(detail::as_operand<X>(argument, beside));
+    }
+  };
+  // Braces fix the order in which the numbers are recorded.
+  return std::apply([&](const auto&... values) { return selvage::map(function, values...); },
+                    std::tuple<decltype(recorded(arguments))...>{recorded(arguments)...});
+}
+
+/// Collective. The same on arrays, at once, into new ones. Each call is planned anew, so a loop is faster as
+/// a `Program`.
+template <class Function, class... Arguments>
+  requires detail::MapsArrays<Arguments...>
+[[nodiscard]] auto map(const Function& function, const Arguments&... arguments) {
+  Program program;
+  const auto recorded = [&]<class X>(const X& argument) {
+    if constexpr (detail::IsArray<X>) {
+      return program.input(argument);
+    } else {
+      return argument;
+    }
+  };
+  const auto values = std::apply([&](const auto&... given) { return selvage::map(function, given...); },
+                                 std::tuple<decltype(recorded(arguments))...>{recorded(arguments)...});
+  const auto results = [&] {
+    if constexpr (detail::IsValue<decltype(values)>) {
+      return program.output(values);
+    } else {
+      return std::apply([&](const auto&... value) { return std::array{program.output(value)...}; }, values);
+    }
+  }();
+  program.compile({.kernels = Kernels::interpreted}).run();
+  return results;
+}
+
+template <class Function, class... Arguments>
+  requires(detail::IsArray<Arguments> || ...) && (!detail::MapsArrays<Arguments...>)
+void map(const Function&, const Arguments&...) = delete;  // give program.input(array) beside values
 
 }  // inline namespace
 

@@ -5,13 +5,14 @@
 #include <selvage/exchange/field.hpp>
 #include <selvage/geometry/boundary.hpp>
 #include <selvage/geometry/range.hpp>
+#include <selvage/geometry/stencil.hpp>
 #include <selvage/planner/operator.hpp>
 #include <span>
 #include <vector>
 
 namespace selvage::detail {
 
-/// The arguments of an operation on one array or value. Each kind reads the members that its function takes.
+/// The arguments of an operation on arrays or values. Each kind reads the members that its function takes.
 struct Movement {
   enum class Kind {
     copy,
@@ -27,7 +28,15 @@ struct Movement {
     squeeze,
     broadcast,
     reduce_axis,
-    reduce_all
+    reduce_all,
+    pad,
+    flip,
+    concatenate,
+    stack,
+    take,
+    add_at,
+    slice_at,
+    apply
   };
 
   Kind kind = Kind::copy;
@@ -44,6 +53,16 @@ struct Movement {
   const Shape* numbers = nullptr;  ///< a shape or a permutation
   const Grid* grid = nullptr;
   Operator code = Operator::add;
+  const Widths* widths = nullptr;
+  const std::vector<Point>* points = nullptr;
+
+  /// Two operands are given in the order in which they were written, and used in the other.
+  bool swapped = false;
+
+  /// The cell type of an operator's result, and how to allocate an array of it.
+  CellType type = {};
+  Allocator allocator = nullptr;
+
   const char* call = nullptr;  ///< the name for errors, if it is not that of the kind
 };
 
@@ -65,17 +84,17 @@ class ArrayList {
   const AnyArray& (*at_)(const void*, std::size_t);
 };
 
-/// Collective. Runs the operation, in one exchange, into new arrays.
-[[nodiscard]] std::vector<AnyArray> run(const Movement& movement, const AnyArray& x);
+/// Collective. Runs the operation into new arrays.
+[[nodiscard]] std::vector<AnyArray> perform(const Movement& movement, std::span<const AnyArray> operands);
+
+/// An array with no axes, on the communicator of `beside`.
+[[nodiscard]] AnyArray scalar_beside(const AnyArray& beside, CellType type, const void* cell);
 
 /// Collective. Runs it into existing arrays on any grids. A repeated call allocates nothing.
 void run(const Movement& movement, const AnyArray& x, ArrayList results);
 
 /// Collective. The same, between the owned cells of fields.
 void run(const Movement& movement, const Field& x, std::span<const Field> results);
-
-/// Collective.
-[[nodiscard]] AnyArray run_update_slice(const AnyArray& x, const AnyArray& part, const Ranges& ranges);
 
 /// Collective. Copies the owned cells of `field` to `array`, or the reverse.
 void run_copy(const Field& field, const AnyArray& array, bool to_array);

@@ -1,12 +1,11 @@
-// The movements, which move cells bit for bit. On an Array each runs at once, is collective, and makes at
-// most one exchange. On a Value it is recorded.
+// The movements, which move cells bit for bit. On an Array each runs at once, and is collective. On a Value
+// it is recorded.
 //
 // A result lies on the grid of the first operand. The forms that take their results as a last argument write
 // into existing arrays of the right shape, on any grids, and allocate nothing when they are repeated.
 #pragma once
 
-#include <selvage/array/any_value.hpp>
-#include <selvage/array/array.hpp>
+#include <selvage/array/handles.hpp>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -14,30 +13,22 @@
 
 namespace selvage {
 
-template <class T>
-class Value;
-
 namespace detail {
 
 template <class T>
 using Results = std::type_identity_t<std::span<const Array<T>>>;
 
-/// Runs a movement on an array, or records one on a value.
-inline std::vector<AnyArray> perform(const Movement& movement, const AnyArray& x) { return run(movement, x); }
-inline std::vector<AnyValue> perform(const Movement& movement, const AnyValue& x) {
-  return record(movement, x);
-}
-
 template <class X>
 std::vector<X> run_all(const Movement& movement, const X& x) {
   std::vector<X> results;
-  for (auto& result : perform(movement, x)) results.emplace_back(std::move(result));
+  for (auto& result : perform(movement, std::span(static_cast<const Untyped<X>*>(&x), 1)))
+    results.emplace_back(std::move(result));
   return results;
 }
 
 template <class X>
 X run_one(const Movement& movement, const X& x) {
-  return X(std::move(perform(movement, x).front()));
+  return performed<X>(movement, {x});
 }
 
 template <class X>
@@ -131,22 +122,71 @@ SELVAGE_MOVEMENT(squeeze, (.axis = axis), Index axis)
 /// `x` on `grid`, repeated along the grid's first axes and along its own axes of one cell.
 SELVAGE_MOVEMENT(broadcast, (.grid = &grid), const Grid& grid)
 
-#define SELVAGE_OTHER_MOVEMENTS(X, update)                                                 \
-  template <class T>                                                                       \
-  [[nodiscard]] X<T> transpose(const X<T>& x) {                                            \
-    return detail::run_one({.kind = detail::Movement::Kind::transpose}, x);                \
-  }                                                                                        \
-  template <class T>                                                                       \
-  [[nodiscard]] X<T> update_slice(const X<T>& x, const X<T>& part, const Ranges& ranges) { \
-    return X<T>(detail::update(x, part, ranges));                                          \
+/// `x` with the order of its cells along `axis` reversed.
+SELVAGE_MOVEMENT(flip, (.axis = axis), Index axis)
+
+/// `x` with that many more cells on each side of each axis, which `boundary` gives, as in `numpy.pad`.
+SELVAGE_MOVEMENT(pad, (.boundaries = &boundary, .widths = &widths), const Widths& widths,
+                 const Boundaries& boundary)
+
+/// The cells of `x` at `points`, along one axis. Every rank must give the same points.
+SELVAGE_MOVEMENT(take, (.points = &points), const std::vector<Point>& points)
+
+#define SELVAGE_OTHER_MOVEMENTS(X)                                                                    \
+  template <class T>                                                                                  \
+  [[nodiscard]] X<T> transpose(const X<T>& x) {                                                       \
+    return detail::run_one({.kind = detail::Movement::Kind::transpose}, x);                           \
+  }                                                                                                   \
+  template <class T>                                                                                  \
+  [[nodiscard]] X<T> update_slice(const X<T>& x, const X<T>& part, const Ranges& ranges) {            \
+    return detail::performed<X<T>>({.kind = detail::Movement::Kind::update_slice, .ranges = &ranges}, \
+                                   {x, part});                                                        \
+  }                                                                                                   \
+  template <class T, detail::ScalarFor<T> Scalar>                                                     \
+  [[nodiscard]] X<T> update_slice(const X<T>& x, const Scalar& part, const Ranges& ranges) {          \
+    return detail::performed<X<T>>({.kind = detail::Movement::Kind::update_slice, .ranges = &ranges}, \
+                                   {x, detail::as_operand<T>(part, x)});                              \
   }
 
 /// `transpose(x)` reverses the axes. `update_slice(x, part, ranges)` is a copy of `x` with `x[ranges] =
-/// part`.
-SELVAGE_OTHER_MOVEMENTS(Array, run_update_slice)
-SELVAGE_OTHER_MOVEMENTS(Value, record_update_slice)
+/// part`. The part is broadcast to the ranges, and may be a C++ scalar.
+SELVAGE_OTHER_MOVEMENTS(Array)
+SELVAGE_OTHER_MOVEMENTS(Value)
+
+#define SELVAGE_JOIN(name)                                                                                  \
+  template <detail::Handle X>                                                                               \
+  [[nodiscard]] auto name(const std::vector<X>& parts, Index axis = 0) {                                    \
+    return detail::performed<detail::Like<X>>(SELVAGE_ARGUMENTS(name, (.axis = axis)),                      \
+                                              std::vector<detail::Untyped<X>>(parts.begin(), parts.end())); \
+  }                                                                                                         \
+  template <detail::Handle X>                                                                               \
+  [[nodiscard]] auto name(std::initializer_list<X> parts, Index axis = 0) {                                 \
+    return selvage::name(std::vector<X>(parts), axis);                                                      \
+  }
+
+/// The parts one after another along `axis`. They have equal extents on the other axes.
+SELVAGE_JOIN(concatenate)
+
+/// The parts, which have one shape, along a new axis, which is `axis` of the result.
+SELVAGE_JOIN(stack)
+
+/// A copy of `x` with `values[p]` added at `points[p]`, in the order of the list, which may repeat a point.
+/// `values` has one axis, or is one number for all points. Every rank must give the same points.
+template <detail::Handle X, class Values>
+  requires detail::Operands<X, Values> && detail::TakenBy<typename X::value_type, detail::Operator::add>
+[[nodiscard]] auto add_at(const X& x, const std::vector<Point>& points, const Values& values) {
+  return detail::performed<detail::Like<X>>(SELVAGE_ARGUMENTS(add_at, (.points = &points)),
+                                            {x, detail::as_operand<typename X::value_type>(values, x)});
+}
+
+/// `x` at index `i` of `axis`, without that axis. `i` has no axes, and is clamped to the axis.
+template <class T>
+[[nodiscard]] Value<T> slice_at(const Value<T>& x, Index axis, const Value<Index>& i) {
+  return detail::performed<Value<T>>(SELVAGE_ARGUMENTS(slice_at, (.axis = axis)), {x, i});
+}
 
 // NOLINTEND(bugprone-macro-parentheses)
+#undef SELVAGE_JOIN
 #undef SELVAGE_OTHER_MOVEMENTS
 #undef SELVAGE_MULTI_OP
 #undef SELVAGE_MOVEMENT_INTO

@@ -9,6 +9,7 @@ namespace selvage {
 
 namespace detail {
 
+class AnyArray;
 struct PlanState;
 
 /// Defined with Kokkos's spaces, so that this header needs none of Kokkos.
@@ -16,6 +17,15 @@ template <class Space>
 struct Instance;
 
 }  // namespace detail
+
+template <class T>
+class Array;
+
+/// How `Plan::run_until` goes.
+struct UntilOptions {
+  Index every = 1;          ///< the steps between two looks
+  Index at_most = 1000000;  ///< it stops after so many steps, done or not
+};
 
 /// A compiled program. It is a shared handle, and keeps the program's arrays alive.
 class Plan {
@@ -34,6 +44,13 @@ class Plan {
     requires std::same_as<Space, typename Space::execution_space>
   void run(const Space& space, Index steps = 1) const {
     run_on(detail::Instance<Space>::of(space), steps);
+  }
+
+  /// Collective. Runs `every` steps at a time until `done` is true after them, and returns how many it ran.
+  /// `done` is an output of the program with no axes. Hoisted work is done once.
+  template <std::same_as<bool> T>
+  Index run_until(const Array<T>& done, const UntilOptions& options = {}) const {
+    return run_until_done(done, options);
   }
 
   /// What this rank sends in `run(steps)`. Not collective.
@@ -58,6 +75,7 @@ class Plan {
  private:
   [[nodiscard]] detail::PlanState& state() const;
   void run_on(const void* instance, Index steps) const;
+  Index run_until_done(const detail::AnyArray& done, const UntilOptions& options) const;
 
   std::shared_ptr<detail::PlanState> state_;
 };

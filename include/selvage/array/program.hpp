@@ -68,6 +68,13 @@ class Program {
     return array;
   }
 
+  /// In every step, `series[step()] = value`. The series has one more axis than the value, and its other rows
+  /// keep their cells. A run that would pass its end throws before it starts.
+  template <class T>
+  void record(const Array<T>& series, const Value<T>& value) {
+    add_record(series, value);
+  }
+
   /// `cell` everywhere.
   template <detail::Cell T>
   [[nodiscard]] Value<T> full(const Grid& grid, const T& cell) {
@@ -116,6 +123,7 @@ class Program {
   detail::AnyValue add_input(const detail::AnyArray& array);
   detail::AnyValue add_input(const Field& field, detail::CellType type);
   void add_output(const detail::AnyArray& array, const detail::AnyValue& value);
+  void add_record(const detail::AnyArray& series, const detail::AnyValue& value);
   Grid grid_of(const detail::AnyValue& value);
   detail::AnyValue add_fill(const Grid& grid, detail::CellType type, const void* cell);
   detail::AnyValue add_constant(const Grid& grid, detail::CellType type, const void* cells,

@@ -11,27 +11,22 @@ namespace selvage {
 namespace detail {
 
 template <class X>
-concept Reducible = IsValue<X> || std::derived_from<X, AnyArray>;
-
-template <class X>
 auto reduced(Operator code, const X& x, std::optional<Index> axis = {}) {
-  using T = typename X::value_type;
-  return run_one<std::conditional_t<IsValue<X>, Value<T>, Array<T>>>(
-      {.kind = axis ? Movement::Kind::reduce_axis : Movement::Kind::reduce_all,
-       .axis = axis.value_or(0),
-       .code = code},
-      x);
+  return run_one<Like<X>>({.kind = axis ? Movement::Kind::reduce_axis : Movement::Kind::reduce_all,
+                           .axis = axis.value_or(0),
+                           .code = code},
+                          x);
 }
 
 }  // namespace detail
 
 #define SELVAGE_REDUCTION(name, code)                                            \
-  template <detail::Reducible X>                                                 \
+  template <detail::Handle X>                                                    \
     requires detail::TakenBy<typename X::value_type, detail::Operator::code>     \
   [[nodiscard]] auto name(const X& x) {                                          \
     return detail::reduced(detail::Operator::code, x);                           \
   }                                                                              \
-  template <detail::Reducible X, std::integral Axis>                             \
+  template <detail::Handle X, std::integral Axis>                                \
     requires detail::TakenBy<typename X::value_type, detail::Operator::code>     \
   [[nodiscard]] auto name(const X& x, Axis axis) {                               \
     return detail::reduced(detail::Operator::code, x, static_cast<Index>(axis)); \

@@ -5,7 +5,11 @@
 
 namespace selvage {
 
-/// The indices `start`, `start + step`, ... below `end`. `{}` is a whole axis.
+/// As the end of a range, the end of the axis. `{-3, to_end}` is the last three cells.
+inline constexpr Index to_end = INT64_MAX;
+
+/// The indices `start`, `start + step`, ... below `end`. `{}` is a whole axis. A negative bound counts from
+/// the end of the axis.
 struct Range {
   Range() = default;
 

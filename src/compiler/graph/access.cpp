@@ -33,15 +33,19 @@ bool order_matters(const Tables& tables, const AxisAccess& a, const AxisAccess& 
   return (constant(a) && !has_plain_walls(tables, b)) || (constant(b) && !has_plain_walls(tables, a));
 }
 
-bool through_shift(const Tables& tables, Access& access, const op::Shift& shift, const Shape& source) {
-  AxisAccess& along = access.along[shift.axis];
-  if (shift.amount == 0) return true;
-  if (along.crosses() && !(along.wraps() && shift.wall == WallId::periodic)) return false;
-  along.start += shift.amount;
-  along.low = along.high = shift.wall;
+/// For a shift or a pad, whose cell j along `axis` is cell `j + amount` of the source.
+bool through_walls(const Tables& tables, Access& access, int axis, Index amount, std::array<WallId, 2> walls,
+                   const Shape& own, const Shape& source) {
+  AxisAccess& along = access.along[axis];
+  const bool keeps_extent = own[axis] == source[axis];
+  if (amount == 0 && keeps_extent) return true;
+  if (along.crosses() && !(along.wraps() && keeps_extent && walls[0] == WallId::periodic)) return false;
+  along.start += amount;
+  along.low = walls[0];
+  along.high = walls[1];
   tighten(access, source);
   if (along.crosses() && along.step != 1) return false;
-  for (int a = 0; a < shift.axis; ++a) {
+  for (int a = 0; a < axis; ++a) {
     if (order_matters(tables, access.along[a], along)) return false;
   }
   return true;
@@ -142,7 +146,10 @@ std::optional<Access> Access::through(const Graph& graph, const Node& movement) 
   Point from = Point::filled(source.axes(), 0);
   bool possible = false;
   if (const auto* shift = movement.as<op::Shift>()) {
-    possible = through_shift(tables, access, *shift, source);
+    possible =
+        through_walls(tables, access, shift->axis, shift->amount, {shift->wall, shift->wall}, own, source);
+  } else if (const auto* pad = movement.as<op::Pad>()) {
+    possible = through_walls(tables, access, pad->axis, -pad->before, pad->walls, own, source);
   } else if (const auto* slice = movement.as<op::Slice>()) {
     possible = through_slice(access, *slice, source);
   } else if (movement.is<op::Reshape>()) {

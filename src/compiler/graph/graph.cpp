@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/arithmetic.hpp"
+#include "schedule/slices.hpp"
 
 namespace selvage::detail {
 
@@ -33,6 +34,12 @@ class Hasher {
   void operator()(const op::Shift& shift) { add(shift.axis, shift.amount, shift.wall); }
   void operator()(const op::Transpose& transpose) { state = digest(transpose.permutation, state); }
   void operator()(const op::Reduce& reduce) { add(reduce.code, reduce.axis, reduce.operand_grid); }
+  void operator()(const op::Pad& pad) { add(pad.axis, pad.before, pad.walls[0], pad.walls[1]); }
+  void operator()(const op::SliceAt& slice) { add(slice.axis); }
+  void operator()(const op::Partial& partial) {
+    add(partial.code, partial.sites ? partial.sites->digest : 0);
+  }
+  void operator()(const op::Scatter& scatter) { add(scatter.adds, scatter.sites->digest); }
   void operator()(const op::Apply& apply) { add(apply.code); }
   void operator()(const op::Map& map) { add(map.functor, map.results); }
   void operator()(const op::Result& result) { add(result.index); }
@@ -51,6 +58,17 @@ class Hasher {
 
 }  // namespace
 
+Decomposition Selection::of(const Decomposition& grid) const {
+  return dropped < 0 ? sliced(grid, slices) : sliced(grid, slices).without(dropped);
+}
+
+std::shared_ptr<const Sites> Sites::of(std::vector<Site> list) {
+  std::ranges::stable_sort(list, {}, [](const Site& site) { return site.cell[0]; });
+  Hasher hasher;
+  for (const Site& site : list) hasher.add(detail::digest(site.cell), site.slot, site.bundle);
+  return std::make_shared<const Sites>(Sites{std::move(list), hasher.state});
+}
+
 std::shared_ptr<const Bytes> Node::cells() const {
   if (is<op::Fill>()) return as<op::Fill>()->cell;
   return is<op::Constant>() ? as<op::Constant>()->cells : nullptr;
@@ -59,6 +77,33 @@ std::shared_ptr<const Bytes> Node::cells() const {
 StoreId Graph::borrow(CellType type, const Decomposition& grid, bool is_dense) {
   return stores.add(
       {Store::Role::borrowed, type, tables->intern(grid), "array " + std::to_string(borrowed++), is_dense});
+}
+
+StoreId Graph::add_view(StoreId parent, const Selection& selection) {
+  std::string name = stores[parent].name + "[";
+  for (int a = 0; const auto& [start, step, count] : selection.slices) {
+    name += (a > 0 ? ", " : "") + (start > 0 || a == selection.dropped ? std::to_string(start) : "");
+    if (a++ != selection.dropped) name += step > 1 ? "::" + std::to_string(step) : ":";
+  }
+  return stores.add({.role = Store::Role::view,
+                     .type = stores[parent].type,
+                     .grid = tables->intern(selection.of(grid(parent))),
+                     .name = name + "]",
+                     .is_dense = false,
+                     .parent = parent,
+                     .selection = selection});
+}
+
+StoreId Graph::owner(StoreId store) const {
+  while (stores[store].parent != StoreId::none) store = stores[store].parent;
+  return store;
+}
+
+IdVector<StoreId, bool> Graph::written_stores() const {
+  IdVector<StoreId, bool> written(stores.size());
+  for (const Output& output : outputs) written[output.store] = true;
+  for (const Record& record : records) written[record.series] = true;
+  return written;
 }
 
 std::vector<NodeId> Graph::roots(std::optional<When> when) const {
@@ -106,6 +151,7 @@ void Graph::find_state() {
   for (const NodeId id : nodes.ids()) {
     if (alive[id] && nodes[id].is<op::Input>()) is_read[nodes[id].store()] = true;
   }
+  for (const Record& record : records) is_read[record.row] = true;
   for (Output& output : outputs) output.when = is_read[output.store] ? When::each_step : When::last_step;
 }
 
@@ -134,10 +180,12 @@ std::uint64_t digest_of(const Graph& graph) {
       hasher.add_cells(node.type, tables[wall].cell);
     };
     if (node.is<op::Shift>()) add_wall(node.as<op::Shift>()->wall);
+    if (node.is<op::Pad>()) std::ranges::for_each(node.as<op::Pad>()->walls, add_wall);
     if (node.is<op::Window>()) std::ranges::for_each(node.as<op::Window>()->walls, add_wall);
   }
   for (const Output& output : graph.outputs)
     hasher.add(output.value, output.store, graph.grid(output.store).digest(0));
+  for (const Record& record : graph.records) hasher.add(record.series, graph.grid(record.series).digest(0));
   for (const Store& store : graph.stores) hasher.add(store.is_dense);
   return hasher.state;
 }
@@ -150,6 +198,12 @@ bool differ_in_unit_axes(const Shape& a, const Shape& b) {
 bool stretches_to(const Shape& from, const Shape& to) {
   return from.axes() <= to.axes() && std::equal(from.begin(), from.end(), to.end() - from.axes(),
                                                 [](Index a, Index b) { return a == 1 || a == b; });
+}
+
+bool has_plain_walls(const Tables& tables, const Node& movement) {
+  if (const auto* pad = movement.as<op::Pad>())
+    return tables.is_plain(pad->walls[0]) && tables.is_plain(pad->walls[1]);
+  return !movement.is<op::Shift>() || tables.is_plain(movement.as<op::Shift>()->wall);
 }
 
 Decomposition reduced(const Decomposition& source, int axis) {

@@ -52,8 +52,9 @@ struct Store {
     step,       ///< the number of steps that have run
     constant,   ///< holds `cells`
     kept,       ///< the plan's own, for a whole run
-    per_step,   ///< a scalar, with a cell for each step of a block
-    temporary   ///< the plan's own, within a step
+    per_step,   ///< with a copy for each step of a block
+    temporary,  ///< the plan's own, within a step
+    view        ///< cells of `parent`
   };
 
   Role role = Role::temporary;
@@ -63,6 +64,16 @@ struct Store {
   /// Whether every rank's shard is row-major with no gaps. A borrowed one may have any strides.
   bool is_dense = true;
   std::shared_ptr<const Bytes> cells = {};
+
+  /// The axes, as bits, along which all cells of a shard are equal, and are one in memory.
+  unsigned repeated = 0;
+
+  /// If above 0, it holds no cells of its grid, but each rank's partial result of this size.
+  Index partial_bytes = 0;
+
+  /// A view is a selection of its parent's cells or, if the parent is a bundle, those unpacked.
+  StoreId parent = StoreId::none;
+  Selection selection = {};
 };
 
 /// When an output is written.
@@ -74,11 +85,19 @@ struct Output {
   When when = When::last_step;
 };
 
+/// After each step, `row` is copied to that step's row of `series`. It is an output, and has a copy of the
+/// row for each block along the series' first axis.
+struct Record {
+  StoreId row;
+  StoreId series;
+};
+
 struct Graph {
   std::shared_ptr<Tables> tables = std::make_shared<Tables>();
   PerNode<Node> nodes = {};
   IdVector<StoreId, Store> stores = {};
   std::vector<Output> outputs = {};
+  std::vector<Record> records = {};
   int multi_ops = 0;
   int borrowed = 0;  ///< how many stores have that role
 
@@ -90,9 +109,18 @@ struct Graph {
   [[nodiscard]] const Shape& shape(const Node& node) const { return (*tables)[node.grid].shape(); }
 
   /// The start of a rewritten graph: all of this one but its nodes.
-  [[nodiscard]] Graph without_nodes() const { return {tables, {}, stores, outputs, multi_ops, borrowed}; }
+  [[nodiscard]] Graph without_nodes() const {
+    return {tables, {}, stores, outputs, records, multi_ops, borrowed};
+  }
   /// Adds a store for cells that the caller owns.
   StoreId borrow(CellType type, const Decomposition& grid, bool is_dense = true);
+
+  /// Adds a store for a selection of another's cells.
+  StoreId add_view(StoreId parent, const Selection& selection);
+  /// The store whose memory a store lies in. Unless it is a view, that is itself.
+  [[nodiscard]] StoreId owner(StoreId store) const;
+  /// Which stores change during a run.
+  [[nodiscard]] IdVector<StoreId, bool> written_stores() const;
 
   /// The values of the outputs that are written at that time, or of all outputs.
   [[nodiscard]] std::vector<NodeId> roots(std::optional<When> when = {}) const;
@@ -102,7 +130,8 @@ struct Graph {
   [[nodiscard]] PerNode<bool> live() const;
   /// How often each node is an operand of a live one, or an output.
   [[nodiscard]] PerNode<int> use_counts() const;
-  /// Marks the outputs whose stores are also read as state, which is written in each step.
+  /// Marks the outputs whose stores are also read as state, which is written in each step. So are the
+  /// rows of records.
   void find_state();
 };
 
@@ -117,6 +146,8 @@ struct Graph {
 [[nodiscard]] bool differ_in_unit_axes(const Shape& a, const Shape& b);
 /// Whether a value of one shape can be broadcast to the other.
 [[nodiscard]] bool stretches_to(const Shape& from, const Shape& to);
+/// Whether the cells that a movement takes from past the ends of its operand are unchanged copies of others.
+[[nodiscard]] bool has_plain_walls(const Tables& tables, const Node& movement);
 /// Where the reduction of a value on the grid `source` comes to lie. An axis of -1 stands for all.
 [[nodiscard]] Decomposition reduced(const Decomposition& source, int axis);
 

@@ -12,6 +12,17 @@ namespace selvage::detail {
 enum class StoreId : int { none = -1 };
 enum class FunctorId : int { none = -1 };
 
+/// Slices of a value, as a value of their own.
+struct Selection {
+  std::vector<Stride> slices;
+  int dropped = -1;  ///< an axis with a slice of one cell, which the selection lacks
+
+  /// The grid on which each selected cell of a value on `grid` stays on its rank.
+  [[nodiscard]] Decomposition of(const Decomposition& grid) const;
+
+  friend bool operator==(const Selection&, const Selection&) = default;
+};
+
 struct OpInfo {
   static constexpr int variadic = -1;
 
@@ -19,6 +30,22 @@ struct OpInfo {
   int operands;
   /// Each cell of a movement is one cell of its operand, or comes from a wall.
   bool is_movement = false;
+};
+
+/// One cell of a value, and the cell of a bundle that goes with it. A bundle is a list of cells that every
+/// rank holds. To the graph it is a value with no axes, and one opaque cell. A scalar is a bundle of one.
+struct Site {
+  Point cell;
+  Index slot = 0;
+  int bundle = 0;  ///< which of several
+};
+
+/// Sites in the order of their first index. Those of one cell keep the order in which they were given.
+struct Sites {
+  std::vector<Site> list;
+  std::uint64_t digest = 0;
+
+  [[nodiscard]] static std::shared_ptr<const Sites> of(std::vector<Site> list);
 };
 
 namespace op {
@@ -58,6 +85,14 @@ struct Shift {
   WallId wall;  ///< the one that it crosses
 };
 
+/// Cell j along the axis is cell `j - before` of the operand. The result may have any extent.
+struct Pad {
+  SELVAGE_OP(Pad, "pad", 1, true);
+  int axis;
+  Index before;
+  std::array<WallId, 2> walls;
+};
+
 struct Slice {
   SELVAGE_OP(Slice, "slice", 1, true);
   std::vector<Stride> slices;
@@ -91,6 +126,52 @@ struct Reduce {
   GridId operand_grid = GridId::none;  ///< where the operand must lie, if the result depends on that
 };
 
+/// The operand at the index along `axis` that the second operand gives, clamped.
+struct SliceAt {
+  SELVAGE_OP(SliceAt, "slice_at", 2);
+  int axis;
+};
+
+/// Each rank's partial result for its cells of the operand. It has the operand's shape and type, and only an
+/// `AllReduce` uses it.
+struct Partial {
+  SELVAGE_OP(Partial, "partial", 1);
+  Operator code;
+  bool exact = true;
+  /// If there are sites, the result is a bundle. It has the cells at the rank's own sites, and zero bits
+  /// elsewhere.
+  std::shared_ptr<const Sites> sites = {};
+  Index slots = 0;
+};
+
+/// The total of partial results of one kind, on every rank.
+struct AllReduce {
+  SELVAGE_OP(AllReduce, "all_reduce", OpInfo::variadic);
+};
+
+/// A bundle's cells along the last axis, repeated along any others.
+struct Unpack {
+  SELVAGE_OP(Unpack, "unpack", 1);
+};
+
+/// Its first operand, with cells of the others, which are bundles, added or written at the sites.
+struct Scatter {
+  SELVAGE_OP(Scatter, "scatter", OpInfo::variadic);
+  std::shared_ptr<const Sites> sites;
+  bool adds;
+};
+
+/// The floating sum of the operands in each cell, rounded once.
+struct Sum {
+  SELVAGE_OP(Sum, "exact_sum", OpInfo::variadic);
+};
+
+/// The value whose cells at each selection are one operand. The selections cover it.
+struct Interleave {
+  SELVAGE_OP(Interleave, "interleave", OpInfo::variadic);
+  std::vector<Selection> selections;
+};
+
 struct Apply {
   SELVAGE_OP(Apply, "apply", OpInfo::variadic);
   Operator code;
@@ -113,6 +194,7 @@ struct Map {
   SELVAGE_OP(Map, "map", OpInfo::variadic);
   FunctorId functor;
   int results;
+  int only_axis = -1;  ///< if it depends on the position along just one
 };
 
 struct Result {
@@ -124,9 +206,10 @@ struct Result {
 
 }  // namespace op
 
-using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Slice,
-                        op::Transpose, op::Reshape, op::Broadcast, op::Update, op::Reduce, op::Apply,
-                        op::Window, op::Position, op::Map, op::Result>;
+using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Pad, op::Slice,
+                        op::Transpose, op::Reshape, op::Broadcast, op::Update, op::Reduce, op::SliceAt,
+                        op::Partial, op::AllReduce, op::Unpack, op::Scatter, op::Sum, op::Interleave,
+                        op::Apply, op::Window, op::Position, op::Map, op::Result>;
 
 [[nodiscard]] inline OpInfo info_of(const Op& op) {
   return std::visit([](const auto& some) { return some.info; }, op);

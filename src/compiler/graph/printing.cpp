@@ -39,6 +39,22 @@ struct OpPrinter {
   std::string operator()(const op::Update& update) const {
     return fmt::format("update_slice({}, [{}])", in, slices_text(update.slices));
   }
+  std::string operator()(const op::Pad& pad) const {
+    const TypedWall& wall = (*graph.tables)[pad.walls[pad.before > 0 ? 0 : 1]];
+    return fmt::format("pad({}, {}, {} before, {})", in, pad.axis, pad.before,
+                       wall_text({wall.kind, wall.negated}));
+  }
+  std::string operator()(const op::SliceAt& slice) const {
+    return fmt::format("slice_at({}) along axis {}", in, slice.axis);
+  }
+  std::string operator()(const op::Partial& partial) const {
+    return partial.sites ? fmt::format("own cells of {} at {} points", in, partial.sites->list.size())
+                         : fmt::format("partial {}({})", reduction_name(partial.code), in);
+  }
+  std::string operator()(const op::Scatter& scatter) const {
+    return fmt::format("{}({}) at {} points", scatter.adds ? "add_at" : "set_at", in,
+                       scatter.sites->list.size());
+  }
   std::string operator()(const op::Window& window) const {
     return fmt::format("neighbors({}, {})", in, box_text(hull(window.footprint)));
   }
@@ -100,8 +116,10 @@ std::string operand_text(const Graph& graph, NodeId id) {
 
 std::string node_text(const Graph& graph, const Node& node) {
   OpPrinter printer{graph, node, {}};
-  for (const NodeId operand : node.operands)
+  constexpr std::size_t most_operands = 32;
+  for (const NodeId operand : node.operands | std::views::take(most_operands))
     printer.in += (printer.in.empty() ? "" : ", ") + operand_text(graph, operand);
+  if (node.operands.size() > most_operands) printer.in += ", ...";
   std::string text = std::visit(printer, node.op);
   if (node.is_in_multi_op())
     text += fmt::format(" in multi_{} {}", node.is<op::Shift>() ? "rotate" : "slice",
@@ -134,6 +152,9 @@ std::vector<std::string> lines_of(const Graph& graph) {
     lines.push_back(fmt::format("{} <- {}, {}", graph.stores[output.store].name,
                                 operand_text(graph, output.value), when_text(output.when)));
   }
+  for (const Record& record : graph.records)
+    lines.push_back(
+        fmt::format("{}[step()] <- {}", graph.stores[record.series].name, graph.stores[record.row].name));
   return lines;
 }
 

@@ -57,17 +57,43 @@ WallId Recorder::typed(const Wall& wall, CellType type) {
   return tables_.intern(TypedWall{wall.kind, wall.negated, cell});
 }
 
-GridId Recorder::common_grid(const std::vector<NodeId>& operands) const {
-  NodeId first = operands.front();
+NodeId Recorder::stretched(NodeId x, const Decomposition& grid) {
+  return graph_.shape(x) == grid.shape() ? x : add(op::Broadcast{}, x, grid);
+}
+
+GridId Recorder::broadcast_together(std::vector<NodeId>& operands) {
+  Shape shape;
   for (const NodeId operand : operands) {
-    if (graph_.shape(operand).empty()) continue;
-    if (graph_.shape(first).empty()) first = operand;
-    if (graph_.shape(operand) != graph_.shape(first)) {
-      fail("{}: one operand is {} and another is {}; they need equal shapes, so slice or broadcast one",
-           call_, shape_text(graph_.shape(first)), shape_text(graph_.shape(operand)));
+    const Shape& own = graph_.shape(operand);
+    Shape both = own.axes() > shape.axes() ? own : shape;
+    for (int back = 1; back <= std::min(own.axes(), shape.axes()); ++back) {
+      const Index extent = shape[shape.axes() - back];
+      both[both.axes() - back] = extent != 1 ? extent : own[own.axes() - back];
     }
+    if (!stretches_to(own, both)) {
+      fail(
+          "{}: one operand is {} and another is {}; counted from the last, their axes must be equally long, "
+          "or 1",
+          call_, shape_text(shape), shape_text(own));
+    }
+    shape = both;
   }
-  return graph_[first].grid;
+  require_shape(call_, shape);
+  for (const NodeId operand : operands) {
+    if (!graph_[operand].is<op::Window, op::Position>() || graph_.shape(operand) == shape) continue;
+    fail("{}: the {} is on a {} grid, but the operands make {}; give it the grid of that shape", call_,
+         graph_[operand].is<op::Window>() ? "value given to neighbors" : "position",
+         shape_text(graph_.shape(operand)), shape_text(shape));
+  }
+  const auto whole =
+      std::ranges::find(operands, shape, [&](NodeId operand) { return graph_.shape(operand); });
+  const GridId grid = whole != operands.end()
+                          ? graph_[*whole].grid
+                          : tables_.intern(Decomposition::choose(graph_.grid(operands.front()).ranks(), shape,
+                                                                 {}, tables_.nodes));
+  for (NodeId& operand : operands)
+    operand = graph_.shape(operand).empty() ? operand : stretched(operand, tables_[grid]);
+  return grid;
 }
 
 NodeId Recorder::input(StoreId store) {
@@ -138,10 +164,13 @@ std::vector<NodeId> Recorder::multi_slice(NodeId x, const Ranges& ranges, Index 
 
 NodeId Recorder::update_slice(NodeId x, NodeId part, const Ranges& ranges) {
   const std::vector<Stride> slices = checked_slices(call_, graph_.shape(x), ranges);
-  if (shape_of(slices) != graph_.shape(part)) {
-    fail("{}: the ranges select {} cells, but the part is {}; the two shapes must be equal", call_,
-         shape_text(shape_of(slices)), shape_text(graph_.shape(part)));
+  if (!stretches_to(graph_.shape(part), shape_of(slices))) {
+    fail(
+        "{}: the ranges select {} cells, but the part is {}; counted from the last, each of its axes must be "
+        "as long, or 1",
+        call_, shape_text(shape_of(slices)), shape_text(graph_.shape(part)));
   }
+  part = stretched(part, sliced(graph_.grid(x), slices));
   return add({op::Update{slices}, graph_[x].type, graph_[x].grid, {x, part}});
 }
 
@@ -223,7 +252,7 @@ NodeId Recorder::reduce(Operator code, NodeId x, std::optional<Index> axis) {
 }
 
 NodeId Recorder::apply(Operator code, std::vector<NodeId> operands, bool swapped) {
-  const GridId grid = common_grid(operands);
+  const GridId grid = broadcast_together(operands);
   const CellType type = is_comparison(code) ? cell_type_of<bool>() : graph_[operands.back()].type;
   if (swapped) std::swap(operands[0], operands[1]);
   return add({op::Apply{code}, type, grid, std::move(operands)});
@@ -273,18 +302,18 @@ NodeId Recorder::neighbor(NodeId window, std::span<const Index> offset) {
 }
 
 std::vector<NodeId> Recorder::map(FunctorId functor, CellType type, int results,
-                                  const std::vector<NodeId>& arguments) {
-  const GridId grid = common_grid(arguments);
-  for (const NodeId argument : arguments) {
-    if (graph_[argument].is<op::Position>() && graph_.shape(argument) != tables_[grid].shape()) {
-      fail("{}: the position is on a grid with no axes, but another operand is {}; give the grid of that one",
-           call_, shape_text(tables_[grid].shape()));
-    }
-  }
+                                  std::vector<NodeId> arguments) {
+  const GridId grid = broadcast_together(arguments);
   const NodeId call = add({op::Map{functor, results}, type, grid, arguments});
   std::vector<NodeId> values(results);
   for (int i = 0; i < results; ++i) values[i] = add({op::Result{i}, type, grid, {call}});
   return values;
+}
+
+NodeId Recorder::index(FunctorId functor, const Decomposition& grid, int axis) {
+  const NodeId at = position(grid);
+  const NodeId call = add({op::Map{functor, 1, axis}, cell_type_of<Index>(), graph_[at].grid, {at}});
+  return add({op::Result{0}, cell_type_of<Index>(), graph_[at].grid, {call}});
 }
 
 void Recorder::output(StoreId store, NodeId value) {

@@ -30,6 +30,13 @@ class Recorder {
   NodeId expand_dims(NodeId x, Index axis);
   NodeId squeeze(NodeId x, Index axis);
   NodeId broadcast(NodeId x, const Decomposition& grid);
+  NodeId flip(NodeId x, Index axis);
+  NodeId pad(NodeId x, const Widths& widths, const Boundaries& boundaries);
+  NodeId concatenate(const std::vector<NodeId>& parts, Index axis);
+  NodeId stack(const std::vector<NodeId>& parts, Index axis);
+  NodeId take(NodeId x, const std::vector<Point>& points);
+  NodeId add_at(NodeId x, const std::vector<Point>& points, NodeId values);
+  NodeId slice_at(NodeId x, Index axis, NodeId index);
   NodeId reduce(Operator code, NodeId x, std::optional<Index> axis);
 
   /// With `swapped`, two operands are used in the other order. The first as given still sets the grid.
@@ -38,21 +45,32 @@ class Recorder {
   NodeId window(NodeId x, const Stencil& stencil, const Boundaries& boundaries);
   /// The shifts that read `window` at one offset.
   [[nodiscard]] NodeId neighbor(NodeId window, std::span<const Index> offset);
-  std::vector<NodeId> map(FunctorId functor, CellType type, int results,
-                          const std::vector<NodeId>& arguments);
+  std::vector<NodeId> map(FunctorId functor, CellType type, int results, std::vector<NodeId> arguments);
+  /// `functor` gives a position's index along `axis`.
+  NodeId index(FunctorId functor, const Decomposition& grid, int axis);
   void output(StoreId store, NodeId value);
+  void record(StoreId series, NodeId value);
 
  private:
   NodeId add(Node node);
   /// Adds an operation on `x` alone that keeps its cell type.
   NodeId add(Op op, NodeId x, const Decomposition& grid);
   [[nodiscard]] WallId typed(const Wall& wall, CellType type);
-  [[nodiscard]] GridId common_grid(const std::vector<NodeId>& operands) const;
+  /// Broadcasts the operands that have axes to one shape, and returns the grid of their result.
+  GridId broadcast_together(std::vector<NodeId>& operands);
+  /// `x` itself if it has the grid's shape.
+  NodeId stretched(NodeId x, const Decomposition& grid);
+  [[nodiscard]] std::vector<Site> checked_sites(NodeId x, const std::vector<Point>& points) const;
+  /// The bundle of the cells of `x` at the sites.
+  NodeId bundle(NodeId x, std::vector<Site> sites);
 
   Graph& graph_;
   Tables& tables_;
   const char* call_;
 };
+
+/// The most points of one `take` or `add_at`. Every rank holds them all, and a cell for each.
+inline constexpr Index max_points = Index{1} << 22;
 
 /// The shift by the least amount that has the same effect on an axis of that extent.
 [[nodiscard]] op::Shift least_shift(const Tables& tables, op::Shift shift, Index extent);

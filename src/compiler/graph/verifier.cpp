@@ -20,35 +20,55 @@ bool has_right_shape(const Graph& graph, const Node& node) {
     return graph.shape(operand).empty() || graph.shape(operand) == shape;
   };
   return std::visit(
-      Overloaded{[&](const op::Slice& slice) { return shape == shape_of(slice.slices); },
-                 [&](const op::Reshape&) { return product(shape) == product(first); },
-                 [&](const op::Broadcast&) { return stretches_to(first, shape); },
-                 [&](const op::Update& update) {
-                   return shape == first && graph.shape(node.operands[1]) == shape_of(update.slices);
-                 },
-                 [&](const op::Transpose& transpose) {
-                   return std::ranges::equal(shape, transpose.permutation, {}, {},
-                                             [&](Index axis) { return first[axis]; });
-                 },
-                 [&](const op::Reduce& reduce) {
-                   return shape == (reduce.spread
-                                        ? first
-                                        : reduced(graph.grid(node.operands.front()), reduce.axis).shape());
-                 },
-                 [&](const auto&) { return std::ranges::all_of(node.operands, fits); }},
+      Overloaded{
+          [&](const op::Slice& slice) { return shape == shape_of(slice.slices); },
+          [&](const op::Pad& pad) {
+            Shape kept = shape;
+            kept[pad.axis] = first[pad.axis];
+            return kept == first;
+          },
+          [&](const op::SliceAt& slice) {
+            return shape == reduced(graph.grid(node.operands.front()), slice.axis).shape() &&
+                   graph.shape(node.operands[1]).empty();
+          },
+          [&](const op::AllReduce&) { return shape.empty(); },
+          [&](const op::Unpack&) {
+            return first.empty() && !shape.empty() &&
+                   graph[node.operands.front()].type.size == shape[shape.axes() - 1] * node.type.size;
+          },
+          [&](const op::Interleave& interleave) {
+            return std::ranges::equal(
+                node.operands, interleave.selections, {}, [&](NodeId part) { return graph.shape(part); },
+                [&](const Selection& selection) { return selection.of((*graph.tables)[node.grid]).shape(); });
+          },
+          [&](const op::Reshape&) { return product(shape) == product(first); },
+          [&](const op::Broadcast&) { return stretches_to(first, shape); },
+          [&](const op::Update& update) {
+            return shape == first && graph.shape(node.operands[1]) == shape_of(update.slices);
+          },
+          [&](const op::Transpose& transpose) {
+            return std::ranges::equal(shape, transpose.permutation, {}, {},
+                                      [&](Index axis) { return first[axis]; });
+          },
+          [&](const op::Reduce& reduce) {
+            return shape ==
+                   (reduce.spread ? first : reduced(graph.grid(node.operands.front()), reduce.axis).shape());
+          },
+          [&](const auto&) { return std::ranges::all_of(node.operands, fits); }},
       node.op);
 }
 
-/// Windows and positions are for maps alone, and maps for their results alone.
+/// Windows and positions are for maps alone, maps for their results, and partial results for all-reduces.
 bool may_use(const Node& user, const Node& operand) {
   return user.is<op::Result>() == operand.is<op::Map>() &&
+         user.is<op::AllReduce>() == operand.is<op::Partial>() &&
          (user.is<op::Map>() || !operand.is<op::Window, op::Position>());
 }
 
 }  // namespace
 
 void require_types(const char* call, const Graph& graph, const Node& node) {
-  if (node.is<op::Map>() || node.operands.empty()) return;
+  if (node.is<op::Map, op::AllReduce, op::Unpack>() || node.operands.empty()) return;
   const op::Apply* apply = node.as<op::Apply>();
   const op::Reduce* reduce = node.as<op::Reduce>();
   std::span<const NodeId> operands = node.operands;
@@ -57,6 +77,7 @@ void require_types(const char* call, const Graph& graph, const Node& node) {
       fail("{}: the condition holds {}; it must hold bool", call, to_string(graph[operands.front()].type));
     operands = operands.subspan(1);
   }
+  if (node.is<op::Scatter, op::SliceAt>()) operands = operands.first(1);
   const CellType type = graph[operands.front()].type;
   for (const NodeId operand : operands) {
     if (graph[operand].type == type) continue;

@@ -1,11 +1,13 @@
 #include "compiler/lower/blocking.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/arithmetic.hpp"
 #include "base/text.hpp"
 #include "base/thresholds.hpp"
+#include "compiler/graph/printing.hpp"
 #include "compiler/graph/verifier.hpp"
 #include "compiler/lower/rounds.hpp"
 
@@ -24,14 +26,12 @@ constexpr const char* not_one_sweep =
     "away";
 
 /// Why a procedure cannot be part of a block, or null.
-const char* obstacle_in(const Graph& graph, const Procedure& procedure) {
+const char* obstacle_in(const Procedure& procedure) {
   for (const Round& round : procedure) {
-    if (!round.reductions.empty()) return "each step has a reduction";
+    if (!round.reductions.empty()) return "a field depends on a reduction or on slice_at in each step";
     for (const Fetch& fetch : round.exchanges | std::views::join) {
-      if (std::ranges::any_of(fetch.moves, [&](const Move& move) {
-            return graph.grid(move.target).axes() + graph.grid(fetch.source).axes() > 0;
-          }))
-        return "each step stores a transpose, a slice with steps or another movement that is no stencil";
+      if (!fetch.moves.empty())
+        return "each step stores a transpose, a reshape or another movement that is no stencil";
     }
   }
   return nullptr;
@@ -41,16 +41,33 @@ const char* obstacle_in(const Graph& graph, const Procedure& procedure) {
 const char* excess_in(const Sweep& sweep) {
   double images = 1;
   for (int a = 0; a < sweep.levels.front().around.axes(); ++a) {
-    Index extent = max_cells;
     for (const Level& level : sweep.levels) {
-      extent = std::min(extent, std::max<Index>(level.value->shape[a], 1));
-      if (level.is_loaded() &&
-          std::max(-level.around.lo[a], level.around.hi[a] - 1) > thresholds.near_cells * sweep.count)
+      // Only state has a place in the sweep that its loads can be far from.
+      const Root* root = level.is_loaded() ? sweep.body->root_of(level.value->store) : nullptr;
+      const Index middle =
+          root != nullptr ? -root->origin[a] : std::midpoint(level.around.lo[a], level.around.hi[a] - 1);
+      if (level.is_loaded() && std::max(middle - level.around.lo[a], level.around.hi[a] - 1 - middle) >
+                                   thresholds.near_cells * sweep.count)
         return "a step reads cells that lie far away";
     }
+    const Index extent = std::max<Index>(sweep.body->shape[a], 1);
     images *= 1 + static_cast<double>(sweep.margin(a)) / static_cast<double>(extent);
   }
   return images > most_images ? "the halo would hold thousands of images of the array" : nullptr;
+}
+
+/// Whether the copies of the `per_step` stores stay within a quarter of the caller's arrays.
+bool has_room_for(const Graph& graph, Index steps) {
+  auto room = static_cast<double>(thresholds.small_kept_bytes + thresholds.small_partial_bytes);
+  for (const Store& store : graph.stores) {
+    const double bytes = store.partial_bytes > 0
+                             ? static_cast<double>(store.partial_bytes)
+                             : static_cast<double>((*graph.tables)[store.grid].largest_shard()) *
+                                   static_cast<double>(store.type.size);
+    if (store.role == Store::Role::borrowed) room += bytes / 4;
+    if (store.role == Store::Role::per_step) room -= bytes * static_cast<double>(steps + 1);
+  }
+  return room >= 0;
 }
 
 /// Adds the boundaries with which a body loads its state. False if they conflict, or if none is new.
@@ -70,12 +87,15 @@ bool add_state_boundaries(const SweepBody& body, StateBoundaries& known) {
 class RepeatableStep {
  public:
   RepeatableStep(LoweringState& state, Rules rules) : state_(state) {
-    const Graph& graph = state.graph;
-    std::vector<Output> arrays;
-    std::vector<Output> axisless;
-    for (const Output& output : graph.outputs) {
-      if (output.when == When::each_step)
-        (graph.shape(output.value).empty() ? axisless : arrays).push_back(output);
+    Graph& graph = state.graph;
+    obstacle = state.parts.obstacle;
+    if (obstacle != nullptr) return;
+    std::vector<Output> arrays = state.parts.fields;
+    for (const NodeId tap : state.parts.taps) {
+      const Node& node = graph[tap];
+      Store store{Store::Role::per_step, node.type, node.grid, name_of(tap)};
+      if (node.is<op::Partial>()) store.partial_bytes = reduction_of(node).partial_bytes();
+      arrays.push_back({tap, state.taps[tap] = graph.stores.add(store), When::each_step});
     }
     // The boundaries that one field is given may ask for more of the fields that it reads.
     StateBoundaries next_step;
@@ -87,13 +107,15 @@ class RepeatableStep {
       sweep = main_sweep(*graph.tables, step_);
     } while (sweep != nullptr && !sweep->body->can_repeat() && add_state_boundaries(*sweep->body, next_step));
 
-    for (const auto& [value, store] : state.per_step) axisless.push_back({value, store});
-
-    scalars = lower(state, rules, axisless, Purpose::step);
-    obstacle = obstacle_in(graph, scalars);
-    if (obstacle == nullptr) obstacle = obstacle_in(graph, step_);
+    obstacle = obstacle_in(step_);
     if (obstacle == nullptr && (sweep == nullptr || step_.size() > 1 || !sweep->body->can_repeat()))
       obstacle = not_one_sweep;
+    if (obstacle != nullptr) return;
+
+    after = lower(state, rules, state.parts.after, Purpose::after);
+    std::vector<Output> early = state.parts.before;
+    for (const auto& [value, store] : state.per_step) early.push_back({value, store});
+    before = lower(state, rules, early, Purpose::step);
   }
 
   [[nodiscard]] const std::shared_ptr<const SweepBody>& body() const {
@@ -118,7 +140,8 @@ class RepeatableStep {
     return procedure;
   }
 
-  Procedure scalars;
+  Procedure before;
+  Procedure after;
   const char* obstacle = nullptr;
 
  private:
@@ -148,6 +171,8 @@ void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Ind
     return;
   }
   const Tables& tables = *state.graph.tables;
+  const std::map<NodeId, StoreId> kept = state.kept;
+  const std::size_t kept_loads = state.kept_loads.size();
   RepeatableStep step(state, rules.muted());
   const Sweep* single = main_sweep(tables, blocks.procedures[1]);
   double best = single != nullptr && wanted == 0 ? costs.seconds(tables, *single) : CostModel::never;
@@ -155,6 +180,7 @@ void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Ind
     if (step.obstacle != nullptr) return step.obstacle;
     if (steps * std::ssize(step.body()->values) > most_levels)
       return fmt::format("a block may have {} values", most_levels);
+    if (!has_room_for(state.graph, steps)) return "what is kept of each step would take too much memory";
     const auto sweep = std::make_shared<const Sweep>(step.body(), steps);
     if (const char* excess = excess_in(*sweep)) return excess;
     if (wanted == 0) {
@@ -169,8 +195,18 @@ void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Ind
     steps = takes_all_sizes ? steps + 1 : std::min(2 * steps, wanted > 0 ? wanted : most_chosen_steps);
     blocks.reason = try_block(steps);
   }
-  if (blocks.steps() == 1) return;
-  blocks.scalars = std::move(step.scalars);
+  if (blocks.steps() == 1) {
+    // What only blocks would need takes no memory.
+    for (const auto& [value, store] : std::exchange(state.kept, kept)) {
+      if (!kept.contains(value)) state.graph.stores[store].role = Store::Role::temporary;
+    }
+    for (Store& store : state.graph.stores)
+      store.role = store.role == Store::Role::per_step ? Store::Role::temporary : store.role;
+    state.kept_loads.resize(kept_loads);
+    return;
+  }
+  blocks.before = std::move(step.before);
+  blocks.after = std::move(step.after);
   rules.fire(Rule::block_steps,
              [&] { return fmt::format("{} steps share an exchange and a sweep", blocks.steps()); });
 }

@@ -12,9 +12,10 @@ struct Blocks {
   /// The procedure for each number of steps that has one. There is always one for a single step.
   std::map<Index, Procedure> procedures;
 
-  /// One step of the work on scalars. It runs once for each step of a block, before the block's procedure,
-  /// and fills the stores whose role is `per_step`.
-  Procedure scalars;
+  /// One step of the work before the fields, and one of that after them. Each runs once for each step of a
+  /// block. They and the block's sweep pass values on in the stores whose role is `per_step`.
+  Procedure before;
+  Procedure after;
 
   /// Why the largest block is no larger. It is empty if the caller asked for that size.
   std::string reason;

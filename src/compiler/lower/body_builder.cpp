@@ -70,6 +70,7 @@ DraftBody draft_body(const Tables& tables, const Rules& rules, const Pipeline& p
   BodyBuilder builder{tables, rules, pipeline};
   SweepBody& body = builder.draft.body;
   body.grid = group.grid;
+  body.shape = tables[group.grid].shape();
   for (const StageId id : group.stages | std::views::reverse) {
     const Stage& stage = pipeline.stages[id];
     Kernel kernel = stage.kernel;
@@ -80,21 +81,26 @@ DraftBody draft_body(const Tables& tables, const Rules& rules, const Pipeline& p
       kernel.results.push_back(builder.computed[result] = builder.add(result, fusion.boundaries[result]));
       if (!fusion.is_root[result]) continue;
       const GridId grid = pipeline.values[result].grid;
-      body.roots.push_back({kernel.results.back(), StoreId::none, grid,
-                            companion_offsets(tables, group.grid, grid).value(), demand[id]});
+      const Companion& root = fusion.members[id].as_root;
+      body.roots.push_back(
+          {kernel.results.back(), StoreId::none, grid, root.around, demand[id], root.origin});
     }
     body.kernels.push_back(std::move(kernel));
   }
   return std::move(builder.draft);
 }
 
-std::shared_ptr<SweepBody> DraftBody::finish(const Pipeline& pipeline) const {
+std::shared_ptr<SweepBody> DraftBody::finish(const Graph& graph, const Pipeline& pipeline) const {
   auto result = std::make_shared<SweepBody>(body);
   for (const ValueId id : origins.ids()) {
     if (!origins[id].uses.empty()) result->values[id].store = pipeline.values[origins[id].value].store;
   }
   for (const StageValueId scalar : scalars) result->scalars.add(pipeline.values[scalar].store);
-  for (Root& root : result->roots) root.store = pipeline.values[origins[root.value].value].store;
+  for (Root& root : result->roots) {
+    root.store = pipeline.values[origins[root.value].value].store;
+    root.repeated = graph.stores[root.store].repeated;
+    root.is_tap = graph.stores[root.store].role == Store::Role::per_step;
+  }
   return result;
 }
 

@@ -18,7 +18,7 @@ struct DraftBody {
   IdVector<ScalarId, StageValueId> scalars;
 
   /// The body, with the stores that the pipeline's values now have.
-  [[nodiscard]] std::shared_ptr<SweepBody> finish(const Pipeline& pipeline) const;
+  [[nodiscard]] std::shared_ptr<SweepBody> finish(const Graph& graph, const Pipeline& pipeline) const;
 };
 
 /// The uses of one store become one load if they lie close together, and if the rules let them share an

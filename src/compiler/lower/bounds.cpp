@@ -6,6 +6,16 @@
 
 namespace selvage::detail {
 
+namespace {
+
+Box box_around(const Sites& sites, int axes) {
+  Box box = box_of(Shape::filled(axes, 0));
+  for (const Site& site : sites.list) box = hull(box, moved(no_offset(axes), site.cell));
+  return box;
+}
+
+}  // namespace
+
 IdVector<StageId, Box> infer_demand(const Tables& tables, const Pipeline& pipeline) {
   const auto whole = [&](StageValueId value) { return box_of(tables[pipeline.values[value].grid].shape()); };
   PerValue<Box> read(pipeline.values.size());
@@ -15,9 +25,12 @@ IdVector<StageId, Box> infer_demand(const Tables& tables, const Pipeline& pipeli
     Box demand = {all.lo, all.lo};
     for (const StageValueId result : stage.results) {
       const bool is_whole = pipeline.values[result].store != StoreId::none ||
+                            stage.kind == Stage::Kind::view ||
                             (stage.kind != Stage::Kind::kernel && stage.results.size() > 1);
       if (is_whole || read[result].axes() > 0) demand = hull(demand, is_whole ? all : read[result]);
     }
+    if (stage.kernel.kind == Kernel::Kind::partial && stage.kernel.sites)
+      demand = box_around(*stage.kernel.sites, all.axes());
     demands.add(demand);
     for (const Use& use : stage.uses) {
       if (use.kind != Argument::Kind::cells) continue;

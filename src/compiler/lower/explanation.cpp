@@ -45,11 +45,18 @@ class Explainer {
       for (const auto& sweep : round.sweeps) add(*sweep);
       for (const StoredReduction& stored : round.reductions) {
         const Reduction& reduction = stored.reduction;
-        lines_.push_back(fmt::format(
-            "{} of {}{} into {}: {}", reduction_name(reduction.code), graph_.stores[stored.source].name,
-            reduction.axis < 0 ? "" : fmt::format(" along axis {}", reduction.axis),
-            graph_.stores[stored.target].name, sent_text(scheduler_.traffic(stored))));
+        lines_.push_back(
+            fmt::format("{} of {}{} into {}: {}",
+                        stored.index != StoreId::none ? "slice_at" : reduction_name(reduction.code),
+                        graph_.stores[stored.source].name,
+                        reduction.axis < 0 ? "" : fmt::format(" along axis {}", reduction.axis),
+                        graph_.stores[stored.target].name, sent_text(scheduler_.traffic(stored))));
       }
+      std::string totals;
+      for (const Total& total : round.totals) append(totals, graph_.stores[total.target].name);
+      if (!totals.empty())
+        lines_.push_back(
+            fmt::format("all-reduce into {}: {}", totals, sent_text(scheduler_.traffic(round.totals))));
     }
     if (lines_.empty()) lines_.emplace_back("nothing");
     return fmt::format("{}:\n{}", title, indented(lines_));
@@ -144,8 +151,12 @@ std::string explanation(const Graph& written, const LoweredProgram& plan, const 
   const Index steps = plan.blocks.steps();
   if (!plan.prologue.empty()) text += explainer.section("Hoisted, once per run", plan.prologue);
   text += explainer.section("One step", plan.blocks.procedures.at(1));
+  if (!plan.blocks.before.empty())
+    text += explainer.section("Before a block, for each of its steps", plan.blocks.before);
   if (steps > 1)
     text += explainer.section(fmt::format("A block of {} steps", steps), plan.blocks.procedures.at(steps));
+  if (!plan.blocks.after.empty())
+    text += explainer.section("After a block, for each of its steps", plan.blocks.after);
   if (plan.last) text += explainer.section("The last step", *plan.last);
   return text +
          fmt::format("Blocking: {} per exchange, {}.\n", count_text(steps, "step"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
 #include "compiler/graph/printing.hpp"
 #include "compiler/lower/bounds.hpp"
@@ -11,11 +12,19 @@ namespace selvage::detail {
 
 namespace {
 
+/// Work that no array waits for has heights from here on, so that it holds back none of the work on arrays.
+constexpr int trailing_height = -(1 << 28);
+constexpr int no_users = trailing_height - 1;
+/// Partial results have multiples of this as their height. Those whose totals go through more or fewer
+/// scalars then still share a sweep, and an all-reduce.
+constexpr int partial_height = 16;
+
 class Fuser {
  public:
   Fuser(LoweringState& state, Rules& rules, const Pipeline& pipeline, Purpose purpose,
         const StateBoundaries& next_step)
-      : placing_(state.placing),
+      : state_(state),
+        placing_(state.placing),
         tables_(*state.graph.tables),
         rules_(rules),
         pipeline_(pipeline),
@@ -47,6 +56,26 @@ class Fuser {
   [[nodiscard]] const Shape& shape_of(StageValueId value) const {
     return tables_[pipeline_.values[value].grid].shape();
   }
+  [[nodiscard]] NodeId node_of(const Stage& stage) const {
+    return pipeline_.values[stage.results.front()].node;
+  }
+  [[nodiscard]] bool may_trail(const Stage& stage) const {
+    return shape_of(stage.results.front()).empty() ||
+           (!state_.parts.is_after.empty() && state_.parts.is_after[node_of(stage)]);
+  }
+  [[nodiscard]] std::optional<Companion> as_root_of(GridId grid, const Stage& stage) const {
+    return companion_of(tables_, grid, grid_of(stage), state_.anchors[node_of(stage)]);
+  }
+  [[nodiscard]] int height_of(const Stage& stage) const {
+    const int height = first_users(stage).second + 1;
+    if (height <= 0 && may_trail(stage)) return height;
+    // Nothing uses what an output's move writes, so the kernels before that move may still share the last
+    // sweep.
+    if (stage.kind != Stage::Kind::kernel) return std::max(height, -1);
+    return stage.kernel.kind == Kernel::Kind::partial
+               ? static_cast<int>(round_up(std::max(height, 0), partial_height))
+               : std::max(height, 0);
+  }
   [[nodiscard]] bool is_full(GroupId group) const {
     return !is_block_ && std::ssize(fusion_.groups[group].stages) >= most_stages_;
   }
@@ -54,7 +83,7 @@ class Fuser {
   /// The group of the users that run first, if there is just one, and the height of those users.
   [[nodiscard]] std::pair<GroupId, int> first_users(const Stage& stage) const {
     GroupId group = GroupId::none;
-    int height = -1;
+    int height = no_users;
     for (const StageValueId result : stage.results) {
       for (const auto& [user, use] : users_[result]) {
         const GroupId theirs = fusion_.members[user].group;
@@ -124,14 +153,16 @@ class Fuser {
     Membership member{first_users(stage).first};
     if (stage.kind != Stage::Kind::kernel || member.group == GroupId::none || is_full(member.group))
       return {};
+    if (fusion_.groups[member.group].height < 0 && !may_trail(stage)) return {};
     if (!std::ranges::all_of(stage.results, [&](StageValueId result) { return serve_users(result, member); }))
       return {};
     const GridId grid = fusion_.groups[member.group].grid;
     if (std::ranges::any_of(stage.results,
                             [&](StageValueId result) -> bool { return fusion_.is_root[result]; })) {
-      const std::optional<Box> offsets = companion_offsets(tables_, grid, grid_of(stage));
-      if (!offsets) return {};
-      member.around = hull(member.around, *offsets);
+      const std::optional<Companion> root = as_root_of(grid, stage);
+      if (!root) return {};
+      member.as_root = *root;
+      member.around = hull(member.around, root->around);
     }
     const Rule rule = member.feeds_stencil ? Rule::fuse_stencils : Rule::fuse_operators;
     const bool is_wide = std::ranges::any_of(member.around.shape(),
@@ -161,23 +192,25 @@ class Fuser {
       }
       if (share_periods(stage, member)) break;
     }
-    const int height = first_users(stage).second + 1;
+    const int height = height_of(stage);
     const bool shares = is_kernel && rules_.allows(Rule::fuse_operators);
     std::vector<GroupId>& open = open_sweeps_[height];
     std::erase_if(open, [&](GroupId group) { return is_full(group); });
     for (const GroupId group : shares ? open : std::span<GroupId>()) {
-      if (const std::optional<Box> offsets =
-              companion_offsets(tables_, fusion_.groups[group].grid, grid_of(stage)))
-        return {group, *offsets, member.periods};
+      if (const std::optional<Companion> root = as_root_of(fusion_.groups[group].grid, stage))
+        return {group, root->around, member.periods, false, *root};
     }
-    // Nothing uses what an output's move writes, so the kernels before that move may still share the last
-    // sweep.
-    member.group =
-        fusion_.groups.add({.height = !is_kernel && height == 0 ? -1 : height, .grid = grid_of(stage)});
+    // A slab starts a sweep of the whole that it belongs to, which the work on that whole can join.
+    const GridId whole = shares ? state_.anchors[node_of(stage)].grid : GridId::none;
+    const GridId grid = whole != GridId::none && as_root_of(whole, stage) ? whole : grid_of(stage);
+    member.as_root = as_root_of(grid, stage).value();
+    member.around = member.as_root.around;
+    member.group = fusion_.groups.add({.height = height, .grid = grid});
     if (shares && std::ssize(open) < thresholds.most_kernels) open.push_back(member.group);
     return member;
   }
 
+  const LoweringState& state_;
   Placing& placing_;
   const Tables& tables_;
   Rules& rules_;

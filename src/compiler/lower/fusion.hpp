@@ -21,6 +21,7 @@ struct Membership {
   Box around = {};     ///< holds the offsets, from the group's shards, of the cells that it computes
   Point periods = {};  ///< of the images that it computes
   bool feeds_stencil = false;
+  Companion as_root = {};  ///< if a result is stored
 };
 
 struct Fusion {

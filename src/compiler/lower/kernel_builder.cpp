@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "base/text.hpp"
 #include "base/thresholds.hpp"
 #include "compiler/graph/printing.hpp"
@@ -43,7 +44,8 @@ bool KernelBuilder::is_recomputed(NodeId id) const {
 }
 
 bool KernelBuilder::inlines(NodeId id, GridId grid, const Point& origin) {
-  if (!rules_.allows(Rule::fuse_operators) || (resolver_.is_hoisted(id) && !is_recomputed(id))) return false;
+  if (!rules_.allows(Rule::fuse_operators) || resolver_.is_stored(id) || resolver_.is_hoisted(id))
+    return false;
   Box around = no_offset(origin.axes());
   for (int a = 0; a < origin.axes(); ++a) around.hi[a] = (around.lo[a] = -origin[a]) + 1;
   const std::optional<Distance> distance =
@@ -101,17 +103,44 @@ void KernelBuilder::add_computation(Stage& stage, NodeId id, GridId grid, const 
 Stage KernelBuilder::computing(NodeId id) {
   const Node& node = graph_[id];
   if (node.is<op::Fill, op::Empty>()) return copying(id);
+  if (node.is<op::Update>()) return updating(id);
   Stage stage;
-  if (!node.is<op::Update>()) {
-    add_computation(stage, id, node.grid, Point::filled(graph_.shape(id).axes(), 0));
+  Kernel& kernel = stage.kernel;
+  const Shape& shape = graph_.shape(id);
+  if (node.is<op::Apply, op::Map>()) {
+    add_computation(stage, id, node.grid, Point::filled(shape.axes(), 0));
     return stage;
   }
+  std::vector<NodeId> operands = node.operands;
+  if (const auto* scatter = node.as<op::Scatter>()) {
+    kernel = {.kind = Kernel::Kind::scatter,
+              .window = box_of(Shape::filled(shape.axes(), 0)),
+              .is_patch = true,
+              .sites = scatter->sites,
+              .adds = scatter->adds};
+    std::ranges::rotate(operands, operands.begin() + 1);
+  } else if (const auto* partial = node.as<op::Partial>()) {
+    kernel = {.kind = Kernel::Kind::partial, .sites = partial->sites, .reduction = reduction_of(node)};
+  } else {
+    kernel.kind = Kernel::Kind::sum;
+  }
+  for (const NodeId operand : operands) stage.uses.push_back(resolver_.argument(operand, shape));
+  return stage;
+}
+
+Stage KernelBuilder::updating(NodeId id) {
+  const Node& node = graph_[id];
+  Stage stage;
   const Box window = box_of(node.as<op::Update>()->slices).value();
   const NodeId part = node.operands[1];
   const NodeId maker = graph_[part].is<op::Result>() ? graph_[part].operands.front() : part;
   const bool has_one_result = graph_[maker].is<op::Apply>() ||
                               (graph_[maker].is<op::Map>() && graph_[maker].as<op::Map>()->results == 1);
-  if (has_one_result && uses_[part] == 1 && inlines(part, node.grid, window.lo)) {
+  // A small part is made beside its base, and then copied over it. Around a large one, the base is copied.
+  const Index cells = product(graph_.shape(id));
+  stage.kernel.is_patch = window.size() <= cells / 8;
+  if (has_one_result && window.size() >= cells - cells / 2 && !resolver_.is_stored(part) &&
+      uses_[part] == 1 && inlines(part, node.grid, window.lo)) {
     add_computation(stage, maker, node.grid, window.lo);
   } else {
     stage.uses.push_back(resolver_.argument(part, window.shape()));

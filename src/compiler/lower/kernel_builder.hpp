@@ -10,7 +10,8 @@ class KernelBuilder {
  public:
   KernelBuilder(LoweringState& state, Rules& rules, UseResolver& resolver, std::span<const Output> outputs);
 
-  /// The kernel that gives a fill, an operator, the results of a map, or an update of a box.
+  /// The kernel that gives a fill, an operator, the results of a map, an update of a box, a scatter, a sum or
+  /// a partial result.
   [[nodiscard]] Stage computing(NodeId id);
   [[nodiscard]] Stage copying(NodeId x) { return {.uses = {resolver_.argument(x, graph_.shape(x))}}; }
 
@@ -19,6 +20,7 @@ class KernelBuilder {
   [[nodiscard]] bool inlines(NodeId id, GridId grid, const Point& origin);
   /// Whether each user computes it again, because that takes no more time than reading it.
   [[nodiscard]] bool is_recomputed(NodeId id) const;
+  [[nodiscard]] Stage updating(NodeId id);
   void add_computation(Stage& stage, NodeId id, GridId grid, const Point& origin);
   void add_chain(Stage& stage, NodeId root, GridId grid, const Point& origin);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/lower/placing.hpp"
+#include "compiler/lower/step_parts.hpp"
 #include "compiler/procedure/cost_model.hpp"
 #include "compiler/procedure/procedure.hpp"
 
@@ -18,11 +19,15 @@ struct LoweringState {
   Graph& graph;  ///< it gains the plan's own stores
   Placing placing;
   ChainLimits chain_limits = {};
+  PerNode<Anchor> anchors = {};
+  PerNode<unsigned> repeated = {};
   PerNode<bool> invariant = {};
+  StepParts parts = {};
 
   std::map<NodeId, StoreId> leaves = {};    ///< the stores of constants and of `step()`
   std::map<NodeId, StoreId> kept = {};      ///< the stores of hoisted values
-  std::map<NodeId, StoreId> per_step = {};  ///< the stores of the scalars that change within a block
+  std::map<NodeId, StoreId> per_step = {};  ///< the stores of what a block works out before its sweep
+  std::map<NodeId, StoreId> taps = {};      ///< the stores of what its sweep leaves for the work after it
   std::vector<Load> kept_loads = {};        ///< the halos that are fetched once for a run
 };
 
@@ -30,7 +35,8 @@ struct LoweringState {
 enum class Purpose : std::uint8_t {
   whole,  ///< it does everything itself
   step,   ///< it leaves invariant values and halos to `kept` and `kept_loads`
-  block   ///< it also leaves scalars to `per_step`, and fuses stencils of any width
+  block,  ///< it also leaves scalars to `per_step`, and fuses stencils of any width
+  after   ///< as `step`, but it finds the fields in `taps`, and earlier state in `per_step`
 };
 
 /// One stage's use of a value.
@@ -50,7 +56,8 @@ struct Use {
 };
 
 struct Stage {
-  enum class Kind : std::uint8_t { kernel, moves, reduction };
+  /// A view does no work: its result lies in the store of its use, or its uses in that of its result.
+  enum class Kind : std::uint8_t { kernel, moves, reduction, total, view };
 
   Kind kind = Kind::kernel;
   std::vector<Use> uses = {};
@@ -71,6 +78,12 @@ struct StageValue {
   NodeId node = NodeId::none;
   StoreId store = StoreId::none;  ///< where it lies from the start, or the output that it is written to
   StageId stage = StageId::none;  ///< none if it lies in a store from the start
+
+  /// If it gets a store of its own, as for that.
+  unsigned repeated = 0;
+  Index partial_bytes = 0;
+  StageValueId parent = StageValueId::none;
+  Selection selection = {};
 };
 
 template <class Item>
@@ -82,6 +95,9 @@ struct Pipeline {
 
   [[nodiscard]] static StageValueId value_of(NodeId node) { return static_cast<StageValueId>(node); }
 };
+
+/// The reduction that a partial result is a part of. That of a bundle is a sum of opaque cells.
+[[nodiscard]] Reduction reduction_of(const Node& partial);
 
 /// Finds the stages that give the outputs.
 [[nodiscard]] Pipeline find_stages(LoweringState& state, Rules& rules, std::span<const Output> outputs,

@@ -4,8 +4,7 @@
 
 #include <optional>
 
-#include "compiler/graph/tables.hpp"
-#include "compiler/rewrite/rules.hpp"
+#include "compiler/rewrite/slabs.hpp"
 
 namespace selvage::detail {
 
@@ -29,8 +28,15 @@ class Placing {
   std::array<bool, 3> met_ = {};
 };
 
-/// A sweep over `grid` can also write a store on a grid with nearly the same cuts. Returns the offsets from
-/// its shards that hold the shards of `other`, if that is such a grid.
-[[nodiscard]] std::optional<Box> companion_offsets(const Tables& tables, GridId grid, GridId other);
+/// How the shards of a root lie beside those of its sweep, as in `Root`.
+struct Companion {
+  Box around;
+  Point origin;
+};
+
+/// A sweep over `grid` can also write a store on a grid with nearly the same cuts, or a slab that lies within
+/// its shards. Returns how, if `other` is such a grid.
+[[nodiscard]] std::optional<Companion> companion_of(const Tables& tables, GridId grid, GridId other,
+                                                    const Anchor& anchor);
 
 }  // namespace selvage::detail

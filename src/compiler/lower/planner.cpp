@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "base/thresholds.hpp"
+#include "compiler/graph/repeats.hpp"
 #include "compiler/lower/rounds.hpp"
+#include "compiler/rewrite/hoisting.hpp"
 #include "compiler/rewrite/loop.hpp"
 #include "compiler/rewrite/simplify.hpp"
+#include "compiler/rewrite/sparse_work.hpp"
+#include "compiler/rewrite/splitting.hpp"
 
 namespace selvage::detail {
 
@@ -20,8 +24,23 @@ std::vector<Output> outputs_at(const Graph& graph, std::initializer_list<When> t
 /// A program with a rewritten graph, and no procedures yet.
 LoweredProgram rewritten(const Graph& written, Rules rules) {
   Graph graph = rules.allows_any() ? simplify(written, rules) : written;
+  if (rules.allows(Rule::merge_point_updates)) graph = merge_point_updates(graph, rules);
+  if (rules.allows(Rule::fuse_reductions)) graph = fuse_reductions(graph, rules);
   graph.find_state();
-  graph = carry_transposes(std::move(graph), rules);
+  for (const auto split : {unroll_axes, unroll_axes, split_strides}) {
+    const std::optional<Graph> in_parts = split(graph, rules);
+    if (!in_parts) continue;
+    // These two would undo it.
+    Rules folding = rules.muted();
+    folding.set(Rule::reduce_cells, false);
+    folding.set(Rule::shift_after_elementwise, false);
+    graph = simplify(*in_parts, folding);
+    graph.find_state();
+  }
+  if (rules.allows(Rule::broadcast_operands) &&
+      std::ranges::any_of(graph.nodes, &Node::is<op::Broadcast, op::Reshape>))
+    graph = broadcast_operands(graph, rules);
+  graph = carry_slabs(carry_transposes(std::move(graph), rules), rules);
   return {std::move(graph), std::move(rules)};
 }
 
@@ -31,14 +50,18 @@ struct Candidate {
   LoweringState state;
 
   explicit Candidate(LoweredProgram start, const ChainLimits& chains = {}, Distance limit = Distance::local)
-      : program(std::move(start)), state{program.graph, Placing(limit), chains} {
+      : program(std::move(start)),
+        state{program.graph, Placing(limit), chains, find_anchors(program.graph),
+              repeated_axes(program.graph)} {
     const std::vector<Output> each = outputs_at(program.graph, {When::each_step});
     const std::vector<Output> all = outputs_at(program.graph, {When::each_step, When::last_step});
     if (each.empty()) {
       program.single = lower(state, program.rules, all, Purpose::whole);
       return;
     }
-    state.invariant = program.invariant = find_invariants(program.graph, program.rules);
+    state.invariant = program.invariant =
+        find_invariants(program.graph, program.rules, chains.allow_merging());
+    state.parts = parts_of_step(program.graph, state.invariant);
     Rules muted = program.rules.muted();
     if (all.size() > each.size()) program.last = lower(state, program.rules, all, Purpose::step);
     program.blocks.procedures[1] = lower(state, program.last ? muted : program.rules, each, Purpose::step);
@@ -133,6 +156,14 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, con
   }
   if (!least.exceeds(ceiling)) return best;
 
+  for (const Rule rule :
+       {Rule::carry_slabs, Rule::broadcast_operands, Rule::split_strides, Rule::unroll_axes}) {
+    if (simplified.rules.count(rule) == 0) continue;
+    rules.set(rule, false);
+    best = best_candidate(written, rules, job, chains);
+    if (best->program.set_aside.empty()) best->program.set_aside = name_of(rule);
+    return best;
+  }
   for (const RuleInfo& info : rule_table)
     rules.set(info.rule, rules.allows(info.rule) && !info.changes_traffic);
   for (const char* dropped :
@@ -149,7 +180,7 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, con
 }  // namespace
 
 std::vector<const Procedure*> LoweredProgram::procedures() const {
-  std::vector<const Procedure*> all = {&prologue, &blocks.scalars};
+  std::vector<const Procedure*> all = {&prologue, &blocks.before, &blocks.after};
   if (single) all.push_back(&*single);
   for (const auto& [steps, procedure] : blocks.procedures) all.push_back(&procedure);
   if (last) all.push_back(&*last);
@@ -162,7 +193,10 @@ LoweredProgram lower_program(const Graph& written, const Rules& rules) {
 
 LoweredProgram plan_program(const Graph& written, const Rules& rules, const Job& job, const CostModel& costs,
                             Index steps_per_exchange) {
-  const std::unique_ptr<Candidate> best = best_candidate(written, rules, job, costs.chain_limits());
+  Rules usable = rules;
+  for (const Rule rule : {Rule::fuse_reductions, Rule::unroll_axes})
+    usable.set(rule, rules.allows(rule) && costs.reduces_in_sweeps());
+  const std::unique_ptr<Candidate> best = best_candidate(written, usable, job, costs.chain_limits());
   LoweredProgram& program = best->program;
   if (!program.blocks.procedures.empty()) {
     block_steps(best->state, program.rules, costs, steps_per_exchange, program.blocks);
@@ -173,11 +207,17 @@ LoweredProgram plan_program(const Graph& written, const Rules& rules, const Job&
 
 PredictedTraffic TrafficPredictor::of(Index steps) {
   PredictedTraffic sent;
-  program_.for_each_part(steps,
-                         [&](const Procedure& procedure, Index /*first*/, Index /*steps*/, Index times) {
-                           const auto [entry, fresh] = known_.try_emplace(&procedure);
-                           if (fresh) entry->second = scheduler_.traffic(procedure);
-                           sent.add(entry->second, times);
+  const auto add = [&](const Procedure& procedure, Index times) {
+    const auto [entry, fresh] = known_.try_emplace(&procedure);
+    if (fresh) entry->second = scheduler_.traffic(procedure);
+    sent.add(entry->second, times);
+  };
+  program_.for_each_part(steps, Start::alone,
+                         [&](const Procedure& procedure, Index /*first*/, Index size, Index times) {
+                           add(procedure, times);
+                           if (size <= 1) return;
+                           add(program_.blocks.before, size * times);
+                           add(program_.blocks.after, size * times);
                          });
   return sent;
 }

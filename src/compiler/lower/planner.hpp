@@ -6,6 +6,9 @@
 
 namespace selvage::detail {
 
+/// Several runs may share their hoisted work, if the inputs do not change between them.
+enum class Start : std::uint8_t { alone, first_of_several, next_of_several };
+
 /// A planned program. It is the same on every rank, and holds no memory for cells.
 struct LoweredProgram {
   Graph graph;  ///< simplified, with the plan's own stores
@@ -23,10 +26,11 @@ struct LoweredProgram {
   /// Calls `visit(procedure, first, steps, times)` for the parts of a run, in order. The procedure does that
   /// many steps, and runs that many times, starting with the step `first`.
   template <class Visit>
-  void for_each_part(Index steps, const Visit& visit) const {
+  void for_each_part(Index steps, Start start, const Visit& visit) const {
     if (steps <= 0) return;
-    if (single && (steps == 1 || blocks.procedures.empty())) return visit(*single, steps - 1, 1, 1);
-    visit(prologue, 0, 0, 1);
+    if (single && ((steps == 1 && start == Start::alone) || blocks.procedures.empty()))
+      return visit(*single, steps - 1, 1, 1);
+    if (start != Start::next_of_several) visit(prologue, 0, 0, 1);
     const Index looped = steps - (last ? 1 : 0);
     Index done = 0;
     for (const auto& [size, procedure] : std::views::reverse(blocks.procedures)) {

@@ -1,10 +1,12 @@
 #include "compiler/lower/rounds.hpp"
 
+#include <algorithm>
+
 #include "compiler/graph/verifier.hpp"
 #include "compiler/lower/bounds.hpp"
 #include "compiler/lower/chain_merging.hpp"
 #include "compiler/lower/exchange_grouping.hpp"
-#include "compiler/lower/tasks.hpp"
+#include "compiler/lower/store_assignment.hpp"
 
 namespace selvage::detail {
 
@@ -21,7 +23,7 @@ struct RoundBuilder {
   [[nodiscard]] StoreId store_of(StageValueId value) const { return pipeline.values[value].store; }
 
   void add_sweep(const DraftBody& draft) {
-    const std::shared_ptr<SweepBody> body = draft.finish(pipeline);
+    const std::shared_ptr<SweepBody> body = draft.finish(state.graph, pipeline);
     merge_chains(*body, state.chain_limits);
     const Sweep& sweep = *round.sweeps.emplace_back(std::make_shared<Sweep>(body, 1));
     for (const LevelId id : sweep.levels.ids()) {
@@ -38,9 +40,13 @@ struct RoundBuilder {
 
   void add_stage(const Task& task, const Box& demand) {
     const Stage& stage = pipeline.stages[task.stage];
+    std::vector<StoreId> reads(task.reads.size());
+    std::ranges::transform(task.reads, reads.begin(), [&](StageValueId value) { return store_of(value); });
+    if (stage.kind == Stage::Kind::total)
+      round.totals.push_back({stage.reduction, reads, store_of(task.writes.front())});
     if (stage.kind == Stage::Kind::reduction)
-      round.reductions.push_back(
-          {stage.reduction, store_of(task.reads.front()), store_of(task.writes.front())});
+      round.reductions.push_back({stage.reduction, reads[0], store_of(task.writes.front()),
+                                  reads.size() > 1 ? reads[1] : StoreId::none});
     for (std::size_t i = task.first_move; i < task.past_move; ++i) {
       Move move = stage.moves[i];
       move.target = store_of(stage.result_of(i));
@@ -64,6 +70,7 @@ Procedure lower(LoweringState& state, Rules& rules, std::span<const Output> outp
 
   std::map<Moment, RoundBuilder> rounds;
   for (const Task& task : tasks) {
+    if (!task.sweep && pipeline.stages[task.stage].kind == Stage::Kind::view) continue;
     RoundBuilder& round = rounds.try_emplace(task.moment, RoundBuilder{state, rules, pipeline}).first->second;
     task.sweep ? round.add_sweep(*task.sweep) : round.add_stage(task, demand[task.stage]);
   }

@@ -42,7 +42,7 @@ class StageFinder {
         multi_ops_(graph_.multi_ops) {
     for (const Output& output : outputs) outputs_.emplace(output.value, output);
     for (const NodeId id : graph_.nodes.ids()) {
-      add_value(id, graph_[id].grid);
+      pipeline_.values[add_value(id, graph_[id].grid)].repeated = resolver_.repeated(id);
       if (graph_[id].is_in_multi_op()) multi_ops_[graph_[id].multi_op].push_back(id);
     }
   }
@@ -82,10 +82,10 @@ class StageFinder {
     const bool alone = !resolver_.is_needed(id) && outputs_.count(id) == 1;
     const bool grid_suits = store.grid == node.grid || (alone && (node.is_movement() || node.is<op::Fill>()));
     const bool strides_suit =
-        store.is_dense || (alone && !node.is<op::Reduce>() && !is_general_reshape(graph_, node));
+        store.is_dense || (alone && !node.is<op::Reduce, op::SliceAt>() && !is_general_reshape(graph_, node));
     StageValue& value = pipeline_.values[Pipeline::value_of(id)];
-    if (!resolver_.is_stored(id) && !read_through && value.store == StoreId::none && grid_suits &&
-        strides_suit) {
+    if (!resolver_.is_stored(id) && !read_through && !node.is<op::Unpack, op::Interleave>() &&
+        value.store == StoreId::none && grid_suits && strides_suit) {
       value.store = output.store;
       value.grid = store.grid;
       return resolver_.need(id);
@@ -95,8 +95,9 @@ class StageFinder {
     // faster.
     const NodeId source = resolver_.source_of(id);
     const bool is_made = !resolver_.is_stored(source);
-    const bool is_computed = is_made && graph_[source].is<op::Apply, op::Result, op::Update>();
-    if (fuses && !(is_made && graph_[source].is_movement()) &&
+    const bool is_computed =
+        is_made && graph_[source].is<op::Apply, op::Sum, op::Result, op::Update, op::Scatter>();
+    if (fuses && !(is_made && graph_[source].is_movement()) && !graph_[source].is<op::Unpack>() &&
         (output.when == When::each_step || is_computed)) {
       add(kernels_.copying(id), {copy});
     } else {
@@ -123,6 +124,16 @@ class StageFinder {
       const NodeId operand = node.operands.front();
       add_dense_user(operand, graph_[operand].grid,
                      [&](const Use& use) { add_move(value, use, Move::Kind::reshape); });
+    } else if (is_view(id)) {
+      add_view(id);
+    } else if (node.is<op::Interleave>()) {
+      add_interleave(id);
+    } else if (node.is<op::AllReduce>()) {
+      Stage total{.kind = Stage::Kind::total, .reduction = reduction_of(graph_[node.operands.front()])};
+      for (const NodeId partial : node.operands) total.uses.push_back(resolver_.whole(partial));
+      add(std::move(total), {value});
+    } else if (node.is<op::SliceAt>()) {
+      add_slice_at(id);
     } else if (node.is_movement()) {
       add_move(value, resolver_.moved_by(id));
     } else if (node.is<op::Reduce>()) {
@@ -131,8 +142,70 @@ class StageFinder {
                !(box_of(node.as<op::Update>()->slices) && rules_.allows(Rule::fuse_operators))) {
       add_update(id);
     } else {
+      if (node.is<op::Partial>()) pipeline_.values[value].partial_bytes = reduction_of(node).partial_bytes();
       add(kernels_.computing(id), {value});
     }
+  }
+
+  /// Whether a value is read where the cells of its operand lie.
+  [[nodiscard]] bool is_view(NodeId id) const {
+    const Node& node = graph_[id];
+    if (!node.is<op::Slice>()) return node.is<op::Unpack>();
+    return rules_.allows(Rule::fuse_shifts) && !node.is_in_multi_op() &&
+           !box_of(node.as<op::Slice>()->slices) &&
+           pipeline_.values[Pipeline::value_of(id)].store == StoreId::none &&
+           !graph_[node.operands.front()].is_movement();
+  }
+
+  void add_view(NodeId id) {
+    const Use parent = resolver_.whole(graph_[id].operands.front());
+    StageValue& value = pipeline_.values[Pipeline::value_of(id)];
+    value.parent = parent.value;
+    if (const auto* slice = graph_[id].as<op::Slice>()) {
+      value.selection = {slice->slices};
+      value.grid = graph_.tables->intern(value.selection.of(graph_.grid(parent.operand)));
+    }
+    add({.kind = Stage::Kind::view, .uses = {parent}}, {Pipeline::value_of(id)});
+  }
+
+  /// Each part is written straight to its cells of the whole.
+  void add_interleave(NodeId id) {
+    const Node& node = graph_[id];
+    const std::vector<Selection>& selections = node.as<op::Interleave>()->selections;
+    Stage stage{.kind = Stage::Kind::view};
+    for (std::size_t i = 0; i < selections.size(); ++i) {
+      const StageValueId part =
+          add_value(node.operands[i], graph_.tables->intern(selections[i].of(graph_.grid(id))));
+      pipeline_.values[part].parent = Pipeline::value_of(id);
+      pipeline_.values[part].selection = selections[i];
+      stage.uses.push_back({.value = part, .access = Access::identity(graph_.shape(node.operands[i]))});
+    }
+    add(stage, {Pipeline::value_of(id)});
+    for (std::size_t i = 0; i < selections.size(); ++i)
+      add(kernels_.copying(node.operands[i]), {stage.uses[i].value});
+  }
+
+  void add_slice_at(NodeId id) {
+    const Node& node = graph_[id];
+    const Reduction reduction{.type = {node.type.size}, .axis = node.as<op::SliceAt>()->axis};
+    const NodeId x = node.operands.front();
+    const StageValueId result = landing(id, graph_.tables->intern(reduced(graph_.grid(x), reduction.axis)));
+    const auto add_user = [&](const Use& source) {
+      add({.kind = Stage::Kind::reduction,
+           .uses = {source, resolver_.whole(node.operands[1])},
+           .reduction = reduction},
+          {result});
+    };
+    is_view(x) ? add_dense_user(x, graph_[x].grid, add_user) : add_user(resolver_.whole(x));
+  }
+
+  /// The value into which a reduction is made on the grid `lands`. If that is not its own, it is moved from
+  /// there.
+  StageValueId landing(NodeId id, GridId lands) {
+    if (lands == graph_[id].grid) return Pipeline::value_of(id);
+    const StageValueId result = add_value(id, lands);
+    add_move(Pipeline::value_of(id), {.value = result, .access = Access::identity(graph_.shape(id))});
+    return result;
   }
 
   /// A multi-op that was not lowered stores all of its results, or none.
@@ -166,8 +239,9 @@ class StageFinder {
   void add_dense_user(NodeId operand, GridId grid, const std::function<void(const Use&)>& add_user) {
     const Use given = resolver_.whole(operand);
     const StoreId input = graph_[operand].store();
-    if (grid == graph_[operand].grid && (input == StoreId::none || graph_.stores[input].is_dense))
-      return add_user(given);
+    const bool is_dense = input != StoreId::none ? graph_.stores[input].is_dense
+                                                 : resolver_.repeated(operand) == 0 && !is_view(operand);
+    if (grid == graph_[operand].grid && is_dense) return add_user(given);
     const StageValueId copy = add_value(operand, grid);
     add_user({.value = copy, .access = given.access});
     add_move(copy, given);
@@ -182,9 +256,7 @@ class StageFinder {
                             ? reduce.operand_grid
                             : grid_to_reduce(tables, reduction, graph_[node.operands.front()].grid);
     const GridId lands = reduce.spread ? grid : tables.intern(reduced(tables[grid], reduce.axis));
-    const StageValueId result = lands == node.grid ? Pipeline::value_of(id) : add_value(id, lands);
-    if (lands != node.grid)
-      add_move(Pipeline::value_of(id), {.value = result, .access = Access::identity(graph_.shape(id))});
+    const StageValueId result = landing(id, lands);
     add_dense_user(node.operands.front(), grid, [&](const Use& use) {
       add({.kind = Stage::Kind::reduction, .uses = {use}, .reduction = reduction}, {result});
     });
@@ -201,6 +273,11 @@ class StageFinder {
 };
 
 }  // namespace
+
+Reduction reduction_of(const Node& partial) {
+  const auto& [code, exact, sites, slots] = *partial.as<op::Partial>();
+  return {.code = code, .type = sites ? CellType{partial.type.size * slots} : partial.type, .exact = exact};
+}
 
 Pipeline find_stages(LoweringState& state, Rules& rules, std::span<const Output> outputs, Purpose purpose) {
   return StageFinder(state, rules, outputs, purpose).run();

@@ -1,11 +1,8 @@
 #include "compiler/lower/tasks.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "compiler/graph/printing.hpp"
 #include "compiler/procedure/fetches.hpp"
-#include "geometry/box_set.hpp"
 
 namespace selvage::detail {
 
@@ -21,7 +18,8 @@ struct TaskList {
     Moment after;
     for (const StageValueId value : task.reads) after = std::max(after, ready[value]);
     for (const StageValueId value : task.writes) after = std::max(after, ready[value]);
-    task.moment = remote ? Moment{after.first + 1, 0} : Moment{after.first, after.second + 1};
+    const bool is_view = !task.sweep && pipeline.stages[task.stage].kind == Stage::Kind::view;
+    task.moment = remote ? Moment{after.first + 1, 0} : Moment{after.first, after.second + (is_view ? 0 : 1)};
     for (const StageValueId value : task.writes) ready[value] = task.moment;
     tasks.push_back(std::move(task));
   }
@@ -51,13 +49,6 @@ struct TaskList {
   }
 };
 
-/// Whether `reader` is done with a store's old cells before `writer` overwrites them. A sweep sees to that
-/// for its own loads, and moves have read their cells when the sweeps of their round start.
-bool comes_before(const Task& reader, const Task& writer) {
-  return reader.moment < writer.moment ||
-         (writer.sweep && reader.moment == writer.moment && (&reader == &writer || reader.past_move > 0));
-}
-
 }  // namespace
 
 bool is_remote(const Tables& tables, const Pipeline& pipeline, const Stage& stage, std::size_t move) {
@@ -81,8 +72,10 @@ std::vector<Task> schedule_tasks(const Tables& tables, const Rules& rules, const
     const Stage& stage = pipeline.stages[id];
     if (stage.kind == Stage::Kind::kernel) {
       list.add_sweep(draft_body(tables, rules, pipeline, fusion, demand, group));
-    } else if (stage.kind == Stage::Kind::reduction) {
-      list.add({.stage = id, .reads = {stage.uses.front().value}, .writes = stage.results}, false);
+    } else if (stage.kind != Stage::Kind::moves) {
+      Task task{.stage = id, .writes = stage.results};
+      for (const Use& use : stage.uses) task.reads.push_back(use.value);
+      list.add(std::move(task), false);
     } else if (stage.moves.front().kind == Move::Kind::read && stage.moves.back().kind == Move::Kind::into) {
       // An update with steps first copies all of the old cells, and then writes the part over them.
       list.add_moves(id, 0, 1);
@@ -92,32 +85,6 @@ std::vector<Task> schedule_tasks(const Tables& tables, const Rules& rules, const
     }
   }
   return std::move(list.tasks);
-}
-
-Exchange assign_stores(Graph& graph, Pipeline& pipeline, std::span<const Task> tasks) {
-  std::multimap<StoreId, const Task*> readers;
-  for (const Task& task : tasks) {
-    for (const StageValueId id : std::set(task.reads.begin(), task.reads.end())) {
-      if (pipeline.values[id].stage == StageId::none) readers.emplace(pipeline.values[id].store, &task);
-    }
-  }
-  Exchange commits;
-  for (const Task& task : tasks) {
-    for (const StageValueId id : task.writes) {
-      StageValue& value = pipeline.values[id];
-      const StoreId output = value.store;
-      const auto [first, past] = readers.equal_range(output);
-      if (output != StoreId::none &&
-          std::all_of(first, past, [&](const auto& reader) { return comes_before(*reader.second, task); }))
-        continue;
-      value.store = graph.stores.add({Store::Role::temporary, value.type, value.grid, name_of(value.node)});
-      const Shape& shape = graph.grid(value.store).shape();
-      if (output != StoreId::none)
-        commits.push_back(
-            {value.store, {{Move::Kind::read, Access::identity(shape), {}, output, box_of(shape)}}});
-    }
-  }
-  return commits;
 }
 
 }  // namespace selvage::detail

@@ -25,10 +25,6 @@ struct Task {
                                                const Pipeline& pipeline, const Fusion& fusion,
                                                const IdVector<StageId, Box>& demand);
 
-/// Gives a temporary store to each result that is no output. State that is still read after its new value is
-/// ready gets one too. The exchange that it returns copies such state to its own store, after all tasks.
-[[nodiscard]] Exchange assign_stores(Graph& graph, Pipeline& pipeline, std::span<const Task> tasks);
-
 /// Whether a stage's move, or a sweep's load, is likely to take cells from other ranks in each step.
 [[nodiscard]] bool is_remote(const Tables& tables, const Pipeline& pipeline, const Stage& stage,
                              std::size_t move);

@@ -1,5 +1,7 @@
 #include "compiler/lower/use_resolver.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "compiler/graph/printing.hpp"
 #include "geometry/box_set.hpp"
@@ -28,10 +30,17 @@ UseResolver::UseResolver(LoweringState& state, Rules& rules, Pipeline& pipeline,
       purpose_(purpose),
       needed_(graph_.size()) {}
 
+bool UseResolver::is_per_step(NodeId id) const {
+  if (purpose_ == Purpose::after)
+    return graph_[id].is<op::Input>() &&
+           std::ranges::count(state_.parts.before, graph_[id].store(), &Output::store) > 0;
+  return purpose_ == Purpose::block && graph_.shape(id).empty() && !is_hoisted(id);
+}
+
 bool UseResolver::is_stored(NodeId id) const {
   if (is_uniform(graph_[id]) || graph_[id].is<op::Map>()) return false;
-  return graph_[id].is<op::Input, op::Step, op::Constant>() || is_hoisted(id) ||
-         (purpose_ == Purpose::block && graph_.shape(id).empty());
+  return graph_[id].is<op::Input, op::Step, op::Constant>() || is_hoisted(id) || is_per_step(id) ||
+         is_tap(id);
 }
 
 StoreId UseResolver::store_of(NodeId id) {
@@ -39,12 +48,15 @@ StoreId UseResolver::store_of(NodeId id) {
   const auto find_in = [&](std::map<NodeId, StoreId>& known, Store store) {
     return known.contains(id) ? known[id] : known[id] = graph_.stores.add(std::move(store));
   };
-  if (purpose_ == Purpose::block && graph_.shape(id).empty() && !is_hoisted(id))
+  if (is_tap(id)) return state_.taps.at(id);
+  if (is_per_step(id))
     return find_in(state_.per_step, {Store::Role::per_step, node.type, node.grid, name_of(id)});
   if (node.is<op::Input>()) return node.store();
   if (node.is<op::Step>()) return find_in(state_.leaves, {Store::Role::step, node.type, node.grid, "step()"});
   if (!node.operands.empty())
-    return find_in(state_.kept, {Store::Role::kept, node.type, node.grid, name_of(id)});
+    return find_in(
+        state_.kept,
+        {Store::Role::kept, node.type, node.grid, name_of(id), repeated(id) == 0, {}, repeated(id)});
   const GridId grid =
       is_uniform(node) ? graph_.tables->intern(Decomposition(graph_.grid(id).ranks(), {})) : node.grid;
   return find_in(state_.leaves,
@@ -63,17 +75,19 @@ Use UseResolver::start(NodeId x) const {
 
 Use UseResolver::followed(Use use, bool for_kernel) const {
   const bool has_window = graph_[use.operand].is<op::Window>();
+  Use readable = use;  // later movements may undo what a kernel cannot read through
   while (rules_.allows(Rule::fuse_shifts)) {
     const Node& node = graph_[node_of(use)];
     // A hoisted movement is stored before the loop. If all of a kernel's argument is invariant, its halo is
     // instead.
     const bool is_stored_before = is_hoisted(node_of(use)) && !(for_kernel && is_hoisted(use.operand));
-    if (!node.is_movement() || node.is_in_multi_op() || is_stored_before) break;
+    if (!node.is_movement() || node.is_in_multi_op() || is_stored_before || is_tap(node_of(use))) break;
     const std::optional<Access> access = use.access.through(graph_, node);
-    if (!access || (for_kernel && !access->is_uniform() && (has_window || access->along.axes() > 0))) break;
+    if (!access) break;
     step_through(use, node, *access);
+    if (!for_kernel || access->is_uniform() || (!has_window && access->along.axes() == 0)) readable = use;
   }
-  return use;
+  return readable;
 }
 
 Use UseResolver::needed(Use use) {

@@ -30,12 +30,20 @@ class UseResolver {
   }
   /// Whether a node lies in a store when the procedure starts.
   [[nodiscard]] bool is_stored(NodeId id) const;
+  /// The axes that a store of the plan's own for a node does without.
+  [[nodiscard]] unsigned repeated(NodeId id) const {
+    return rules_.allows(Rule::fuse_shifts) ? state_.repeated[id] : 0;
+  }
   /// That store, which is made if it is new. A fill has one for its cell.
   [[nodiscard]] StoreId store_of(NodeId id);
 
  private:
   [[nodiscard]] NodeId node_of(const Use& use) const { return pipeline_.values[use.value].node; }
   [[nodiscard]] Use start(NodeId x) const;
+  [[nodiscard]] bool is_per_step(NodeId id) const;
+  [[nodiscard]] bool is_tap(NodeId id) const {
+    return purpose_ == Purpose::after && state_.taps.contains(id);
+  }
   /// Follows movements for as long as a kernel, or else a move, can read through them.
   [[nodiscard]] Use followed(Use use, bool for_kernel) const;
   Use needed(Use use);

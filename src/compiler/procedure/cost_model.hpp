@@ -29,6 +29,10 @@ class CostModel {
 
   [[nodiscard]] virtual ChainLimits chain_limits() const { return {}; }
 
+  /// Whether its sweeps can make partial results, and sum lanes. Otherwise the operands of reductions are
+  /// stored.
+  [[nodiscard]] virtual bool reduces_in_sweeps() const = 0;
+
   /// About how long all steps of the sweep take on the largest shard, with the exchange before them.
   [[nodiscard]] virtual double seconds(const Tables& tables, const Sweep& sweep) const = 0;
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/arithmetic.hpp"
+#include "compiler/graph/repeats.hpp"
 #include "geometry/box_set.hpp"
 #include "schedule/reshaping.hpp"
 #include "schedule/slices.hpp"
@@ -77,8 +78,11 @@ Need Scheduler::need_of(const Move& move, const Shape& source, const StoreAxes& 
     return need;
   }
   need.target = grid.rearranged(axes);
-  need.wanted = [demand = box_along(move.demand, axes), &move](const Box& shard) {
-    const Box cells = intersection(shard, demand);
+  unsigned repeated = 0;
+  for (int a = 0; a < std::ssize(axes); ++a)
+    repeated |= axes[a].old >= 0 ? (graph_.stores[move.target].repeated >> axes[a].old & 1U) << a : 0;
+  need.wanted = [demand = box_along(move.demand, axes), &move, repeated](const Box& shard) {
+    const Box cells = without_repeats(intersection(shard, demand), repeated);
     if (move.kind == Move::Kind::around) return difference(cells, box_of(move.slices).value());
     return cells.empty() ? std::vector<Box>() : std::vector{cells};
   };
@@ -160,11 +164,23 @@ PredictedTraffic Scheduler::traffic(const StoredReduction& stored) const {
   return sent;
 }
 
+PredictedTraffic Scheduler::traffic(std::span<const Total> totals) const {
+  PredictedTraffic sent;
+  if (totals.empty()) return sent;
+  for (const ReductionRound& round : all_reduce_rounds(graph_.grid(totals.front().target).ranks(), rank_)) {
+    sent.exchanges = 1;
+    sent.messages += round.to >= 0 ? 1 : 0;
+  }
+  for (const Total& total : totals) sent.bytes += sent.messages * total.reduction.partial_bytes();
+  return sent;
+}
+
 PredictedTraffic Scheduler::traffic(const Procedure& procedure) {
   PredictedTraffic sent;
   for (const Round& round : procedure) {
     for (const Exchange& exchange : round.exchanges) sent.add(traffic(exchange));
     for (const StoredReduction& reduction : round.reductions) sent.add(traffic(reduction));
+    sent.add(traffic(round.totals));
   }
   return sent;
 }

@@ -41,6 +41,7 @@ class Scheduler {
   /// What the rank will send.
   [[nodiscard]] PredictedTraffic traffic(const Exchange& exchange);
   [[nodiscard]] PredictedTraffic traffic(const StoredReduction& stored) const;
+  [[nodiscard]] PredictedTraffic traffic(std::span<const Total> totals) const;
   [[nodiscard]] PredictedTraffic traffic(const Procedure& procedure);
 
  private:

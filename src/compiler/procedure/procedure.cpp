@@ -43,7 +43,14 @@ void Round::for_each_store(const std::function<void(StoreId, bool)>& visit) cons
       if (!written) visit(fetch.source, false);
       for (const Move& move : written ? fetch.moves : std::span<const Move>()) visit(move.target, true);
     }
-    for (const StoredReduction& stored : reductions) visit(written ? stored.target : stored.source, written);
+    for (const StoredReduction& stored : reductions) {
+      visit(written ? stored.target : stored.source, written);
+      if (!written && stored.index != StoreId::none) visit(stored.index, false);
+    }
+    for (const Total& total : totals) {
+      for (const StoreId store : written ? std::span(&total.target, 1) : total.partials)
+        visit(store, written);
+    }
     for (const auto& sweep : sweeps) {
       if (written) {
         for (const Root& root : sweep->body->roots) visit(root.store, true);
@@ -68,7 +75,8 @@ void verify(const char* pass, const Graph& graph, const Procedure& procedure) {
   };
   IdVector<StoreId, bool> written(graph.stores.size());
   for (const Round& round : procedure) {
-    round.for_each_store([&](StoreId store, bool writes) {
+    round.for_each_store([&](StoreId given, bool writes) {
+      const StoreId store = graph.owner(given);
       require(writes || written[store] || graph.stores[store].role != Store::Role::temporary,
               "a temporary store is read before it is written");
       if (writes) written[store] = true;
@@ -77,7 +85,8 @@ void verify(const char* pass, const Graph& graph, const Procedure& procedure) {
       for (const Move& move : fetch.moves)
         require_pair(fetch.source, move.target, move.kind == Move::Kind::reshape);
     }
-    for (const StoredReduction& stored : round.reductions) require_pair(stored.source, stored.target, true);
+    for (const StoredReduction& stored : round.reductions)
+      require_pair(stored.source, stored.target, stored.index == StoreId::none);
     for (const auto& sweep : round.sweeps) {
       const char* fault = fault_in(graph, *sweep);
       require(fault == nullptr, fault);

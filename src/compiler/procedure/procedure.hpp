@@ -48,6 +48,16 @@ struct StoredReduction {
   Reduction reduction;
   StoreId source;
   StoreId target;
+  /// If there is one, the result is just the cells at the index that it holds, and the source may have any
+  /// strides.
+  StoreId index = StoreId::none;
+};
+
+/// The total of the partial results that all ranks have in some stores.
+struct Total {
+  Reduction reduction;  ///< for a bundle, a sum of opaque cells
+  std::vector<StoreId> partials;
+  StoreId target;
 };
 
 /// Work that depends on earlier rounds alone. The exchanges start first, and the sweeps overlap the last of
@@ -56,6 +66,7 @@ struct Round {
   std::vector<Exchange> exchanges = {};
   std::vector<std::shared_ptr<const Sweep>> sweeps = {};
   std::vector<StoredReduction> reductions = {};
+  std::vector<Total> totals = {};  ///< they share one all-reduce
 
   /// Calls `visit(store, is_written)` for each use of a store, with all reads before the writes.
   void for_each_store(const std::function<void(StoreId, bool)>& visit) const;

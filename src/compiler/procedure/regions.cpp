@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "compiler/graph/access.hpp"
+#include "compiler/graph/repeats.hpp"
 #include "geometry/box_set.hpp"
 
 namespace selvage::detail {
@@ -37,7 +38,8 @@ void split_off_ghosts(const Tables& tables, const BodyValue& value, unsigned fol
 
 /// Adds the parts of a box. A kernel that treats all cells alike need not know which image it is in.
 void add_parts(const Kernel& kernel, const BodyValue& value, const Box& box, std::vector<Part>& parts) {
-  const bool located = std::ranges::count(kernel.arguments, Argument::Kind::position, &Argument::kind) > 0;
+  const bool located =
+      kernel.sites || std::ranges::count(kernel.arguments, Argument::Kind::position, &Argument::kind) > 0;
   Point first = Point::filled(box.axes(), 0);
   Shape images = Shape::filled(box.axes(), 1);
   Box valid = box;
@@ -68,7 +70,7 @@ void add_parts(const Kernel& kernel, const BodyValue& value, const Box& box, std
 Regions regions_of(const Tables& tables, const Sweep& sweep, std::span<const Box> roots, unsigned folded) {
   PerLevel<std::vector<Box>> read(sweep.levels.size());
   Regions regions{std::vector<std::vector<Part>>(sweep.invocations.size()), read};
-  for (std::size_t r = 0; r < roots.size(); ++r) read[sweep.roots[r]].push_back(roots[r]);
+  for (const Writing& writing : sweep.writings) read[writing.level].push_back(roots[writing.root]);
   for (std::size_t i = sweep.invocations.size(); i-- > 0;) {
     const auto& [kernel, step, sources, results] = sweep.invocations[i];
     std::vector<Box> computed;
@@ -83,7 +85,8 @@ Regions regions_of(const Tables& tables, const Sweep& sweep, std::span<const Box
       add_parts(*kernel, *sweep.levels[results.front()].value, box, regions.parts[i]);
     for (const Part& part : regions.parts[i]) {
       for (std::size_t s = 0; s < sources.size(); ++s) {
-        if (sources[s].level == LevelId::none || part.outside != (s == kernel->arity())) continue;
+        const bool is_read = s == kernel->arity() ? part.outside || kernel->is_patch : !part.outside;
+        if (sources[s].level == LevelId::none || !is_read) continue;
         for (const Box& offsets : kernel->arguments[s].footprint)
           read[sources[s].level].push_back(dilated(moved(part.box, sources[s].offsets.start), offsets));
       }
@@ -102,9 +105,12 @@ bool can_fold(const Tables& tables, const SweepBody& body, int axis) {
                                return value.shape[axis] == extent && !value.boundaries[axis].has_wall();
                              }) &&
          std::ranges::all_of(body.roots,
-                             [&](const Root& root) { return root.demand.extent(axis) == extent; }) &&
+                             [&](const Root& root) {
+                               return root.demand.extent(axis) == extent && root.origin[axis] == 0 &&
+                                      (root.repeated >> axis & 1U) == 0;
+                             }) &&
          std::ranges::none_of(body.kernels, [&](const Kernel& kernel) {
-           return kernel.window && kernel.window->extent(axis) != extent;
+           return kernel.window && !kernel.sites && kernel.window->extent(axis) != extent;
          });
 }
 
@@ -112,8 +118,14 @@ std::vector<Box> root_boxes(const Tables& tables, const SweepBody& body, int ran
   std::vector<Box> boxes;
   boxes.reserve(body.roots.size());
   for (const Root& root : body.roots)
-    boxes.push_back(intersection(tables[root.grid].shard(rank), root.demand));
+    boxes.push_back(without_repeats(intersection(tables[root.grid].shard(rank), root.demand), root.repeated));
   return boxes;
+}
+
+Box hull_of_roots(const SweepBody& body, std::span<const Box> roots) {
+  Box all;
+  for (std::size_t r = 0; r < roots.size(); ++r) all = hull(all, moved(roots[r], body.roots[r].origin));
+  return all;
 }
 
 std::vector<AxisMap> copy_maps(const Tables& tables, const BodyValue& value, unsigned folded) {

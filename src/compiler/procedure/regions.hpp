@@ -33,6 +33,9 @@ struct Regions {
 /// The cells of each root that a rank writes.
 [[nodiscard]] std::vector<Box> root_boxes(const Tables& tables, const SweepBody& body, int rank);
 
+/// The box of the sweep's grid that holds such boxes of the roots.
+[[nodiscard]] Box hull_of_roots(const SweepBody& body, std::span<const Box> roots);
+
 /// Where the cells in `Regions::copied` come from: for a load from its store, and otherwise from the level
 /// itself.
 [[nodiscard]] std::vector<AxisMap> copy_maps(const Tables& tables, const BodyValue& value,

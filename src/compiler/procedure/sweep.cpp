@@ -28,6 +28,15 @@ Offsets composed(Offsets outer, const Offsets& inner) {
   return {outer.start, dilated(outer.read, inner.read), dilated(outer.reach, inner.reach)};
 }
 
+/// Adds the offsets that `reader` needs of a level. Along its thin axes a slab reads only near itself.
+void widen_bulk(const SweepBody& body, Level& level, const BodyValue& reader, const Box& offsets) {
+  const Box before = std::exchange(level.bulk, hull(level.bulk, offsets));
+  for (int a = 0; a < before.axes(); ++a) {
+    if (body.is_thin(reader, a) && !body.is_thin(*level.value, a))
+      std::tie(level.bulk.lo[a], level.bulk.hi[a]) = std::pair(before.lo[a], before.hi[a]);
+  }
+}
+
 }  // namespace
 
 Sweep::Sweep(std::shared_ptr<const SweepBody> step, Index steps) : body(std::move(step)), count(steps) {
@@ -58,31 +67,39 @@ void Sweep::unroll() {
         carried[result] = {invocation.results.emplace_back(add_level(result))};
       if (can_bypass(*this, invocation)) carried[kernel.results[0]] = invocation.sources[0];
     }
+    for (int r = 0; r < std::ssize(body->roots); ++r) {
+      if (body->roots[r].is_tap || step + 1 == count)
+        writings.push_back({current[body->roots[r].value].level, r, step});
+    }
   }
-  for (const Root& root : body->roots) roots.push_back(current[root.value].level);
 }
 
 void Sweep::infer_bounds() {
   PerLevel<Index> stencils(levels.size(), -1);  // between a level and the roots; -1 if nothing reads it
-  for (std::size_t r = 0; r < roots.size(); ++r) {
-    levels[roots[r]].around = body->roots[r].around;
-    stencils[roots[r]] = 0;
+  for (const auto& [level, root, step] : writings) {
+    levels[level].around = levels[level].bulk = body->roots[root].around;
+    stencils[level] = 0;
   }
   for (Invocation& invocation : invocations | std::views::reverse) {
     Box around;
+    Box bulk;
     Index depth = -1;
     for (const LevelId result : invocation.results) {
       if (stencils[result] >= 0) around = hull(around, levels[result].around);
+      if (stencils[result] >= 0) bulk = hull(bulk, levels[result].bulk);
       depth = std::max(depth, stencils[result]);
     }
     if (depth < 0) invocation.results.clear();
     if (depth < 0) continue;
     computes_hulls = computes_hulls || depth > (count > 1 ? 1 : thresholds.most_exact_stencils);
-    for (const LevelId result : invocation.results) levels[result].around = around;
+    for (const LevelId result : invocation.results)
+      std::tie(levels[result].around, levels[result].bulk) = std::pair(around, bulk);
     for (const Source& source : invocation.sources) {
       if (source.level == LevelId::none) continue;
       Box& needed = levels[source.level].around;
       needed = hull(needed, dilated(around, reach(source)));
+      widen_bulk(*body, levels[source.level], *levels[invocation.results.front()].value,
+                 dilated(bulk, reach(source)));
       stencils[source.level] =
           std::max(stencils[source.level], depth + (reach(source) == no_offset(around.axes()) ? 0 : 1));
     }
@@ -102,18 +119,19 @@ void Sweep::drop_unread() {
     for (Source& source : invocation.sources) keep(source.level);
     std::ranges::for_each(invocation.results, keep);
   }
-  std::ranges::for_each(roots, keep);
+  for (Writing& writing : writings) keep(writing.level);
 }
 
 Index Sweep::margin(int axis) const {
   Index most = 0;
-  for (const Level& level : levels) most = std::max(most, level.around.extent(axis) - 1);
+  for (const Level& level : levels) most = std::max(most, level.bulk.extent(axis) - 1);
   return most;
 }
 
 LevelId Sweep::overwriter(StoreId store) const {
   const Root* root = body->root_of(store);
-  return root != nullptr ? roots[root - body->roots.data()] : LevelId::none;
+  return root != nullptr ? writings[writings.size() - body->roots.size() + (root - body->roots.data())].level
+                         : LevelId::none;
 }
 
 }  // namespace selvage::detail

@@ -17,6 +17,8 @@ struct Level {
   const BodyValue* value;
   Box around = {};  ///< a rank needs only the cells at these offsets from its shard of the sweep's grid
 
+  Box bulk = {};  ///< the same, away from slabs
+
   [[nodiscard]] bool is_loaded() const { return value->store != StoreId::none; }
 };
 
@@ -34,11 +36,18 @@ struct Invocation {
   std::vector<LevelId> results = {};
 };
 
+/// A root in one step.
+struct Writing {
+  LevelId level;
+  int root;  ///< among the body's
+  Index step;
+};
+
 struct Sweep {
   /// Infers the levels that the last step depends on, and their bounds. A count above 1 needs `can_repeat()`.
   Sweep(std::shared_ptr<const SweepBody> step, Index steps);
 
-  /// The most cells by which levels reach past the roots along an axis, both sides together.
+  /// The most cells by which levels reach past the roots along an axis, both sides together, away from slabs.
   [[nodiscard]] Index margin(int axis) const;
 
   /// The offsets that must have been made of an invocation's source before the invocation runs.
@@ -54,7 +63,7 @@ struct Sweep {
 
   PerLevel<Level> levels;
   std::vector<Invocation> invocations;  ///< each after those that it reads
-  std::vector<LevelId> roots;           ///< one for each of the body's
+  std::vector<Writing> writings;        ///< the last are those of the last step, one for each root
 
   /// After many stencils, the cells that are read form a ragged set. Each kernel then computes the box around
   /// them.

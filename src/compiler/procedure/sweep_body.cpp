@@ -24,6 +24,10 @@ const Root* SweepBody::root_of(StoreId store) const {
   return root != roots.end() ? &*root : nullptr;
 }
 
+bool SweepBody::is_thin(const BodyValue& value, int axis) const {
+  return 2 * value.shape[axis] < shape[axis];
+}
+
 bool SweepBody::can_repeat() const {
   return std::ranges::all_of(values, [&](const BodyValue& load) {
     const Root* root = root_of(load.store);

@@ -5,6 +5,7 @@
 
 #include "compiler/graph/graph.hpp"
 #include "compiler/procedure/chain.hpp"
+#include "schedule/reduction.hpp"
 
 namespace selvage::detail {
 
@@ -54,7 +55,14 @@ struct Argument {
 };
 
 struct Kernel {
-  enum class Kind : std::uint8_t { copy, chain, map };
+  enum class Kind : std::uint8_t {
+    copy,
+    chain,
+    map,
+    sum,      ///< of its arguments, rounded once
+    scatter,  ///< its last argument, with cells of the others at the sites
+    partial   ///< its result is no cells, but this rank's part in a reduction or a bundle
+  };
 
   Kind kind = Kind::copy;
   Chain chain = {};
@@ -63,8 +71,16 @@ struct Kernel {
   std::vector<ValueId> results = {};
   Box demand = {};  ///< the other cells of its results are never read
 
-  /// An `update_slice` computes just the cells in this box, and copies the others from its last argument.
+  /// An update computes just the cells in this box, and keeps the others of its last argument, its base. A
+  /// scatter's is empty.
   std::optional<Box> window = {};
+  /// The window is a small part. Its base is then computed under it too, which keeps the base's regions
+  /// whole.
+  bool is_patch = false;
+
+  std::shared_ptr<const Sites> sites = {};  ///< of a scatter or a bundle
+  bool adds = false;                        ///< a scatter adds to the cells, and does not replace them
+  Reduction reduction = {};                 ///< of a partial result that is no bundle
 
   /// The number of arguments that the computation takes.
   [[nodiscard]] std::size_t arity() const { return arguments.size() - (window ? 1 : 0); }
@@ -77,10 +93,14 @@ struct Root {
   GridId grid = GridId::none;  ///< the store's, which has the ranks of the sweep's grid and nearly its cuts
   Box around = {};             ///< its shards lie within these offsets from those of the sweep's grid
   Box demand = {};             ///< its other cells are never read
+  Point origin = {};           ///< its cell i goes with the cell `i + origin` of the sweep's grid
+  unsigned repeated = 0;       ///< as for its store
+  bool is_tap = false;         ///< it is written in each step of a block, and not only in the last
 };
 
 struct SweepBody {
   GridId grid = GridId::none;
+  Shape shape = {};  ///< of that grid
   IdVector<ValueId, BodyValue> values = {};
   IdVector<ScalarId, StoreId> scalars = {};
   std::vector<Kernel> kernels = {};  ///< each after those that it reads
@@ -88,6 +108,9 @@ struct SweepBody {
 
   /// The root that overwrites a store, or null. A store that is both loaded and overwritten is state.
   [[nodiscard]] const Root* root_of(StoreId store) const;
+
+  /// Whether a value is a slab that covers only a part of that axis.
+  [[nodiscard]] bool is_thin(const BodyValue& value, int axis) const;
 
   /// Whether each root of state has the boundaries with which the next step would read it.
   [[nodiscard]] bool can_repeat() const;

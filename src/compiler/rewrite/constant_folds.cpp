@@ -31,6 +31,7 @@ void flip_sign(CellType type, std::byte* cell) {
 template <class Leaf>
 std::optional<Node> moved_leaf(const Rewriter& graph, const Node& node) {
   if (!node.is_movement() || !graph[node.operands.front()].is<Leaf>()) return {};
+  if (node.is<op::Pad>() && !has_plain_walls(graph.tables(), node)) return {};
   return Node{graph[node.operands.front()].op, node.type, node.grid};
 }
 
@@ -64,8 +65,7 @@ Folded move_fill(Rewriter& graph, const Node& node) {
 }
 
 Folded move_empty(Rewriter& graph, const Node& node) {
-  if (node.is<op::Slice>() || (node.is<op::Shift>() && !graph.tables().is_plain(node.as<op::Shift>()->wall)))
-    return {};
+  if (node.is<op::Slice>() || !has_plain_walls(graph.tables(), node)) return {};
   return moved_leaf<op::Empty>(graph, node);
 }
 
@@ -74,7 +74,10 @@ Folded move_constant(Rewriter& graph, const Node& node) {
   if (!result || node.is<op::Reshape>()) return result;
   const Shape& shape = graph.graph().shape(node);
   const Shape& source = graph.graph().shape(node.operands.front());
-  if (node.is<op::Broadcast>() && product(shape) > thresholds.largest_folded_broadcast) return {};
+  if (node.is<op::Pad>() ||
+      (node.is<op::Broadcast>() && product(shape) > thresholds.largest_folded_broadcast))
+    return {};
+  if (shape.empty()) return result;
 
   const Access access = *Access::identity(shape).through(graph.graph(), node);
   std::vector<std::vector<Run>> along(source.axes());

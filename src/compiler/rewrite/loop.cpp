@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "compiler/graph/printing.hpp"
 #include "compiler/graph/recorder.hpp"
 #include "compiler/rewrite/simplify.hpp"
 
@@ -60,33 +59,7 @@ Graph carrying(const Graph& old, std::size_t output) {
   return graph;
 }
 
-Rule hoisting_rule(const Node& node) {
-  if (node.is<op::Shift, op::Window>()) return Rule::hoist_rotate;
-  return node.is<op::Slice>() ? Rule::hoist_slice : Rule::hoist_invariant;
-}
-
 }  // namespace
-
-PerNode<bool> find_invariants(const Graph& graph, Rules& rules) {
-  IdVector<StoreId, bool> written(graph.stores.size());
-  for (const Output& output : graph.outputs) written[output.store] = true;
-  const PerNode<bool> alive = graph.live();
-  PerNode<bool> invariant(graph.size());
-  for (const NodeId id : graph.nodes.ids()) {
-    const Node& node = graph[id];
-    if (node.operands.empty()) {
-      invariant[id] = !node.is<op::Step>() && !(node.is<op::Input>() && written[node.store()]);
-      continue;
-    }
-    invariant[id] =
-        rules.allows(hoisting_rule(node)) &&
-        std::ranges::all_of(node.operands, [&](NodeId operand) -> bool { return invariant[operand]; });
-    if (!invariant[id] || !alive[id] || node.is<op::Result>()) continue;
-    rules.fire(hoisting_rule(node),
-               [&] { return fmt::format("{} = {} leaves the loop", name_of(id), node_text(graph, node)); });
-  }
-  return invariant;
-}
 
 Graph carry_transposes(Graph graph, Rules& rules) {
   if (!rules.allows(Rule::carry_transposes) || !rules.allows(Rule::merge_transposes)) return graph;

@@ -38,6 +38,11 @@ namespace selvage::detail {
   X(merge_reshapes, true)              \
   X(reduce_rotations, true)            \
   X(reduce_cells, true)                \
+  X(merge_point_updates, false)        \
+  X(broadcast_operands, true)          \
+  X(unroll_axes, true)                 \
+  X(split_strides, true)               \
+  X(carry_slabs, true)                 \
   X(place_values, true)                \
   X(hoist_rotate, false)               \
   X(hoist_slice, false)                \
@@ -48,6 +53,7 @@ namespace selvage::detail {
   X(fuse_shifts, false)                \
   X(fuse_operators, false)             \
   X(fuse_stencils, false)              \
+  X(fuse_reductions, false)            \
   X(block_steps, false)
 
 #define SELVAGE_ROW(name, changes_traffic) name,

@@ -26,6 +26,11 @@ bool Layout::is_packed(Index cell_size, bool column_major) const {
   return true;
 }
 
+Address Layout::address_of(Point cell) const {
+  if (ring > 0) cell[0] = box.lo[0] + (cell[0] - box.lo[0]) % ring;
+  return {address.slot, address.offset + offset_of(cell)};
+}
+
 Index Layout::offset_of(const Point& cell, int first) const {
   Index offset = 0;
   for (int a = first; a < cell.axes(); ++a) offset += (cell[a] - box.lo[a]) * strides[a];

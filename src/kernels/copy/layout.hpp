@@ -23,6 +23,9 @@ struct Layout {
   /// Whether cells of that size have no gaps between them, and are row-major or else column-major.
   [[nodiscard]] bool is_packed(Index cell_size, bool column_major) const;
 
+  /// Where a cell lies, in a ring too.
+  [[nodiscard]] Address address_of(Point cell) const;
+
   /// The bytes from the box's first cell to `cell`, along the axes from `first`.
   [[nodiscard]] Index offset_of(const Point& cell, int first = 0) const;
 };

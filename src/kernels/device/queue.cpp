@@ -1,5 +1,9 @@
 #include "kernels/device/queue.hpp"
 
+#include <cstring>
+
+#include "kernels/device/memory.hpp"
+
 #include <list>
 #include <optional>
 #include <selvage/kernels/spaces.hpp>
@@ -141,11 +145,13 @@ void Queue::download(std::byte* host, const std::byte* device, std::size_t bytes
 }
 
 void Queue::copy(std::byte* to, const std::byte* from, std::size_t bytes) const {
+  if (default_space() == Space::host) return static_cast<void>(std::memmove(to, from, bytes));
   instance_->use(
       [&](const ExecutionSpace& space) { copy_bytes<MemorySpace, MemorySpace>(space, to, from, bytes); });
 }
 
 void Queue::zero(std::byte* device, std::size_t bytes) const {
+  if (default_space() == Space::host) return static_cast<void>(std::memset(device, 0, bytes));
   instance_->use([&](const ExecutionSpace& space) {
     Kokkos::deep_copy(space, ByteView<char, MemorySpace>(reinterpret_cast<char*>(device), bytes), char{0});
   });

@@ -20,4 +20,24 @@ namespace selvage::detail {
   return 16;
 }
 
+template <class Loop, class... Arguments>
+[[gnu::flatten, SELVAGE_TARGET("avx2")]] auto run_with_avx2(Arguments... arguments) {
+  return Loop::run(arguments...);
+}
+
+template <class Loop, class... Arguments>
+[[gnu::flatten, SELVAGE_TARGET("avx512f")]] auto run_with_avx512(Arguments... arguments) {
+  return Loop::run(arguments...);
+}
+
+/// Calls `Loop::run`, as compiled for the widest vectors. It must not add a product to anything, since
+/// AVX-512 could fuse the two.
+template <class Loop, class... Arguments>
+auto run_widest(Arguments... arguments) {
+  const int bytes = widest_vector_bytes();
+  return bytes == 64   ? run_with_avx512<Loop>(arguments...)
+         : bytes == 32 ? run_with_avx2<Loop>(arguments...)
+                       : Loop::run(arguments...);
+}
+
 }  // namespace selvage::detail

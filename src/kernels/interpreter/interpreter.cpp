@@ -34,6 +34,8 @@ class Interpreter final : public Backend {
   Interpreter(const Machine& machine, Functors functors)
       : machine_(machine), functors_(std::move(functors)) {}
 
+  [[nodiscard]] bool reduces_in_sweeps() const override { return !machine_.is_device; }
+
   [[nodiscard]] double seconds(const Tables& tables, const Sweep& sweep) const override {
     return machine_.is_device ? device_seconds(tables, sweep, machine_)
                               : host_seconds(tables, sweep, machine_, interpreted_seconds);

@@ -17,6 +17,7 @@ class ColumnTotals {
   void clear(Index columns) { std::fill_n(totals_, columns, Total::identity()); }
   void add(Index column, Cell cell) { totals_[column] = Total::combined(totals_[column], cell); }
   void merge(Index column, Index other) { add(column, totals_[other]); }
+  [[nodiscard]] Cell total(Index column) const { return totals_[column]; }
 
   void put(Index column, const Output& output, Index place) const {
     reinterpret_cast<Cell*>(output.first)[place] = Total::settled(totals_[column]);
@@ -48,6 +49,7 @@ class ColumnTotals<ExactSum<T>> {
 
   /// False if the column has to be added up again, by an `ExactSum`.
   [[nodiscard]] bool holds(Index column) const { return lost_[column] == 0; }
+  [[nodiscard]] bool is_finite(Index column) const { return std::isfinite(high_[column]); }
 
   void put(Index column, const Output& output, Index place) const {
     const double high = high_[column];

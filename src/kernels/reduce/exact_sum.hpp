@@ -63,6 +63,11 @@ class ExactSum {
     if (++uncarried_ == most_uncarried) carry();
   }
 
+  /// Whether no further cell can change the result.
+  [[nodiscard]] SELVAGE_HOST_DEVICE bool is_nan() const {
+    return (seen_ & both_infinities) == both_infinities;
+  }
+
   /// Adds another sum.
   SELVAGE_HOST_DEVICE void absorb(ExactSum& other) {
     other.carry();
@@ -79,7 +84,7 @@ class ExactSum {
 
   /// Rounds to nearest, ties to even. The sum is of no use after this.
   [[nodiscard]] SELVAGE_HOST_DEVICE T result() {
-    if ((seen_ & both_infinities) == both_infinities) return cell_math::quiet_nan<T>;
+    if (is_nan()) return cell_math::quiet_nan<T>;
     if ((seen_ & plus_infinity) != 0) return cell_math::infinity<T>;
     if ((seen_ & minus_infinity) != 0) return -cell_math::infinity<T>;
     if (seen_ == 0) return -T{0};

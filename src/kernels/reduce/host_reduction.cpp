@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <optional>
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
 #include "kernels/device/vector_width.hpp"
 #include "kernels/reduce/column_totals.hpp"
-#include "kernels/reduce/long_sum.hpp"
+#include "kernels/reduce/vector_sum.hpp"
 
 namespace selvage::detail::reducing {
 
@@ -114,7 +115,28 @@ template <class Total>
   add_rows(totals, first, columns);
 }
 
-/// Adds up some columns from `start` on without vectors, and returns how many.
+template <class Total>
+void add_all_rows(ColumnTotals<Total>& totals, const typename Total::Cell* first, const Columns& columns) {
+  totals.clear(columns.count * columns.abreast);
+  if constexpr (std::is_floating_point_v<typename Total::Cell>) {
+    (widest_vector_bytes() >= 32 ? add_rows_wide<Total> : add_rows<Total>)(totals, first, columns);
+  } else {
+    add_rows(totals, first, columns);
+  }
+}
+
+/// The sum of just the infinities and NaNs. If there are any, it is the sum of all cells.
+template <class T>
+struct NonFinite {
+  using Cell = T;
+
+  static T identity() { return 0; }
+  static T combined(T total, T cell) {
+    return total + (std::fabs(cell) <= std::numeric_limits<T>::max() ? 0 : cell);
+  }
+};
+
+/// Adds up some columns from `start` on, with digits for all their bits, and returns how many.
 template <class T>
 Index add_up_again(const T* first, const Columns& columns, Index start, const Output& output) {
   constexpr Index line = 8;
@@ -123,8 +145,8 @@ Index add_up_again(const T* first, const Columns& columns, Index start, const Ou
   // Long columns of wide rows go together with those that share their cache lines.
   if (columns.row_step < thresholds.narrow_row_cells || columns.rows <= thresholds.short_column_cells) {
     ExactSum<T> total;
-    if (columns.rows >= thresholds.long_sum_cells) {
-      add_by_exponent(total, first, columns.rows, columns.row_step);
+    if (columns.rows > thresholds.short_column_cells) {
+      VectorSum<T>(total).add(first, columns.rows, columns.row_step);
     } else {
       for (Index row = 0; row < columns.rows; ++row) total.add(first[row * columns.row_step]);
     }
@@ -145,17 +167,25 @@ template <class Total>
 void add_up(const Sweep& sweep, const Columns& columns) {
   using Cell = typename Total::Cell;
   const Cell* first = reinterpret_cast<const Cell*>(sweep.source) + columns.first;
-  ColumnTotals<Total> totals;
-  totals.clear(columns.count * columns.abreast);
-  if constexpr (std::is_floating_point_v<Cell>) {
-    (widest_vector_bytes() >= 32 ? add_rows_wide<Total> : add_rows<Total>)(totals, first, columns);
-  } else {
-    add_rows(totals, first, columns);
-  }
   const Output output = sweep.output;
+  constexpr bool is_exact = std::is_same_v<Total, ExactSum<Cell>>;
+  if constexpr (is_exact) {
+    if (columns.count == 1 && columns.row_step == 1)
+      return static_cast<void>(add_up_again(first, columns, 0, output));
+  }
+  ColumnTotals<Total> totals;
+  add_all_rows(totals, first, columns);
+  std::optional<ColumnTotals<NonFinite<Cell>>> non_finite;
   for (Index c = 0; c < columns.count; ++c) {
-    if constexpr (std::is_same_v<Total, ExactSum<Cell>>) {
+    if constexpr (is_exact) {
       if (!totals.holds(c)) {
+        if (!non_finite && !totals.is_finite(c)) add_all_rows(non_finite.emplace(), first, columns);
+        if (non_finite && !std::isfinite(non_finite->total(c))) {
+          ExactSum<Cell> total;
+          total.add(non_finite->total(c));
+          output.put(columns.first_place + c * columns.place_step, total);
+          continue;
+        }
         c += add_up_again(first, columns, c, output) - 1;
         continue;
       }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-
-#include "kernels/copy/copy_list.hpp"
+#include "kernels/copy/movable_copy.hpp"
 #include "kernels/reduce/reduction_steps.hpp"
 
 namespace selvage::detail::reducing {
@@ -24,11 +22,10 @@ class LocalReduction {
   [[nodiscard]] std::byte* partials() const { return partials_.data(); }
 
  private:
-  /// If the reduction spreads, the results go to a buffer, and `spread` repeats them along the target's axis.
+  /// If the reduction spreads, the results go to a buffer, and are then repeated along the target's axis.
   [[nodiscard]] Output output_for(std::byte* target) const {
     return {spreading_.empty() ? target : results_.data(), true};
   }
-  void spread(const Queue& queue, std::byte* target);
 
   Steps steps_;
   TotalKind kind_;
@@ -36,9 +33,7 @@ class LocalReduction {
   Index shares_;
   DeviceBuffer partials_;
   DeviceBuffer results_;
-  CopyList spreading_;
-  std::array<std::byte*, 2> slots_ = {};
-  DeviceBuffer device_slots_;  ///< empty if the host does the work
+  MovableCopy spreading_;
 };
 
 }  // namespace selvage::detail::reducing

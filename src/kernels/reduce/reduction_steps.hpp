@@ -1,6 +1,7 @@
 // The kernels of a reduction within one rank.
 #pragma once
 
+#include "kernels/device/memory.hpp"
 #include "kernels/device/queue.hpp"
 #include "kernels/reduce/totals.hpp"
 
@@ -59,6 +60,14 @@ struct Merge {
   Output output;
 };
 
+/// The kind and the count with which a merge joins so many bytes, of which each is 0 on one side.
+[[nodiscard]] inline Merge merge_of_bits(Index bytes) {
+  const bool has_words = bytes % 8 == 0;
+  return {.kind = {.number = has_words ? Number::u64 : Number::u8},
+          .count = has_words ? bytes / 8 : bytes,
+          .output = {}};
+}
+
 /// The kernels for one kind of memory. The order in which they combine cells follows from the extents alone.
 struct Steps {
   /// Returns how many shares it takes to keep the threads busy when the results are few.
@@ -72,5 +81,8 @@ struct Steps {
 
 [[nodiscard]] Steps host_steps();
 [[nodiscard]] Steps device_steps();
+[[nodiscard]] inline Steps steps_for(Space space) {
+  return space == Space::device ? device_steps() : host_steps();
+}
 
 }  // namespace selvage::detail::reducing

@@ -75,6 +75,16 @@ struct TotalKind {
   bool is_exact = false;
 };
 
+/// The parts of a complex sum are totals of their own.
+[[nodiscard]] inline TotalKind total_kind(const Reduction& reduction) {
+  const bool is_sum = reduction.code == Operator::add;
+  return {.code = reduction.code,
+          .number = real_number_of(reduction.type).value(),
+          .is_boolean = reduction.type.kind == CellType::Kind::boolean,
+          .is_complex = reduction.type.kind == CellType::Kind::complex && !is_sum,
+          .is_exact = is_sum && reduction.exact && reduction.type.rounds()};
+}
+
 template <class Total>
 using TotalTag = std::type_identity<Total>;
 

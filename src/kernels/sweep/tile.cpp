@@ -12,7 +12,7 @@ namespace {
 
 /// The number of a cell's plane in a layout.
 Index plane_in(const Layout& layout, const Point& cell) {
-  return cell.axes() > 1 && layout.strides[0] != 0 ? cell[0] - layout.box.lo[0] : 0;
+  return cell.axes() > 1 ? cell[0] - layout.box.lo[0] : 0;
 }
 
 }  // namespace
@@ -28,16 +28,17 @@ void Tile::add_step(const Step& step) {
   steps_.push_back(step);
 }
 
+void Tile::add_device_copy(const Copy& copy) {
+  if (std::exchange(barrier_, false) || steps_.empty() || steps_.back().kind == Step::Kind::call) {
+    add_step({0, 1, Step::Kind::copy, static_cast<int>(device_copies_.size())});
+    device_copies_.emplace_back();
+  }
+  device_copies_.back().push_back(copy);
+}
+
 void Tile::add_copy(int to, int from, const Piece& piece, CellType type, Index time) {
   Copy copy = copy_of(layouts_[to], layouts_[from], piece, type, wave_ > 0 ? 1 : 0);
-  if (space_ == Space::device) {
-    if (std::exchange(barrier_, false) || steps_.empty() || steps_.back().is_call) {
-      add_step({0, 1, false, static_cast<int>(device_copies_.size())});
-      device_copies_.emplace_back();
-    }
-    device_copies_.back().push_back(copy);
-    return;
-  }
+  if (space_ == Space::device) return add_device_copy(copy);
   copy.to = {0, copy.to.offset - layouts_[to].address.offset};
   copy.from = {1, copy.from.offset - layouts_[from].address.offset};
   Planes target{to};
@@ -49,7 +50,7 @@ void Tile::add_copy(int to, int from, const Piece& piece, CellType type, Index t
     source = {from, run.from - layouts_[from].box.lo[0], run.from_step};
     planes = run.count;
   }
-  add_step({time, planes, false, static_cast<int>(copies_.size())});
+  add_step({time, planes, Step::Kind::copy, static_cast<int>(copies_.size())});
   copies_.push_back({target, source, HostTask::into_cache(copy)});
 }
 
@@ -60,11 +61,16 @@ void Tile::add_opening(int to, int from, const Piece& piece, CellType type) {
   steps_.pop_back();
 }
 
-void Tile::add_call(const MapKernel& kernel, const Box& box, const Point& origin,
+void Tile::add_call(const MapKernel& kernel, const Box& box, const std::optional<Point>& origin,
                     const std::vector<Operand>& operands, Index time) {
   const int axes = box.axes();
-  const Block block{0, axes > 1 ? box.extent(0) : 1, axes > 2 ? box.extent(-2) : 1,
-                    axes > 0 ? box.extent(-1) : 1, origin};
+  Block block{0, axes > 1 ? box.extent(0) : 1, axes > 2 ? box.extent(-2) : 1, axes > 0 ? box.extent(-1) : 1,
+              origin.value_or(box.lo)};
+  const auto has_no_gaps = [&](const Operand& operand) {
+    return layouts_[operand.layout].strides[axes - 2] == operand.cell_bytes * block.cells;
+  };
+  if (!origin && space_ == Space::host && axes > 2 && std::ranges::all_of(operands, has_no_gaps))
+    block.cells *= std::exchange(block.rows, 1);
   if (wave_ > 0)
     waves_per_poll_ = std::max<Index>(
         thresholds.cells_per_poll / (wave_ * block.rows * block.cells * (std::ssize(calls_) + 1)), 1);
@@ -88,7 +94,7 @@ void Tile::add_call(const MapKernel& kernel, const Box& box, const Point& origin
       }
       call.planes.emplace_back(operand.layout, plane_in(layout, first));
     }
-    add_step({time, block.past, true, static_cast<int>(calls_.size())});
+    add_step({time, block.past, Step::Kind::call, static_cast<int>(calls_.size())});
     calls_.push_back(std::move(call));
   });
 }
@@ -97,7 +103,7 @@ std::byte* const* Tile::planes_of(int number, Slots slots, PlaneLists& lists) co
   const Layout& layout = layouts_[number];
   const bool several = layout.box.axes() > 1;
   const Index stride = several ? layout.strides[0] : 0;
-  const Index count = !several ? 1 : stride == 0 ? end_ - start_ : layout.box.extent(0);
+  const Index count = several ? layout.box.extent(0) : 1;
   std::byte* const first = slots[layout.address.slot] + layout.address.offset;
   std::vector<std::byte*>& planes = lists[{first, stride, layout.ring, count}];
   planes.reserve(count);
@@ -124,6 +130,7 @@ void Tile::attach(Slots slots, Slots device_slots, PlaneLists& lists) {
     }
     call.block.streams = call.streams.data();
   }
+  for (PointList& points : points_) points.attach(slots);
   for (PlaneCopy& copy : copies_) {
     for (Planes* side : {&copy.to, &copy.from}) {
       const Layout& layout = layouts_[side->layout];
@@ -140,7 +147,7 @@ void Tile::attach(Slots slots, Slots device_slots, PlaneLists& lists) {
 
 inline void Tile::run_step(const Step& step, Index first, Index past,
                            std::span<const std::byte* const> runs) const {
-  if (step.is_call) {
+  if (step.kind == Step::Kind::call) {
     const Call& call = calls_[step.number];
     Block block = call.block;
     block.first = first;
@@ -150,6 +157,7 @@ inline void Tile::run_step(const Step& step, Index first, Index past,
     call.kernel->run(block);
     return;
   }
+  if (step.kind == Step::Kind::points) return points_[step.number].run(first, past);
   const PlaneCopy& copy = copies_[step.number];
   for (Index plane = first; plane < past; ++plane) {
     const std::array slots = {copy.to[plane], copy.from[plane]};
@@ -160,7 +168,7 @@ inline void Tile::run_step(const Step& step, Index first, Index past,
 void Tile::run(const Queue& queue, void (*poll)()) const {
   if (space_ == Space::device) {
     for (const Step& step : steps_) {
-      if (step.is_call) {
+      if (step.kind == Step::Kind::call) {
         calls_[step.number].kernel->launch(calls_[step.number].block, queue.instance());
       } else {
         device_lists_[step.number].run(queue, device_slots_);

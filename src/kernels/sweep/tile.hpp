@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <optional>
 #include <selvage/kernels/block.hpp>
 #include <tuple>
 #include <vector>
@@ -22,7 +23,15 @@ class Tile {
   struct Operand {
     int layout = 0;
     Point first = {};
+    Index cell_bytes = 0;                       ///< 0 for a scalar
     const std::vector<Box>* guarded = nullptr;  ///< the offsets that a window may read
+  };
+
+  /// One cell that goes to another in the wave that writes the roots' plane `time`.
+  struct PointCopy {
+    Address to;
+    Address from;
+    Index time;
   };
 
   /// With a `wave` of 0, everything runs whole, in the order in which it was added.
@@ -30,9 +39,13 @@ class Tile {
 
   [[nodiscard]] Index wave() const { return wave_; }
   [[nodiscard]] int add(const Layout& layout);
+  [[nodiscard]] const Layout& layout(int number) const { return layouts_[number]; }
 
   /// The first plane of the piece is copied in the wave that writes the roots' plane `time`.
   void add_copy(int to, int from, const Piece& piece, CellType type, Index time);
+
+  /// Points that land on one cell do so in their order.
+  void add_points(std::vector<PointCopy> points, CellType type, Action action);
 
   /// Says that the last copy reads cells that are likely to be in no cache.
   void expect_misses();
@@ -43,8 +56,9 @@ class Tile {
   /// The copies that follow may read what those before wrote.
   void add_barrier() { barrier_ = true; }
 
-  /// A call for the cells of `box`, of which the first has the global index `origin`.
-  void add_call(const MapKernel& kernel, const Box& box, const Point& origin,
+  /// A call for the cells of `box`, of which the first has the global index `origin`. With no origin, the
+  /// kernel treats all cells alike, and may get rows that follow each other in memory as one.
+  void add_call(const MapKernel& kernel, const Box& box, const std::optional<Point>& origin,
                 const std::vector<Operand>& operands, Index time);
 
   /// Call this once, after all work has been added.
@@ -88,11 +102,29 @@ class Tile {
     std::vector<std::pair<int, Index>> planes;  ///< each stream's layout, and its first plane in that
   };
 
-  /// A call, or else a copy: on the host one, and on a device a list of them.
+  struct PointList {
+    struct CellRun {
+      Address to;
+      Address from;
+      Index bytes;
+    };
+
+    std::optional<HostTask> adder;
+    std::vector<CellRun> runs = {};
+    std::vector<int> starts = {};  ///< the first run of each plane, and then their number
+    std::vector<std::array<std::byte*, 2>> ends = {};
+
+    void attach(Slots slots);
+    void run(Index first, Index past) const;
+  };
+
   struct Step {
+    /// On a device, a copy is a list of them, and points are copies.
+    enum class Kind : std::uint8_t { copy, call, points };
+
     Index time;
     Index planes;
-    bool is_call;
+    Kind kind;
     int number;
   };
 
@@ -108,6 +140,7 @@ class Tile {
   void plan_prefetch();
   [[nodiscard]] int runs_of_wave(Index front, const std::byte** runs) const;
   void add_step(const Step& step);
+  void add_device_copy(const Copy& copy);
   [[nodiscard]] std::byte* const* planes_of(int number, Slots slots, PlaneLists& lists) const;
   void run_step(const Step& step, Index first, Index past, std::span<const std::byte* const> runs = {}) const;
 
@@ -122,6 +155,7 @@ class Tile {
   std::vector<Step> steps_;
   std::vector<PlaneCopy> copies_;
   std::vector<Call> calls_;
+  std::vector<PointList> points_;
   std::vector<Forecast> forecasts_;
   std::list<StencilGuard> guards_;
   std::vector<std::vector<Copy>> device_copies_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/thresholds.hpp"
-#include "geometry/box_set.hpp"
+#include "compiler/graph/repeats.hpp"
+#include "kernels/sweep/tile_memory.hpp"
 
 namespace selvage::detail {
 
@@ -33,13 +33,9 @@ std::pair<Index, Index> advance_of(const Run& run) {
   return {std::min(first, last), std::max(first, last)};
 }
 
-bool lies_in(const Box& inner, const Box& outer) { return intersection(inner, outer) == inner; }
-
-/// Whether kernels can work on a store where it lies. The cells of each row must be next to each other.
-bool has_rows(const Layout& store, CellType type) {
-  const Point& strides = store.strides;
-  return strides.empty() ||
-         (strides[strides.axes() - 1] == static_cast<Index>(type.size) && std::ranges::min(strides) > 0);
+bool takes_rows(const Kernel& kernel) {
+  return kernel.kind == Kernel::Kind::map || kernel.kind == Kernel::Kind::sum ||
+         (kernel.kind == Kernel::Kind::partial && !kernel.sites);
 }
 
 class TileBuilder {
@@ -51,52 +47,26 @@ class TileBuilder {
         roots_(roots),
         regions_(regions),
         tile_(setting.grid.wave(), setting.space),
-        uses_(sweep_.levels.size()) {
-    for (int k = 0; k < std::ssize(sweep_.invocations); ++k) {
-      for (const Source& source : sweep_.invocations[k].sources) {
-        if (source.level != LevelId::none) uses_[source.level].last_reader = k;
-      }
-      for (const LevelId result : sweep_.invocations[k].results) {
-        uses_[result].writer = uses_[result].last_reader = k;
-        for (const Part& part : regions.parts[k]) uses_[result].include(part.box);
-      }
-    }
-    for (const LevelId v : uses_.ids()) {
-      for (const Box& box : regions.copied[v]) uses_[v].include(box);
-    }
-    for (int r = 0; r < std::ssize(roots); ++r) uses_[sweep_.roots[r]].root = r;
-  }
+        memory_(setting, roots, regions),
+        layouts_(sweep_.levels.size(), -1) {}
 
   Tile build(Index& ring_bytes) {
-    for (const LevelId v : uses_.ids()) {
-      if (sweep_.levels[v].is_loaded() && uses_[v].box) add_load(v);
+    for (const LevelId v : sweep_.levels.ids()) {
+      if (sweep_.levels[v].is_loaded() && memory_.has(v)) add_load(v);
     }
     for (int k = 0; k < std::ssize(sweep_.invocations); ++k) {
       if (!regions_.parts[k].empty() || has_ghosts(k)) add_invocation(k);
-      if (tile_.wave() > 0) continue;
-      for (const Usage& use : uses_) {
-        if (use.last_reader == k && use.taken >= 0) arena_.give_back(use.taken);
-      }
+      if (tile_.wave() == 0) memory_.release_after(k);
     }
-    ring_bytes = std::max(ring_bytes, arena_.size());
+    ring_bytes = std::max(ring_bytes, memory_.bytes());
     tile_.finish();
     return std::move(tile_);
   }
 
  private:
-  /// How the tile uses a level.
-  struct Usage {
-    std::optional<Box> box;  ///< around all of its cells
-    int writer = -1;         ///< an invocation
-    int last_reader = -1;
-    int root = -1;
-    int layout = -1;
-    Index taken = -1;  ///< its offset in the arena, if it lies there
-
-    void include(const Box& more) { box = box ? hull(*box, more) : more; }
-  };
-
   [[nodiscard]] const BodyValue& value_of(LevelId v) const { return *sweep_.levels[v].value; }
+
+  [[nodiscard]] Index bytes_of(LevelId v) const { return static_cast<Index>(value_of(v).type.size); }
 
   [[nodiscard]] bool has_ghosts(int k) const {
     return std::ranges::any_of(sweep_.invocations[k].results,
@@ -117,44 +87,17 @@ class TileBuilder {
     return tile_.wave() > 0 ? piece.runs[0].to - setting_.lags.lead[value] : 0;
   }
 
-  /// Rows start on cache lines where the roots do. They do not lie a power of two apart, which would crowd
-  /// them into a few of the cache's sets.
-  void make_room(LevelId v) {
-    Usage& use = uses_[v];
-    const auto size = static_cast<Index>(value_of(v).type.size);
-    Layout layout = Layout::dense({setting_.ring_slot, 0}, *use.box, size);
-    const int axes = layout.box.axes();
-    Index bytes = size;
-    for (int a = axes - 1; a >= 0; --a) {
-      layout.strides[a] = bytes;
-      if (a == 0 && tile_.wave() > 0)
-        layout.ring = tile_.wave() + setting_.lags.lead[v] - setting_.lags.tail[v];
-      bytes *= layout.ring > 0 ? std::min(layout.ring, layout.box.extent(a)) : layout.box.extent(a);
-      if (a == 0 || bytes < thresholds.padded_row_bytes || setting_.space == Space::device) continue;
-      bytes = round_up(bytes, Arena::alignment);
-      if (bytes % thresholds.crowding_stride_bytes == 0) bytes += Arena::alignment;
-    }
-    const Index skew =
-        axes > 0 ? modulo((layout.box.lo[axes - 1] - roots_.front().lo[axes - 1]) * size, Arena::alignment)
-                 : 0;
-    use.taken = arena_.take(bytes + Arena::alignment);
-    layout.address.offset = use.taken + skew;
-    use.layout = tile_.add(layout);
+  void place(LevelId v) {
+    const LevelId head = memory_.head(v);
+    layouts_[v] = head == v ? tile_.add(memory_.place(v)) : layouts_[head];
   }
 
   void add_load(LevelId v) {
+    place(v);
+    if (memory_.is_in_store(v)) return;
     const BodyValue& value = value_of(v);
     const Layout& shard = setting_.stores.at(value.store);
     const LevelId next = sweep_.overwriter(value.store);
-    const bool read_in_time =
-        next == LevelId::none ||
-        (lies_in(*uses_[v].box, roots_[uses_[next].root]) && uses_[v].last_reader < uses_[next].writer &&
-         (tile_.wave() == 0 || setting_.lags.tail[v] >= setting_.lags.lead[next]));
-    if (lies_in(*uses_[v].box, shard.box) && read_in_time && has_rows(shard, value.type)) {
-      uses_[v].layout = tile_.add(shard.part(*uses_[v].box));
-      return;
-    }
-    make_room(v);
     const std::vector<AxisMap> maps = copy_maps(*setting_.graph.tables, value);
     for (const Box& box : regions_.copied[v]) {
       for (const Piece& piece : pieces_in(box, maps)) {
@@ -173,7 +116,7 @@ class TileBuilder {
   }
 
   void add_copy(LevelId v, const Layout& from, const Piece& piece) {
-    tile_.add_copy(uses_[v].layout, tile_.add(from), piece, value_of(v).type, time_of(v, piece));
+    tile_.add_copy(layouts_[v], tile_.add(from), piece, value_of(v).type, time_of(v, piece));
   }
 
   void add_own_cells(LevelId v, const Piece& piece) {
@@ -193,13 +136,13 @@ class TileBuilder {
   void add_old_cells(LevelId v, const Piece& piece, LevelId next) {
     const BodyValue& value = value_of(v);
     const Layout& shard = setting_.stores.at(value.store);
-    const std::vector<Index> tiles = setting_.grid.tiles_in(piece.source());
-    for (const Index other : tiles) {
-      const Piece part = part_from(piece, setting_.grid.box(other)).value();
-      const bool intact = other != number_
-                              ? setting_.turns[other] > setting_.turns[number_]
-                              : tile_.wave() == 0 || advance_of(part.runs[0]).first >=
-                                                         setting_.lags.lead[next] - setting_.lags.lead[v];
+    const Point& origin = sweep_.body->root_of(value.store)->origin;
+    const Index lead = setting_.lags.lead[memory_.first_writer(next)];
+    for (const Index other : setting_.grid.tiles_in(moved(piece.source(), origin))) {
+      const Piece part = part_from(piece, setting_.grid.box(other, origin)).value();
+      const bool intact = other != number_ ? setting_.turns[other] > setting_.turns[number_]
+                                           : tile_.wave() == 0 || advance_of(part.runs[0]).first >=
+                                                                      lead - setting_.lags.lead[v];
       if (intact) {
         add_own_cells(v, part);
         continue;
@@ -212,57 +155,55 @@ class TileBuilder {
     }
   }
 
-  /// A functor takes a scalar from a row of copies of it.
+  /// A chain takes a scalar as it is, and other code takes it from a row of copies.
   int scalar_layout(const Invocation& invocation, StoreId store, const Box& cells) {
-    const auto& [role, type] =
-        std::pair(setting_.graph.stores[store].role, setting_.graph.stores[store].type);
-    Address address = setting_.stores.at(store).address;
-    if (role == Store::Role::per_step) address.offset += (invocation.step + 1) * setting_.step_bytes;
+    const CellType type = setting_.graph.stores[store].type;
     const int axes = cells.axes();
-    const int scalar = tile_.add(Layout::repeated(address, axes));
-    if (invocation.kernel->kind != Kernel::Kind::map || axes == 0) return scalar;
+    const Point none = Point::filled(axes, 0);
+    const int scalar = tile_.add({setting_.layout_of(store, invocation.step).address, cells, none});
+    if (!takes_rows(*invocation.kernel) || axes == 0) return scalar;
 
-    Layout row = Layout::repeated(
-        {setting_.ring_slot, arena_.take(cells.extent(-1) * static_cast<Index>(type.size))}, axes);
-    row.box.lo[axes - 1] = cells.lo[axes - 1];
-    row.box.hi[axes - 1] = cells.hi[axes - 1];
+    Layout row{memory_.take(cells.extent(-1) * static_cast<Index>(type.size)), cells, none};
     row.strides[axes - 1] = static_cast<Index>(type.size);
     const int layout = tile_.add(row);
-    tile_.add_opening(layout, scalar, offset_piece(row.box, {}), type);
+    tile_.add_opening(layout, scalar, offset_piece(without_repeats(cells, (1U << (axes - 1)) - 1), {}), type);
     return layout;
   }
 
   void add_invocation(int k) {
     const Invocation& invocation = sweep_.invocations[k];
+    const Kernel& kernel = *invocation.kernel;
+    const LevelId first = invocation.results.front();
+    const bool gives_cells = kernel.kind != Kernel::Kind::partial;
     for (const LevelId v : invocation.results) {
-      Usage& use = uses_[v];
-      const Layout* store = use.root >= 0 ? &setting_.stores.at(sweep_.body->roots[use.root].store) : nullptr;
-      if (use.box && store != nullptr && lies_in(*use.box, roots_[use.root]) &&
-          has_rows(*store, value_of(v).type)) {
-        use.layout = tile_.add(store->part(*use.box));
-      } else if (use.box) {
-        make_room(v);
-      }
+      if (gives_cells && memory_.has(v)) place(v);
+    }
+    if (!gives_cells && !kernel.sites) {
+      const Box& cells = memory_.box(first);
+      layouts_[first] =
+          tile_.add({{setting_.ring_slot, setting_.totals.at(first)}, cells, Point::filled(cells.axes(), 0)});
     }
     tile_.add_barrier();
-    const Usage& first = uses_[invocation.results.front()];
-    std::vector<int> layouts(invocation.sources.size(), first.layout);
+    std::vector<int> layouts(invocation.sources.size(), layouts_[first]);
     for (std::size_t s = 0; s < layouts.size(); ++s) {
-      const ScalarId scalar = invocation.kernel->arguments[s].scalar;
-      if (invocation.sources[s].level != LevelId::none)
-        layouts[s] = uses_[invocation.sources[s].level].layout;
-      if (scalar != ScalarId::none && first.box)
-        layouts[s] = scalar_layout(invocation, sweep_.body->scalars[scalar], *first.box);
+      const ScalarId scalar = kernel.arguments[s].scalar;
+      if (invocation.sources[s].level != LevelId::none) layouts[s] = layouts_[invocation.sources[s].level];
+      if (scalar != ScalarId::none && memory_.has(first))
+        layouts[s] = scalar_layout(invocation, sweep_.body->scalars[scalar], memory_.box(first));
     }
-    for (const Part& part : regions_.parts[k]) add_part(invocation, part, layouts);
+    for (const Part& part : regions_.parts[k]) {
+      if (gives_cells || !kernel.sites) add_part(invocation, part, layouts);
+    }
     tile_.add_barrier();
-    for (const LevelId v : invocation.results) {
+    if (kernel.sites) add_points(k, layouts);
+    tile_.add_barrier();
+    for (const LevelId v : gives_cells ? invocation.results : std::span<const LevelId>()) {
       add_ghosts(v);
-      const Usage& use = uses_[v];
-      if (use.root < 0 || use.taken < 0 || roots_[use.root].empty()) continue;
-      const Piece piece = offset_piece(roots_[use.root], {});
-      tile_.add_copy(tile_.add(setting_.stores.at(sweep_.body->roots[use.root].store)), use.layout, piece,
-                     value_of(v).type, time_of(v, piece));
+      const Writing* const root = memory_.writing(v);
+      if (root == nullptr || memory_.is_in_store(v) || roots_[root->root].empty()) continue;
+      const Piece piece = offset_piece(roots_[root->root], {});
+      tile_.add_copy(tile_.add(setting_.layout_of(*root)), layouts_[v], piece, value_of(v).type,
+                     time_of(v, piece));
     }
   }
 
@@ -272,30 +213,67 @@ class TileBuilder {
     const Index time = time_of(result, offset_piece(part.box, {}));
     if (part.outside || kernel.kind == Kernel::Kind::copy) {
       const std::size_t s = part.outside ? kernel.arity() : 0;
-      tile_.add_copy(uses_[result].layout, layouts[s],
+      if (memory_.head(result) != result && s + 1 == layouts.size()) return;
+      tile_.add_copy(layouts_[result], layouts[s],
                      offset_piece(part.box, invocation.sources[s].offsets.start), value_of(result).type,
                      time);
       return;
     }
     const MapKernel& code = *setting_.kernels[&kernel - sweep_.body->kernels.data()];
-    Point origin = part.box.lo;
+    std::optional<Point> origin;
     std::vector<Tile::Operand> operands;
     for (std::size_t s = 0; s < kernel.arity(); ++s) {
       const Argument& argument = kernel.arguments[s];
-      const Point& start = invocation.sources[s].offsets.start;
+      const auto& [level, offsets] = invocation.sources[s];
       Tile::Operand& operand = operands.emplace_back(Tile::Operand{layouts[s], part.box.lo});
       if (argument.kind == Argument::Kind::cells)
-        operand = {layouts[s], moved(part.box, start).lo, code.is_guarded() ? &argument.footprint : nullptr};
-      for (int a = 0; argument.kind == Argument::Kind::position && a < origin.axes(); ++a)
-        origin[a] = part.box.lo[a] - part.image[a] + start[a];
+        operand = {layouts[s], moved(part.box, offsets.start).lo, bytes_of(level),
+                   code.is_guarded() ? &argument.footprint : nullptr};
+      if (argument.kind == Argument::Kind::scalar && takes_rows(kernel))
+        origin = origin.value_or(part.box.lo);
+      if (argument.kind != Argument::Kind::position) continue;
+      origin = part.box.lo;
+      for (int a = 0; a < part.box.axes(); ++a) (*origin)[a] += offsets.start[a] - part.image[a];
     }
-    for (const LevelId v : invocation.results) operands.push_back({uses_[v].layout, part.box.lo});
+    for (const LevelId v : invocation.results)
+      operands.push_back({layouts_[v], part.box.lo, kernel.kind == Kernel::Kind::partial ? 0 : bytes_of(v)});
     tile_.add_call(code, part.box, origin, operands, time);
+  }
+
+  /// Adds the copies between the sites that lie in an invocation's parts, and the cells of their bundles.
+  void add_points(int k, const std::vector<int>& layouts) {
+    const Invocation& invocation = sweep_.invocations[k];
+    const Kernel& kernel = *invocation.kernel;
+    const LevelId result = invocation.results.front();
+    const std::vector<Site>& sites = kernel.sites->list;
+    const auto in_bundle = [&](const Layout& bundle, const Site& site) {
+      return Address{bundle.address.slot, bundle.address.offset + site.slot * bytes_of(result)};
+    };
+    std::vector<Tile::PointCopy> points;
+    for (const Part& part : regions_.parts[k]) {
+      auto site = std::ranges::lower_bound(sites, part.box.lo[0] - part.image[0], {},
+                                           [](const Site& some) { return some.cell[0]; });
+      for (; site != sites.end() && site->cell[0] + part.image[0] < part.box.hi[0]; ++site) {
+        const Box cell = moved(moved(no_offset(part.box.axes()), site->cell), part.image);
+        if (!part.box.contains(cell.lo)) continue;
+        const Index time = tile_.wave() > 0 ? cell.lo[0] - setting_.lags.lead[result] : 0;
+        if (kernel.kind == Kernel::Kind::scatter) {
+          points.push_back({tile_.layout(layouts_[result]).address_of(cell.lo),
+                            in_bundle(tile_.layout(layouts[site->bundle]), *site), time});
+          continue;
+        }
+        const Point& start = invocation.sources[0].offsets.start;
+        points.push_back(
+            {in_bundle(setting_.layout_of(*memory_.writing(result)), *site),
+             tile_.layout(layouts[0]).address_of(start.empty() ? cell.lo : moved(cell, start).lo), time});
+      }
+    }
+    tile_.add_points(std::move(points), value_of(result).type, kernel.adds ? Action::add : Action::assign);
   }
 
   void add_ghosts(LevelId v) {
     const BodyValue& value = value_of(v);
-    const int layout = uses_[v].layout;
+    const int layout = layouts_[v];
     for (const Box& box : regions_.copied[v]) {
       for (const Piece& piece :
            pieces_in(box, copy_maps(*setting_.graph.tables, value, setting_.grid.folded()))) {
@@ -323,8 +301,8 @@ class TileBuilder {
   const std::vector<Box>& roots_;
   const Regions& regions_;
   Tile tile_;
-  PerLevel<Usage> uses_;
-  Arena arena_;
+  TileMemory memory_;
+  PerLevel<int> layouts_;  ///< their numbers in the tile
 };
 
 }  // namespace

@@ -46,12 +46,12 @@ TileGrid::TileGrid(const Tables& tables, const Sweep& sweep, const Box& box, con
   }
 }
 
-Box TileGrid::box(Index tile) const {
+Box TileGrid::box(Index tile, const Point& origin) const {
   Box result{counts_, counts_};
   for (int a = counts_.axes() - 1; a >= 0; tile /= counts_[a--]) {
     const Index i = tile % counts_[a];
-    result.lo[a] = i > 0 ? cuts_[a][i - 1] : -max_cells;
-    result.hi[a] = i + 1 < counts_[a] ? cuts_[a][i] : max_cells;
+    result.lo[a] = i > 0 ? cuts_[a][i - 1] - origin[a] : -max_cells;
+    result.hi[a] = i + 1 < counts_[a] ? cuts_[a][i] - origin[a] : max_cells;
   }
   return result;
 }

@@ -20,7 +20,8 @@ class TileGrid {
 
   [[nodiscard]] Index wave() const { return wave_; }
   [[nodiscard]] Index size() const { return product(counts_); }
-  [[nodiscard]] Box box(Index tile) const;
+  /// The cells of a tile, for a root whose first cell lies at `origin`.
+  [[nodiscard]] Box box(Index tile, const Point& origin) const;
 
   /// The axes along which tiles copy periodic images, as bits.
   [[nodiscard]] unsigned folded() const { return folded_; }

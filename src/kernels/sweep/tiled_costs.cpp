@@ -25,10 +25,11 @@ struct Work {
   Work(const Tables& tables, const Sweep& sweep, const Shape& shape, Shape counts) {
     for (int a = 0; a < shape.axes(); ++a)
       counts[a] = counts[a] == 1 && folds(tables, sweep, a) ? 0 : counts[a];
-    for (const Level& level : sweep.levels) {
-      auto bytes = static_cast<double>(level.value->type.size);
-      for (int a = 0; a < shape.axes(); ++a)
-        bytes *= static_cast<double>(shape[a] + counts[a] * (level.around.extent(a) - 1));
+    const PerLevel<double> shares = shares_of(sweep);
+    for (const LevelId id : sweep.levels.ids()) {
+      const Level& level = sweep.levels[id];
+      double bytes = shares[id] * static_cast<double>(level.value->type.size);
+      for (int a = 0; a < shape.axes(); ++a) bytes *= extent_of(sweep, level, a, shape[a], counts[a]);
       (level.is_loaded() ? loaded : computed) += bytes;
       bytes_of.add(bytes);
     }
@@ -39,18 +40,24 @@ struct Work {
 /// ones.
 double bookkeeping_bytes(const Sweep& sweep, const Shape& shape, const Tiling& tiling) {
   constexpr double call_bytes = 1200;
+  constexpr double site_bytes = 56;
   const Index tiles = product(tiling.counts);
   const Index planes = tiling.wave > 0 ? shape[0] * (tiles / tiling.counts[0]) : 0;
   Index calls = tiles;  // one call covers the first axis and the last two
   for (int a = 1; a < shape.axes() - 2; ++a) calls = calls / tiling.counts[a] * shape[a];
-  return 2 * static_cast<double>(sweep.levels.size()) *
-         (call_bytes * static_cast<double>(calls) + sizeof(void*) * static_cast<double>(planes));
+  double bytes = static_cast<double>(sweep.levels.size()) *
+                 (call_bytes * static_cast<double>(calls) + sizeof(void*) * static_cast<double>(planes));
+  for (const Invocation& invocation : sweep.invocations)
+    bytes += invocation.kernel->sites
+                 ? site_bytes * static_cast<double>(invocation.kernel->sites->list.size())
+                 : 0;
+  return 2 * bytes;
 }
 
-/// With tiny planes or tiles, the bookkeeping would outgrow the state. It may take a quarter of that, or 1
+/// With tiny planes or tiles, the bookkeeping would outgrow the state. It may take a quarter of that, or 4
 /// MB.
 bool takes_too_much_memory(const Sweep& sweep, const Shape& shape, const Tiling& tiling, const Work& work) {
-  return bookkeeping_bytes(sweep, shape, tiling) > std::max(work.loaded / 4, 1e6);
+  return bookkeeping_bytes(sweep, shape, tiling) > std::max(work.loaded / 4, 4e6);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
+#include "kernels/reduce/sweep_kernels.hpp"
 #include "kernels/sweep/tile_builder.hpp"
 
 namespace selvage::detail {
@@ -45,24 +46,28 @@ class TiledSweep final : public BoundSweep {
         selects_(std::ranges::any_of(sweep.body->kernels, selects)) {
     const Tables& tables = *site.graph.tables;
     const std::vector<Box> roots = root_boxes(tables, *sweep.body, site.rank);
-    if (std::ranges::all_of(roots, &Box::empty)) return;
     TileSetting setting{site.graph, sweep, space_, lags_of(sweep), std::move(kernels), site.step_bytes};
     locate_cells(site, setting);
+    add_own_kernels(setting);
+    setting.seam_slot = borrow({site.scratch_slot, 0}).slot;
+    rings_.slot = site.scratch_slot;
+    if (std::ranges::all_of(roots, &Box::empty)) return;
     const bool overlap = std::ranges::any_of(
         setting.patches, [](const Patches& some) { return !some.are_kept && !some.layouts.empty(); });
-    const TileGrid& grid = setting.grid = TileGrid(tables, sweep, hull(roots), machine, overlap);
+    const TileGrid& grid = setting.grid =
+        TileGrid(tables, sweep, hull_of_roots(*sweep.body, roots), machine, overlap);
     Index stored_bytes = 0;
     for (const auto& [store, shard] : setting.stores)
       stored_bytes += shard.box.size() * static_cast<Index>(site.graph.stores[store].type.size);
     setting.exceeds_cache = stored_bytes > 8 * machine.cache_bytes;
     setting.ring_slot = ring_slot;
-    setting.seam_slot = borrow({site.scratch_slot, 0}).slot;
     setting.seam_arena = &scratch;
 
     std::vector<TileDraft> drafts;
     for (Index number = 0; number < grid.size(); ++number) {
       TileDraft& draft = drafts.emplace_back(TileDraft{number, roots, {}});
-      for (Box& root : draft.roots) root = intersection(root, grid.box(number));
+      for (std::size_t r = 0; r < roots.size(); ++r)
+        draft.roots[r] = intersection(roots[r], grid.box(number, sweep.body->roots[r].origin));
       draft.regions = regions_of(tables, sweep, draft.roots, grid.folded());
       draft.is_rim = waits(setting, draft.regions);
     }
@@ -83,7 +88,7 @@ class TiledSweep final : public BoundSweep {
   }
 
   void attach(Slots slots) override {
-    if (tiles_.empty()) return;
+    if (tiles_.empty() && partials_.empty()) return;
     std::byte* const rings = slots[rings_.slot] + rings_.offset;
     slots_ = {rings, walls_.data()};
     for (const int slot : borrowed_) slots_.push_back(slots[slot]);
@@ -103,16 +108,29 @@ class TiledSweep final : public BoundSweep {
       slots_[ring_slot] = rings + (i < interior_ ? i : i - interior_) % workers_ * ring_bytes_;
       tiles_[i].attach(slots_.data(), reinterpret_cast<Slots>(device_memory_.data()), lists_);
     }
+    slots_[ring_slot] = rings;
   }
 
   void run_interior(const Queue& queue, void (*poll)()) const override {
+    for (const auto& [target, bytes, accumulator, total] : partials_) {
+      if (accumulator == nullptr) queue.zero(slots_[target.slot] + target.offset, bytes);
+      for (std::size_t worker = 0; accumulator != nullptr && worker < workers_; ++worker)
+        accumulator->clear(slots_[ring_slot] + worker * ring_bytes_ + total);
+    }
     seams_.run(queue,
                space_ == Space::device ? reinterpret_cast<Slots>(device_memory_.data()) : slots_.data(),
                poll);
     run_tiles(queue, 0, interior_, poll);
   }
 
-  void run_rim(const Queue& queue) const override { run_tiles(queue, interior_, tiles_.size(), nullptr); }
+  void run_rim(const Queue& queue) const override {
+    run_tiles(queue, interior_, tiles_.size(), nullptr);
+    for (const auto& [target, bytes, accumulator, total] : partials_) {
+      if (accumulator != nullptr)
+        accumulator->save(slots_[target.slot] + target.offset, slots_[ring_slot] + total,
+                          static_cast<Index>(workers_), ring_bytes_);
+    }
+  }
 
   void check_guards() override {
     const StencilGuard* tripped = nullptr;
@@ -134,6 +152,41 @@ class TiledSweep final : public BoundSweep {
  private:
   /// The sweep's own slots. Those of the site follow, as far as it uses them.
   enum Slot : std::uint8_t { ring_slot, wall_slot, first_borrowed };
+
+  /// A partial result of one step. With no accumulator it is a bundle, into which tiles copy their cells.
+  struct PartialResult {
+    Address target;
+    Index bytes;
+    const reducing::Accumulator* accumulator;
+    Index total;  ///< where each worker's running total lies among its rings
+  };
+
+  /// Adds the code for sums and partial results, which is the same for all back ends.
+  void add_own_kernels(TileSetting& setting) {
+    const Sweep& sweep = setting.sweep;
+    for (std::size_t k = 0; k < setting.kernels.size(); ++k) {
+      const Kernel& kernel = sweep.body->kernels[k];
+      if (kernel.kind == Kernel::Kind::sum) {
+        own_kernels_.push_back(reducing::make_sum_kernel(sweep.body->values[kernel.results.front()].type,
+                                                         static_cast<int>(kernel.arity())));
+      } else if (kernel.kind == Kernel::Kind::partial && !kernel.sites) {
+        own_kernels_.push_back(reducing::make_accumulator(kernel.reduction));
+      } else {
+        continue;
+      }
+      setting.kernels[k] = own_kernels_.back().get();
+    }
+    for (const auto& [kernel, step, sources, results] : sweep.invocations) {
+      if (kernel->kind != Kernel::Kind::partial) continue;
+      const auto* accumulator =
+          dynamic_cast<const reducing::Accumulator*>(setting.kernels[kernel - sweep.body->kernels.data()]);
+      const Writing& writing = *std::ranges::find(sweep.writings, results.front(), &Writing::level);
+      partials_.push_back({setting.layout_of(writing).address, kernel->reduction.partial_bytes(), accumulator,
+                           setting.totals_bytes});
+      setting.totals[writing.level] = setting.totals_bytes;
+      if (accumulator != nullptr) setting.totals_bytes += round_up(accumulator->bytes(), Arena::alignment);
+    }
+  }
 
   /// Turns an address in the site's slots into one in the sweep's.
   Address borrow(Address address) {
@@ -194,11 +247,13 @@ class TiledSweep final : public BoundSweep {
 
   Space space_;
   bool selects_;
+  std::vector<std::unique_ptr<MapKernel>> own_kernels_;
+  std::vector<PartialResult> partials_;
   std::vector<int> borrowed_;
   std::vector<std::byte> walls_;
   std::vector<Tile> tiles_;   ///< they run in turns of `workers_`, and each worker has rings of its own
   std::size_t interior_ = 0;  ///< this many tiles come first, and need nothing from the exchange
-  std::size_t workers_ = 1;
+  std::size_t workers_ = 0;
   Address rings_;
   Index ring_bytes_ = 0;
   PlaneLists lists_;

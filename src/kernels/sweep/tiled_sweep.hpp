@@ -8,7 +8,7 @@
 
 namespace selvage::detail {
 
-/// `kernels` has the code for each kernel of the sweep's body, and null for a copy.
+/// `kernels` has the code for each chain and map of the sweep's body, and null for its other kernels.
 [[nodiscard]] std::unique_ptr<BoundSweep> bind_tiled(const SweepSite& site, const Sweep& sweep,
                                                      const Machine& machine,
                                                      std::vector<const MapKernel*> kernels, Arena& scratch);

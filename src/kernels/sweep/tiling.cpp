@@ -13,13 +13,14 @@ namespace selvage::detail {
 namespace {
 
 /// The memory that a tile's levels take, if each has a ring for waves of one plane.
-double ring_bytes(const Sweep& sweep, const Lags& lags, const Shape& tile) {
+double ring_bytes(const Sweep& sweep, const Lags& lags, const PerLevel<double>& shares, const Shape& tile) {
   double total = 0;
   for (const LevelId id : sweep.levels.ids()) {
     const Level& level = sweep.levels[id];
-    auto bytes = static_cast<double>(level.value->type.size);
+    if (sweep.body->is_thin(*level.value, 0)) continue;  // it is in use for a few waves only
+    auto bytes = shares[id] * static_cast<double>(level.value->type.size);
     bytes *= static_cast<double>(1 + lags.lead[id] - lags.tail[id]);
-    for (int a = 1; a < tile.axes(); ++a) bytes *= static_cast<double>(tile[a] + level.around.extent(a) - 1);
+    for (int a = 1; a < tile.axes(); ++a) bytes *= extent_of(sweep, level, a, tile[a]);
     total += bytes;
   }
   return total;
@@ -31,7 +32,7 @@ double whole_bytes(const Sweep& sweep, const Shape& tile) {
   double largest = 0;
   for (const Level& level : sweep.levels) {
     auto bytes = static_cast<double>(level.value->type.size);
-    for (int a = 0; a < tile.axes(); ++a) bytes *= static_cast<double>(tile[a] + level.around.extent(a) - 1);
+    for (int a = 0; a < tile.axes(); ++a) bytes *= extent_of(sweep, level, a, tile[a]);
     largest = std::max(largest, bytes);
   }
   return largest * static_cast<double>(std::min(std::ssize(sweep.levels), 2 * loads));
@@ -42,10 +43,19 @@ double whole_bytes(const Sweep& sweep, const Shape& tile) {
 Lags lags_of(const Sweep& sweep) {
   constexpr Index unset = std::numeric_limits<Index>::max();
   Lags lags{PerLevel<Index>(sweep.levels.size(), -unset), PerLevel<Index>(sweep.levels.size(), unset)};
-  for (const LevelId root : sweep.roots) lags.lead[root] = 0;
+  auto writing = sweep.writings.rbegin();
+  Index front = 0;  // the greatest lead of the steps so far, from the last one back
   for (const Invocation& invocation : sweep.invocations | std::views::reverse) {
+    // The taps of a step keep pace with the next step, which reads the same planes.
+    for (; writing != sweep.writings.rend() && writing->step >= invocation.step; ++writing) {
+      const Point& origin = sweep.body->roots[writing->root].origin;
+      lags.lead[writing->level] =
+          std::max(lags.lead[writing->level], front - (origin.axes() > 1 ? origin[0] : 0));
+    }
     Index lead = -unset;
     for (const LevelId result : invocation.results) lead = std::max(lead, lags.lead[result]);
+    const BodyValue& made = *sweep.levels[invocation.results.front()].value;
+    if (made.shape.axes() > 1 && !sweep.body->is_thin(made, 0)) front = std::max(front, lead);
     for (const LevelId result : invocation.results) {
       lags.lead[result] = lead;
       lags.tail[result] = std::min(lags.tail[result], lead);
@@ -66,6 +76,26 @@ Lags lags_of(const Sweep& sweep) {
   return lags;
 }
 
+PerLevel<double> shares_of(const Sweep& sweep) {
+  PerLevel<double> shares(sweep.levels.size(), 1);
+  for (const auto& [kernel, step, sources, results] : sweep.invocations) {
+    if (kernel->kind == Kernel::Kind::partial && kernel->sites) shares[results.front()] = 0;
+    if (!kernel->window || sources.back().level == LevelId::none ||
+        sweep.levels[sources.back().level].is_loaded())
+      continue;
+    shares[results.front()] =
+        static_cast<double>(kernel->window->size()) /
+        static_cast<double>(std::max<Index>(product(sweep.levels[results.front()].value->shape), 1));
+  }
+  return shares;
+}
+
+double extent_of(const Sweep& sweep, const Level& level, int axis, Index extent, Index tiles) {
+  extent += tiles * (level.bulk.extent(axis) - 1);
+  return static_cast<double>(
+      sweep.body->is_thin(*level.value, axis) ? std::min(extent, level.value->shape[axis]) : extent);
+}
+
 Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine) {
   const int axes = shape.axes();
   Tiling tiling{Shape::filled(axes, 1)};
@@ -73,6 +103,7 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
   if (axes == 0 || machine.is_device || whole_bytes(sweep, shape) <= budget / 16) return tiling;
 
   const Lags lags = lags_of(sweep);
+  const PerLevel<double> shares = shares_of(sweep);
   const auto cell_bytes = static_cast<Index>(sweep.levels.front().value->type.size);
   const Index shortest_row = std::min(thresholds.least_tile_row_bytes, machine.cache_bytes / 32) / cell_bytes;
   Shape tile = shape;
@@ -82,7 +113,9 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
     return true;
   };
   // One axis has no planes, and so no rings.
-  const auto tile_bytes = [&] { return axes > 1 ? ring_bytes(sweep, lags, tile) : whole_bytes(sweep, tile); };
+  const auto tile_bytes = [&] {
+    return axes > 1 ? ring_bytes(sweep, lags, shares, tile) : whole_bytes(sweep, tile);
+  };
   while (tile_bytes() > (axes > 2 ? budget : budget * 0.9)) {
     // Rows stay long for as long as another axis can give way.
     bool halved = false;

@@ -15,6 +15,14 @@ struct Lags {
 
 [[nodiscard]] Lags lags_of(const Sweep& sweep);
 
+/// For each level, about what share of its cells takes memory and work. That of an update in place is its
+/// window's.
+[[nodiscard]] PerLevel<double> shares_of(const Sweep& sweep);
+
+/// The cells of a level along an axis, if the sweep's roots have `extent` there, in `tiles` tiles.
+[[nodiscard]] double extent_of(const Sweep& sweep, const Level& level, int axis, Index extent,
+                               Index tiles = 1);
+
 struct Tiling {
   Shape counts;      ///< of tiles along each axis
   Index wave = 0;    ///< planes; with 0 a tile is one wave, and each level is held whole

@@ -10,7 +10,7 @@ selvage_mpi_test(plans
                          loop_test.cpp nodes_test.cpp operator_test.cpp plan_test.cpp
                          reduction_test.cpp reshape_test.cpp rule_test.cpp sharing_test.cpp unused_results_test.cpp
                          ../../support/allocations.cpp)
-selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp trials.cpp)
+selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp random_step_test.cpp trials.cpp)
 foreach(name plans random-plans)
   selvage_mpi_run(${name}.mpi RANKS 2 COMMAND $<TARGET_FILE:test-${name}> ENVIRONMENT SELVAGE_TRANSPORT=mpi)
 endforeach()

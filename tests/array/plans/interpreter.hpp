@@ -26,6 +26,13 @@ class Interpreter {
     outputs_.emplace_back([=] { *array = *value; });
   }
 
+  template <class T>
+  void record(const Slot<T>& series, const Slot<T>& value) {
+    outputs_.emplace_back([=, this] {
+      std::ranges::copy(value->cells, series->cells.begin() + steps_ * std::ssize(value->cells));
+    });
+  }
+
   void run(std::int64_t steps) {
     for (; steps > 0; --steps, ++steps_) {
       for (const auto& compute : values_) compute();

@@ -1,6 +1,7 @@
 // Random programs over all operations, against the interpreter.
 #include "array/plans/trials.hpp"
 #include "array/plans/twin_maps.hpp"
+#include "array/plans/twin_steps.hpp"
 
 namespace selvage::test {
 namespace {
@@ -26,14 +27,15 @@ class Grower {
     static constexpr Operation on_any[] = {&Grower::combined,  &Grower::combined, &Grower::with_scalar,
                                            &Grower::function,  &Grower::selected, &Grower::converted,
                                            &Grower::blended,   &Grower::reshaped, &Grower::expanded,
-                                           &Grower::stretched, &Grower::bitwise};
+                                           &Grower::stretched, &Grower::bitwise,  &Grower::stacked};
     static constexpr Operation on_axes[] = {
         &Grower::rotated, &Grower::rotated,     &Grower::multi_rotated, &Grower::shifted,
         &Grower::shifted, &Grower::sliced,      &Grower::sliced,        &Grower::multi_sliced,
         &Grower::updated, &Grower::transposed,  &Grower::transposed,    &Grower::squeezed,
         &Grower::reduced, &Grower::windowed,    &Grower::coupled,       &Grower::located,
         &Grower::chained, &Grower::moved_alike, &Grower::conjugated,    &Grower::neighbor,
-        &Grower::indexed};
+        &Grower::indexed, &Grower::flipped,     &Grower::padded,        &Grower::joined,
+        &Grower::taken,   &Grower::added_at,    &Grower::sliced_at,     &Grower::spread};
     const Twin<T> x = recent();
     const Index choice =
         random_.between(0, std::ssize(on_any) + (x.axes() > 0 ? std::ssize(on_axes) : 0) - 1);
@@ -45,6 +47,8 @@ class Grower {
     for (Index count = random_.between(1, 3); count > 0; --count, x = recent()) {
       if (random_.one_in(2)) {
         twins_.output(x);
+      } else if (x.axes() < max_axes && random_.one_in(4)) {
+        twins_.record(12, x);
       } else {
         twins_.output(twins_.array<T>(twins_.any_grid(x.shape())), x);
       }
@@ -238,6 +242,67 @@ class Grower {
     const Twin<T> part =
         twin::slice(like(x.shape()), random_.one_in(2) ? windows : twin::whole(shape_of(windows)));
     return twin::update_slice(x, with_scalar(part), windows);
+  }
+
+  Twin<T> flipped(const Twin<T>& x) { return twin::flip(x, axis_of(x)); }
+
+  Twin<T> padded(const Twin<T>& x) {
+    if (cell_count(x.shape()) == 0 || cell_count(x.shape()) > 400) return x;
+    std::vector<Width> widths(x.axes());
+    for (int count = 0; count < 2; ++count) {
+      const int axis = axis_of(x);
+      widths[axis].below = std::abs(amount(x.shape()[axis]));
+      widths[axis].above = std::abs(amount(x.shape()[axis]));
+    }
+    return twin::pad(x, widths, walls_of(x));
+  }
+
+  Twin<T> joined(const Twin<T>& x) {
+    const int axis = axis_of(x);
+    std::vector<Twin<T>> parts = {x};
+    for (Index count = random_.between(0, 2); count > 0; --count) {
+      Ints shape = x.shape();
+      if (random_.one_in(2)) shape[axis] = random_.between(0, 3);
+      const Twin<T> part = like(shape);
+      parts.insert(parts.begin() + random_.between(0, std::ssize(parts)), part);
+    }
+    return twin::concatenate(parts, axis);
+  }
+
+  Twin<T> stacked(const Twin<T>& x) {
+    if (x.axes() == max_axes) return x;
+    const Twin<T> other = like(x.shape());
+    return twin::stack<T>({x, other}, static_cast<int>(random_.between(0, x.axes())));
+  }
+
+  twin::Points points_of(const Twin<T>& x) {
+    return twin::random_points(random_, x.shape(), cell_count(x.shape()) > 0 ? random_.between(0, 9) : 0);
+  }
+
+  Twin<T> taken(const Twin<T>& x) { return twin::take(x, points_of(x)); }
+
+  Twin<T> added_at(const Twin<T>& x) {
+    const twin::Points points = points_of(x);
+    return twin::add_at(x, points, like(random_.one_in(3) ? Ints{} : Ints{std::ssize(points)}));
+  }
+
+  Twin<T> sliced_at(const Twin<T>& x) {
+    const int axis = axis_of(x);
+    const Twin<int> i =
+        random_.one_in(3) ? twins_.parameter<int>() : twin::binary(Binary::subtract, twins_.step<int>(), 2);
+    return x.shape()[axis] > 0 ? twin::slice_at(x, axis, i) : x;
+  }
+
+  /// An operator on two values that each lack some of the result's cells.
+  Twin<T> spread(const Twin<T>& x) {
+    Ints shape = x.shape();
+    Ints other;
+    for (int a = axis_of(x); a < x.axes(); ++a) {
+      if (shape[a] == 1 && cell_count(shape) < 150) shape[a] = random_.between(1, 4);
+      other.push_back(shape[a] == x.shape()[a] && random_.one_in(2) ? 1 : shape[a]);
+    }
+    const Binary op = any_operator();
+    return twin::spread(op, like(other), x, shape);
   }
 
   Twin<T> transposed(const Twin<T>& x) { return twin::transpose(x, random_.permutation(x.axes())); }

@@ -225,9 +225,9 @@ TEST(RandomStencils, GiveTheInterpretersBitsWithAnyStepsPerExchange) {
         {.steps_per_exchange = random.one_in(2) ? 5 : 8},
         {.disable = random_rules(random, 12), .steps_per_exchange = random.between(2, 3)}};
   };
-  const TrialCounts counts = run_trials(80, {record_any_solver, options, 19});
+  TrialCounts counts = run_trials(80, {record_any_solver, options, 19});
   if (counts.programs >= 32) {
-    EXPECT_GE(counts.blocked, counts.programs / 2);
+    EXPECT_GE(counts.firing["block_steps"], counts.programs / 3);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <thread>
 
 #include "array/plans/cache_size.hpp"
@@ -69,9 +70,15 @@ class Contest {
                                [&](Index r) { return agree_on(rounds[r]); });
   }
 
-  [[nodiscard]] bool blocked() const {
-    return std::ranges::any_of(
-        plans_, [](const Plan& plan) { return times_fired(plan.explain(), "block_steps") > 0; });
+  void count_rules(TrialCounts& counts) const {
+    std::set<std::string> fired;
+    for (const Plan& plan : plans_) {
+      const std::string text = plan.explain();
+      for (const detail::RuleInfo& rule : detail::rule_table) {
+        if (times_fired(text, rule.name) > 0) fired.insert(rule.name);
+      }
+    }
+    for (const std::string& rule : fired) ++counts.firing[rule];
   }
 
  private:
@@ -181,7 +188,7 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
         Contest contest(comm, seed);
         if (contest.passes(trial)) {
           ++counts.programs;
-          counts.blocked += contest.blocked() ? 1 : 0;
+          contest.count_rules(counts);
         } else {
           ++failures;
         }

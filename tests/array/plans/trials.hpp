@@ -21,7 +21,7 @@ struct Trial {
 
 struct TrialCounts {
   Index programs = 0;
-  Index blocked = 0;  ///< those with a plan in which steps share an exchange
+  std::map<std::string, Index> firing;  ///< for each rule, those with a plan in which it fires
 };
 
 /// Collective. Expects every plan of every program to give the interpreter's bits and to send what it

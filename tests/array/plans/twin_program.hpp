@@ -95,6 +95,14 @@ class TwinProgram {
     interpreter.output(watch(program.output(x.value)).slot, x.slot);
   }
 
+  /// Records `x` in a new series with that many rows.
+  template <class T>
+  void record(Index rows, const Twin<T>& x) {
+    const TwinArray<T> series = watch(Array<T>(any_grid(with_axis(x.shape(), 0, rows))));
+    program.record(series.array, x.value);
+    interpreter.record(series.slot, x.slot);
+  }
+
   template <class T>
   Twin<T> full(const Grid& grid) {
     const T cell = random_cell<T>(random);

@@ -53,7 +53,7 @@ TEST_F(ReductionSizes, RowsAndColumnsAroundTheirLoops) {
 TEST_F(ReductionSizes, LongAxesAroundTheirShares) {
   for (const Index inner : {Index{1}, Index{3}, usual.narrow_row_cells}) {
     const Index shared = 2 * usual.cells_per_thread / inner;
-    for (const Index along : around({usual.long_sum_cells, shared, 3 * shared / 2}))
+    for (const Index along : around({usual.summed_piece_cells, shared, 3 * shared / 2}))
       expect_reductions_right(1, along, inner);
   }
   for (const Index inner : {usual.most_shared_results, usual.most_shared_results + 1}) {

@@ -12,6 +12,7 @@ class CpuGenerator final : public Backend {
   CpuGenerator(const Machine& machine, const Functors& functors);
 
   [[nodiscard]] ChainLimits chain_limits() const override;
+  [[nodiscard]] bool reduces_in_sweeps() const override { return true; }
   [[nodiscard]] double seconds(const Tables& tables, const Sweep& sweep) const override;
   [[nodiscard]] std::string describe(const Tables& tables, const Sweep& sweep) const override;
 
