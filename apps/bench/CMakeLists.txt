@@ -3,7 +3,9 @@ add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cp
                              heat_baselines.cpp heat_suite.cpp lattice_solver.cpp link_suite.cpp main.cpp
                              nccl_suite.cpp petsc_forms.cpp planner_suite.cpp
                              rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp solver_suite.cpp
-                             table.cpp timing.cpp wave_solver.cpp)
+                             table.cpp timing.cpp wave_solver.cpp
+                             blocking_cases.cpp cg_solver.cpp fdtd_solver.cpp heat_solver.cpp mg_solver.cpp
+                             sor_solver.cpp step_suite.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
 target_link_libraries(selvage-bench PRIVATE selvage_internal CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -23,6 +23,7 @@ struct HeatCase {
   /// The least speed over the tuned solver; for walls, the most time over the periodic step.
   double target;
   double over_usual = 0;
+  bool beyond_cache = steps < 100;
 };
 
 template <int Axes>
@@ -38,11 +39,7 @@ struct HeatStep {
 };
 
 Heat periodic_step(const Heat& u, Writing writing) {
-  if (writing == Writing::operators || writing == Writing::walls) {
-    Heat sum = sv::rotate(u, 0, -1) + sv::rotate(u, 0, 1);
-    for (int a = 1; a < u.axes(); ++a) sum = sum + sv::rotate(u, a, -1) + sv::rotate(u, a, 1);
-    return u + heat_rate * (sum - 2.0 * u.axes() * u);
-  }
+  if (writing == Writing::operators || writing == Writing::walls) return periodic_heat(u);
   const auto near = sv::neighbors(u, sv::Stencil::star(1), sv::Boundary::periodic());
   return u.axes() == 2 ? sv::map(HeatStep<2>(), near) : sv::map(HeatStep<3>(), near);
 }
@@ -56,10 +53,10 @@ Heat walled_step(const Heat& u) {
 }
 
 template <class Step>
-Compiled heat_plan(const sv::Array<double>& u, const Step& step) {
+sv::Program heat_program(const sv::Array<double>& u, const Step& step) {
   sv::Program program;
   program.output(u, step(program.input(u)));
-  return Compiled(program);
+  return program;
 }
 
 /// The walls keep their cells, and the cells that they cannot have reached are those of the periodic step.
@@ -94,7 +91,8 @@ void measure_heat(const HeatCase& test, const Options& options, Table& table, Re
   const sv::Grid grid(MPI_COMM_WORLD, shape, {.ranks = layout});
   const sv::Array<double> start = sv::generate(grid, Speckled());
   const sv::Array<double> u(grid);
-  const Compiled compiled = heat_plan(u, [&](const Heat& now) { return periodic_step(now, test.writing); });
+  const Compiled compiled(heat_program(u, [&](const Heat& now) { return periodic_step(now, test.writing); }),
+                          options, name);
   const auto planned = [&] {
     for (Index call = 0; call < (test.writing == Writing::single_steps ? test.steps : 1); ++call) {
       compiled.plan.run(test.writing == Writing::single_steps ? 1 : test.steps);
@@ -108,7 +106,7 @@ void measure_heat(const HeatCase& test, const Options& options, Table& table, Re
   using Bound = Figure::Bound;
   if (test.writing == Writing::walls) {
     const sv::Array<double> walled(grid);
-    const sv::Plan walls = heat_plan(walled, walled_step).plan;
+    const sv::Plan walls = Compiled(heat_program(walled, walled_step), options, name).plan;
     const Form form{"fixed walls", [&] { walls.run(test.steps); },
                     [&] {
                       from_start();
@@ -141,6 +139,8 @@ void measure_heat(const HeatCase& test, const Options& options, Table& table, Re
   const auto seconds = table.measure(name, forms, options.effort);
   results.figures.push_back(
       speed_figure(name + ": speed over tuned", test.target, grid, test.steps, seconds, compiled));
+  if (test.writing == Writing::operators && test.beyond_cache)
+    results.beyond_cache.push_back(seconds[0] / seconds[1]);
   if (with_usual && test.over_usual > 0)
     results.figures.push_back(
         {name + ": speed over usual", seconds[2] / seconds[0], Bound::at_least, test.over_usual});
@@ -164,7 +164,7 @@ void heat_suite(const Options& options, Results& results) {
     }
     // A run on the large shards takes about a second.
     Options own = options;
-    if (test.steps < 100) own.effort.rounds = (options.effort.rounds + 2) / 3;
+    if (test.beyond_cache) own.effort.rounds = (options.effort.rounds + 2) / 3;
     measure_heat(test, own, table, results);
   }
   if (!table.rows.empty()) results.tables.push_back(table);

@@ -1,6 +1,8 @@
-// D2Q9 lattice Boltzmann: a periodic flow past a cylinder, in nine arrays and a mask of the solid cells.
+// D2Q9 lattice Boltzmann: a periodic flow past a cylinder, with a mask of the solid cells. The
+// populations are nine arrays, or one with a short last axis.
 #include "slab.hpp"
 #include "solvers.hpp"
+#include "steps.hpp"
 
 namespace bench::lattice {
 
@@ -17,10 +19,13 @@ constexpr Populations<int> step_i = {0, 0, 0, 1, -1, 1, -1, 1, -1};
 constexpr Populations<int> step_j = {0, 1, -1, 0, 0, 1, -1, -1, 1};
 constexpr Populations<int> opposite = {0, 2, 1, 4, 3, 6, 5, 8, 7};
 
+constexpr Populations<double> weights = {4.0 / 9,  1.0 / 9,  1.0 / 9,  1.0 / 9, 1.0 / 9,
+                                         1.0 / 36, 1.0 / 36, 1.0 / 36, 1.0 / 36};
+constexpr double omega = 1.2;
+
 /// The BGK collision.
 template <class T>
 Populations<T> collide(const Populations<T>& f) {
-  constexpr double omega = 1.2;
   const T density = f[0] + f[1] + f[2] + f[3] + f[4] + f[5] + f[6] + f[7] + f[8];
   const T volume = 1.0 / density;
   const T u = (f[1] - f[2] + f[5] - f[6] - f[7] + f[8]) * volume;
@@ -50,6 +55,35 @@ sv::Program in_operators(Arrays arrays, const sv::Array<bool>& solid) {
   const auto collided = collide(f);
   for (int q = 0; q < 9; ++q)
     program.output(arrays[q], sv::select(program.input(solid), f[opposite[q]], collided[q]));
+  return program;
+}
+
+/// As it is written in NumPy, on one F[ny, nx, 9].
+sv::Program in_one_array(const sv::Array<double>& populations, const sv::Array<bool>& solid) {
+  sv::Program program;
+  const sv::Grid nine(MPI_COMM_WORLD, {9});
+  const auto table = [&](const auto& cells) {
+    return program.constant(nine, std::vector<double>(cells.begin(), cells.end()));
+  };
+  const auto lane = [](int q) { return sv::Ranges{{}, {}, {q, q + 1}}; };
+  auto f = program.input(populations);
+  for (int q = 1; q < 9; ++q)
+    f = sv::update_slice(f, sv::rotate(sv::rotate(sv::slice(f, lane(q)), 0, -step_i[q]), 1, -step_j[q]),
+                         lane(q));
+  auto bounced = f;
+  for (int q = 1; q < 9; ++q) bounced = sv::update_slice(bounced, sv::slice(f, lane(opposite[q])), lane(q));
+
+  const auto cx = table(step_j);
+  const auto cy = table(step_i);
+  const auto total = [](const sv::Value<double>& x) { return sv::expand_dims(sv::sum(x, 2), 2); };
+  const auto density = total(f);
+  const auto u = total(f * cx) / density;
+  const auto v = total(f * cy) / density;
+  const auto speed = u * cx + v * cy;
+  const auto equilibrium =
+      density * table(weights) * (1.0 + 3.0 * speed + 4.5 * speed * speed - 1.5 * (u * u + v * v));
+  program.output(populations, sv::select(sv::expand_dims(program.input(solid), 2), bounced,
+                                         f + omega * (equilibrium - f)));
   return program;
 }
 
@@ -136,17 +170,36 @@ struct Cylinder {
   }
 };
 
+Populations<sv::Array<double>> arrays_on(const sv::Grid& grid) {
+  Populations<sv::Array<double>> arrays;
+  for (int q = 0; q < 9; ++q) arrays[q] = sv::generate(grid, Start{{q}, weights[q] * (1 + 0.15 * step_j[q])});
+  return arrays;
+}
+
 }  // namespace
 
 }  // namespace bench::lattice
 
 void bench::measure_lattice(const SolverCase& test) {
-  lattice::Populations<selvage::Array<double>> arrays;
-  for (int q = 0; q < 9; ++q) {
-    const double weight = q == 0 ? 4.0 / 9 : q < 5 ? 1.0 / 9 : 1.0 / 36;
-    arrays[q] = selvage::generate(test.grid, lattice::Start{{q}, weight * (1 + 0.15 * lattice::step_j[q])});
-  }
+  const std::array arrays = lattice::arrays_on(test.grid);
   const auto solid = selvage::generate(test.grid, lattice::Cylinder{test.grid.shape()[0]});
   lattice::ByHand hand(test.grid.owned(), solid.data());
   test.measure(lattice::in_operators(arrays, solid), arrays, hand);
+}
+
+void bench::measure_lattice_array(const StepCase& test) {
+  namespace sv = selvage;
+  const std::array arrays = lattice::arrays_on(test.grid);
+  const sv::Shape& shape = test.grid.shape();
+  const sv::Array<double> populations(
+      sv::Grid(MPI_COMM_WORLD, {shape[0], shape[1], 9}, {.ranks = {0, 1, 1}}));
+  const auto solid = sv::generate(test.grid, lattice::Cylinder{shape[0]});
+  lattice::ByHand hand(test.grid.owned(), solid.data());
+  const auto cell = [&](sv::Index c, sv::Index q) -> double& {
+    return hand.row(static_cast<int>(q), c / shape[1])[c % shape[1]];
+  };
+  sv::copy(sv::stack(std::vector(arrays.begin(), arrays.end()), 2), populations);
+  load(populations, cell);
+  test.compare(lattice::in_one_array(populations, solid), test.repeated([&] { hand.step(false); }),
+               [&] { return agrees(populations, cell, 1e-12); });
 }

@@ -15,6 +15,7 @@ int run(int argc, char** argv, bool speaks) {
       {"planner", bench::planner_suite},
       {"heat", bench::heat_suite},
       {"solvers", bench::solver_suite},
+      {"steps", bench::step_suite},
       {"device", bench::device_suite},
       {"nccl", bench::nccl_suite},
       {"apps", bench::app_suite},
@@ -35,9 +36,14 @@ int run(int argc, char** argv, bool speaks) {
       ->check(CLI::Range(1, 10'000))
       ->capture_default_str();
   app.add_option("--only", options.only,
-                 "Run the cases of the suites heat and solvers whose names contain this text, beside their "
-                 "fastest baselines")
+                 "Run the cases of the suites heat, solvers and steps whose names contain this text, beside "
+                 "their fastest baselines")
       ->type_name("TEXT");
+  app.add_option("--steps-per-exchange", options.steps_per_exchange,
+                 "For the plans of those three suites; with 0 the planner chooses")
+      ->check(CLI::Range(0, 256))
+      ->capture_default_str();
+  app.add_flag("--explain", options.explain, "Print each plan of those three suites to standard error");
   app.add_flag("--quick", options.quick, "Check every form on small cases; the times mean little");
   app.add_flag("--json", json, "Print one JSON object in place of the tables");
   try {
@@ -51,13 +57,14 @@ int run(int argc, char** argv, bool speaks) {
   bench::Results results;
   for (const auto& [name, suite] : suites) {
     if (!chosen.empty() && std::find(chosen.begin(), chosen.end(), name) == chosen.end()) continue;
-    if (!options.only.empty() && name != "heat" && name != "solvers") continue;
+    if (!options.only.empty() && name != "heat" && name != "solvers" && name != "steps") continue;
     if (speaks) std::fprintf(stderr, "running the %s suite\n", name.c_str());
     suite(options, results);
   }
   if (!options.only.empty() && results.tables.empty()) {
     if (speaks) {
-      std::fprintf(stderr, "--only: no chosen case of the suites heat and solvers has \"%s\" in its name\n",
+      std::fprintf(stderr,
+                   "--only: no chosen case of the suites heat, solvers and steps has \"%s\" in its name\n",
                    options.only.c_str());
     }
     return 2;

@@ -22,8 +22,8 @@ void solver_suite(const Options& options, Results& results) {
                             {"Euler, WENO5 and RK3", measure_euler, {512, 512}, {22, 27}, 8, 1.1}};
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  Effort effort = options.effort;
-  effort.rounds = (effort.rounds + 2) / 3;  // a run takes up to a second
+  Options own = options;
+  own.effort.rounds = (options.effort.rounds + 2) / 3;  // a run takes up to a second
   Table table{"Solvers in operators"};
   for (const Solver& solver : solvers) {
     selvage::Shape shape = options.quick ? solver.quick_shape : solver.shape;
@@ -35,7 +35,7 @@ void solver_suite(const Options& options, Results& results) {
         fmt::format("{}, {}, run({})", solver.name, fmt::join(shape.begin(), shape.end(), "x"), steps);
     if (!options.wants(name)) continue;
     const selvage::Grid grid(MPI_COMM_WORLD, shape, {.ranks = layout});
-    solver.measure({name, grid, steps, solver.target, effort, table, results});
+    solver.measure({name, grid, steps, solver.target, own, table, results});
   }
   if (!table.rows.empty()) results.tables.push_back(table);
 }

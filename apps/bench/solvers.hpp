@@ -11,19 +11,20 @@ struct SolverCase {
   selvage::Grid grid;
   int steps;
   double target;
-  Effort effort;
+  Options options;
   Table& table;
   Results& results;
 
   /// Checks and times the program beside `hand`, whose fields are `arrays`, in that order.
   template <class Hand>
   void measure(const selvage::Program& program, Arrays arrays, Hand& hand) const {
-    const Compiled compiled(program);
+    const Compiled compiled(program, options, name);
     const auto seconds = table.measure(name,
                                        {form_of_plan("Selvage", compiled.plan, steps),
                                         form_by_hand("by hand", hand, arrays, compiled.plan, steps)},
-                                       effort);
+                                       options.effort);
     results.figures.push_back(speed_figure(name, target, grid, steps, seconds, compiled));
+    results.beyond_cache.push_back(seconds[0] / seconds[1]);
   }
 };
 

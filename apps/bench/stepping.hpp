@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <cstdio>
 #include <cstring>
 #include <selvage/selvage.hpp>
 #include <span>
 
+#include "heat_baselines.hpp"
 #include "suites.hpp"
 
 namespace bench {
@@ -21,14 +23,23 @@ struct Speckled {
   }
 };
 
-/// A plan, and the seconds that `compile()` took on the slowest rank.
+inline selvage::Value<double> periodic_heat(const selvage::Value<double>& u) {
+  auto sum = selvage::rotate(u, 0, -1) + selvage::rotate(u, 0, 1);
+  for (int a = 1; a < u.axes(); ++a) sum = sum + selvage::rotate(u, a, -1) + selvage::rotate(u, a, 1);
+  return u + heat_rate * (sum - 2.0 * u.axes() * u);
+}
+
+/// A plan, and the seconds that `compile()` took on the slowest rank. `name` heads its explanation.
 struct Compiled {
-  explicit Compiled(const selvage::Program& program) {
+  Compiled(const selvage::Program& program, const Options& options, const std::string& name) {
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
-    plan = program.compile();
+    plan = program.compile({.steps_per_exchange = options.steps_per_exchange});
     seconds = MPI_Wtime() - start;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (options.explain && rank == 0) std::fprintf(stderr, "%s\n%s\n", name.c_str(), plan.explain().c_str());
   }
 
   selvage::Plan plan;

@@ -16,6 +16,10 @@ struct Options {
   /// What the name of a case must contain, in the suites that ask `wants`.
   std::string only = {};
 
+  /// For the plans of those suites: the option of `compile`, and whether to print `explain()`.
+  int steps_per_exchange = 0;
+  bool explain = false;
+
   [[nodiscard]] bool wants(const std::string& name) const { return name.find(only) != std::string::npos; }
 };
 
@@ -37,6 +41,7 @@ void rotate_suite(const Options& options, Results& results);
 void planner_suite(const Options& options, Results& results);
 void heat_suite(const Options& options, Results& results);
 void solver_suite(const Options& options, Results& results);
+void step_suite(const Options& options, Results& results);
 
 void schedule_suite(const Options& options, Results& results);
 void link_suite(const Options& options, Results& results);

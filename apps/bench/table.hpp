@@ -47,6 +47,9 @@ struct Figure {
 struct Results {
   std::vector<Table> tables;
   std::vector<Figure> figures;
+
+  /// For each solver in operators that ran beyond the cache, its time over that of plain loops.
+  std::vector<double> beyond_cache;
 };
 
 /// Markdown tables.

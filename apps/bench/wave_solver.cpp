@@ -1,7 +1,9 @@
 // The acoustic wave equation in a box of zero pressure: 8th order in space and leapfrog in time, with a speed
 // of sound and a damping for each cell.
+#include "points.hpp"
 #include "slab.hpp"
 #include "solvers.hpp"
+#include "steps.hpp"
 
 namespace bench::wave {
 
@@ -23,15 +25,13 @@ T advance(const T& u, const At& at, const T& old, const T& courant_squared, cons
   return (2.0 * u - (1.0 - damping) * old + courant_squared * laplacian) / (1.0 + damping);
 }
 
+/// Records all of a step but the output of its result.
 /// `arrays` are the pressure, the old pressure, the square of the Courant number, and the damping.
-sv::Program in_operators(Arrays arrays) {
-  sv::Program program;
+sv::Value<double> next_pressure(sv::Program& program, Arrays arrays) {
   const auto u = program.input(arrays[0]);
   const auto at = [&](Index axis, Index k) { return sv::shift(u, axis, k, sv::Boundary::constant(0)); };
-  program.output(arrays[0], advance(u, at, program.input(arrays[1]), program.input(arrays[2]),
-                                    program.input(arrays[3])));
   program.output(arrays[1], u);
-  return program;
+  return advance(u, at, program.input(arrays[1]), program.input(arrays[2]), program.input(arrays[3]));
 }
 
 /// The new pressure overwrites the old. Planes travel without packing, and the ghosts at the walls stay 0.
@@ -109,15 +109,51 @@ struct Scaled {
   KOKKOS_FUNCTION double operator()(const sv::Point& p) const { return scale * speckled(p); }
 };
 
+std::array<sv::Array<double>, 4> arrays_on(const sv::Grid& grid) {
+  const auto field = [&](Index seed, double scale) { return sv::generate(grid, Scaled{{seed}, scale}); };
+  return {field(1, 1), field(2, 1), field(3, 0.08), field(4, 1e-4)};
+}
+
 }  // namespace
 
 }  // namespace bench::wave
 
 void bench::measure_wave(const SolverCase& test) {
-  const auto field = [&](selvage::Index seed, double scale) {
-    return selvage::generate(test.grid, wave::Scaled{{seed}, scale});
-  };
-  const std::array arrays = {field(1, 1), field(2, 1), field(3, 0.08), field(4, 1e-4)};
+  const std::array arrays = wave::arrays_on(test.grid);
+  selvage::Program program;
+  program.output(arrays[0], wave::next_pressure(program, arrays));
   wave::ByHand hand(test.grid.owned());
-  test.measure(wave::in_operators(arrays), arrays, hand);
+  test.measure(program, arrays, hand);
+}
+
+void bench::measure_survey(const StepCase& test) {
+  namespace sv = selvage;
+  const std::array arrays = wave::arrays_on(test.grid);
+  const std::vector<sv::Point> source = scattered_points(test.grid.shape(), 1, 1);
+  const std::vector<sv::Point> receivers = scattered_points(test.grid.shape(), 64, 2);
+  const auto wavelet = sv::generate(sv::Grid(MPI_COMM_WORLD, {test.steps}), Speckled());
+  const sv::Array<double> traces(sv::Grid(MPI_COMM_WORLD, {test.steps, receivers.size()}));
+  sv::Program program;
+  const auto next = sv::add_at(wave::next_pressure(program, arrays), source,
+                               sv::slice_at(program.input(wavelet), 0, program.step()));
+  program.output(arrays[0], next);
+  program.record(traces, sv::take(next, receivers));
+
+  wave::ByHand hand(test.grid.owned());
+  const auto field = [&](int f) {
+    return [&hand, f](sv::Index r, sv::Index j) -> double& { return hand.row(f, r)[j]; };
+  };
+  for (int f = 0; f < 4; ++f) load(arrays[f], field(f));
+  const std::vector<OwnedPoint> own_source = owned_points(test.grid, source);
+  const std::vector<double> kicks = sv::gather(wavelet);
+  HandTraces heard(test.grid, receivers, test.steps);
+  const auto by_hand = [&] {
+    for (int step = 0; step < test.steps; ++step) {
+      hand.step(false);
+      for (const OwnedPoint& point : own_source) field(0)(point.row, point.column) += kicks[step];
+      heard.record(step, field(0));
+    }
+    heard.collect();
+  };
+  test.compare(program, by_hand, [&] { return heard.equals(traces) && agrees(arrays[0], field(0)); });
 }

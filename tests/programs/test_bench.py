@@ -12,7 +12,15 @@ class Bench(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         report = json.loads(done.stdout)
         tables = {case["table"] for case in report["times"]}
-        for subject in ("multi_rotate", "Halo exchange", "Heat", "Planning", "Cavity"):
+        for subject in (
+            "multi_rotate",
+            "Halo exchange",
+            "Heat",
+            "Planning",
+            "Cavity",
+            "Real time",
+            "Steps per",
+        ):
             self.assertTrue(any(table.startswith(subject) for table in tables), tables)
         for case in report["times"]:
             self.assertGreater(len(case["seconds"]), 1, case)
@@ -39,6 +47,13 @@ class Bench(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stdout, r"\| ratio +\| +measured \| +target \|")
         self.assertNotIn("Halo exchange", done.stdout)
+
+    def test_one_case_agrees_with_its_loops_on_uneven_shards_and_shows_its_plan(self):
+        words = "--quick --json --only FDTD --steps-per-exchange 2 --explain".split()
+        done = launch(3, "selvage-bench", *words)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(len(json.loads(done.stdout)["times"]), 1)
+        self.assertEqual(done.stderr.count("Blocking: "), 1)
 
     def test_an_unknown_suite_is_wrong_usage(self):
         done = launch(1, "selvage-bench", "rotat")
