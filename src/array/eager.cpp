@@ -49,6 +49,13 @@ struct Reused {
 /// Whether it is more than one movement or reduction of equal cells. Such an operation runs as sweeps.
 bool is_composite(const Movement& movement) { return movement.kind >= Movement::Kind::pad; }
 
+void append_constants(std::vector<Index>& key, const Movement& movement, CellType type, int axes) {
+  const std::size_t first = key.size();
+  key.resize(first + ceil_div(static_cast<Index>(type.size) * 2 * axes, sizeof(Index)));
+  for (int a = 0; a < axes; ++a)
+    write_constants(name_of(movement), (*movement.boundaries)[a], a, type, reinterpret_cast<std::byte*>(&key[first]));
+}
+
 /// The arguments that only composite operations have.
 void append_arguments(std::vector<Index>& key, const Movement& movement, CellType type, int axes) {
   key.insert(key.end(), {movement.swapped ? 1 : 0, static_cast<Index>(movement.type.size),
@@ -60,11 +67,7 @@ void append_arguments(std::vector<Index>& key, const Movement& movement, CellTyp
   if (movement.widths == nullptr) return;
   for (const Width& width : movement.widths->on_axes(name_of(movement), "widths", axes))
     key.insert(key.end(), {width.below, width.above});
-  std::vector<Index> constants(ceil_div(static_cast<Index>(type.size) * 2 * axes, sizeof(Index)));
-  for (int a = 0; a < axes; ++a)
-    write_constants(name_of(movement), (*movement.boundaries)[a], a, type,
-                    reinterpret_cast<std::byte*>(constants.data()));
-  key.insert(key.end(), constants.begin(), constants.end());
+  append_constants(key, movement, type, axes);
 }
 
 /// What tells one plan from another among those of a grid.
@@ -83,6 +86,8 @@ std::vector<Index>& key_of(const Movement& movement, std::span<const Borrowed> s
   if (movement.boundaries != nullptr) {
     movement.boundaries->require_axes(name_of(movement), axes);
     key.push_back(code_of(*movement.boundaries, axes));
+    // A shift across seams has its constants in its plan.
+    if (SeamRead::is_needed_on_any(*movement.boundaries, axes)) append_constants(key, movement, type, axes);
   }
   if (movement.numbers != nullptr) {
     key.push_back(movement.numbers->axes());

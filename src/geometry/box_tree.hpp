@@ -20,7 +20,7 @@ class BoxTree {
   /// Visits each box that shares a cell with `box`.
   void for_each_meeting(const Box& box, const Visit& visit) const;
 
-  /// The cells of `box` that are in none of the boxes, as disjoint boxes. The list must be disjoint too.
+  /// The cells of `box` that are in none of the boxes, as disjoint boxes.
   [[nodiscard]] std::vector<Box> gaps_in(const Box& box) const;
 
  private:

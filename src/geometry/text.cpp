@@ -22,6 +22,16 @@ std::string widths_text(const PerAxis<Width>& widths) {
   return fmt::format("{{{}}}", text);
 }
 
+std::string walls_text(const Boundaries& boundaries, int axes) {
+  std::string text;
+  for (int a = 0; a < axes; ++a) {
+    const std::string low = wall_text(boundaries[a].wall(0));
+    const std::string high = wall_text(boundaries[a].wall(1));
+    text += fmt::format("{}{}", a > 0 ? ", " : "", low == high ? low : fmt::format("{}/{}", low, high));
+  }
+  return text;
+}
+
 }  // namespace detail
 
 std::ostream& operator<<(std::ostream& out, const Box& box) { return out << detail::box_text(box); }

@@ -18,6 +18,9 @@ namespace selvage::detail {
 /// "periodic", "negated reflect"
 [[nodiscard]] std::string wall_text(const Wall& wall);
 
+/// Describes the boundaries, as in "periodic, edge/open".
+[[nodiscard]] std::string walls_text(const Boundaries& boundaries, int axes);
+
 /// Whether copies can negate cells of that type.
 [[nodiscard]] bool has_sign(CellType type);
 

@@ -35,16 +35,6 @@ Index code_of(const Boundaries& boundaries, int axes) {
   return code;
 }
 
-std::string walls_text(const Boundaries& boundaries, int axes) {
-  std::string text;
-  for (int a = 0; a < axes; ++a) {
-    const std::string low = wall_text(boundaries[a].wall(0));
-    const std::string high = wall_text(boundaries[a].wall(1));
-    text += fmt::format("{}{}", a > 0 ? ", " : "", low == high ? low : fmt::format("{}/{}", low, high));
-  }
-  return text;
-}
-
 void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,
                      std::byte* constants) {
   for (int side = 0; side < 2; ++side) {

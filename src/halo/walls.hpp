@@ -3,16 +3,12 @@
 #pragma once
 
 #include <selvage/geometry/boundary.hpp>
-#include <string>
 
 namespace selvage::detail {
 
 /// Encodes all of the walls but their constants in one number. It is 0 if all are periodic, and negative if
 /// any is a seam.
 [[nodiscard]] Index code_of(const Boundaries& boundaries, int axes);
-
-/// Describes the boundaries, as in "periodic, edge/open".
-[[nodiscard]] std::string walls_text(const Boundaries& boundaries, int axes);
 
 /// Writes the constants of one axis's walls to their places in a transfer's `constants`.
 void write_constants(const char* call, const Boundary& boundary, int axis, CellType type,

@@ -32,6 +32,7 @@ void BoundExchange::add_constants(const Tables& tables, const Fetch& fetch, Tran
   int sets = 0;
   for (const Move& move : fetch.moves) {
     const std::size_t before = constants_.size();
+    if (move.across) constants_.push_back({number, 0, &move.across->constants()});
     for (int at = 0; at < 2 * move.access.along.axes(); ++at) {
       const WallId wall = at % 2 == 0 ? move.access.along[at / 2].low : move.access.along[at / 2].high;
       if (wall == WallId::none || tables[wall].cell.empty()) continue;

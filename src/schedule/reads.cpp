@@ -1,6 +1,5 @@
 #include "schedule/reads.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -9,20 +8,6 @@
 namespace selvage::detail {
 
 namespace {
-
-/// The least box around a piece's targets, widened by `reach`.
-Box around_targets(const Piece& piece, const Point& reach) {
-  Box box{reach, reach};
-  for (int b = 0; b < piece.runs.axes(); ++b) {
-    const Run& run = piece.runs[b];
-    const Index a = piece.target_axes.empty() ? b : piece.target_axes[b];
-    const Index along = (run.count - 1) * run.to_step;
-    const Index repeated = (run.repeats - 1) * run.period;
-    box.lo[a] = run.to + std::min<Index>(along, 0) + std::min<Index>(repeated, 0) - reach[a];
-    box.hi[a] = run.to + std::max<Index>(along, 0) + std::max<Index>(repeated, 0) + reach[a] + 1;
-  }
-  return box;
-}
 
 /// Calls `visit` with the part of each piece that reads what `rank` owns.
 template <class Visit>
@@ -65,9 +50,14 @@ std::vector<Schedule> make_schedules(std::span<const Decomposition> sources, con
 
   const Box domain = box_of(reads.readers.shape());
   if (domain.empty()) return schedules;
+  Box near = no_offset(domain.axes());
+  for (int a = 0; a < near.axes(); ++a) {
+    near.lo[a] -= reads.reach[a];
+    near.hi[a] += reads.reach[a];
+  }
   std::set<int> readers;
   for_each_read_of(rank, sources, reads.all ? *reads.all : reads.pieces(domain), [&](const Piece& piece) {
-    reads.readers.for_each_owner(around_targets(piece, reads.reach),
+    reads.readers.for_each_owner(dilated(piece.targets(), near),
                                  [&](int reader) { readers.insert(reader); });
   });
   readers.erase(rank);

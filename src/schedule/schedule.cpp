@@ -187,6 +187,17 @@ Box Piece::source() const {
   return box;
 }
 
+Box Piece::targets() const {
+  Box box = no_offset(runs.axes());
+  for (int b = 0; b < runs.axes(); ++b) {
+    const Index along = (runs[b].count - 1) * runs[b].to_step;
+    const Index repeated = (runs[b].repeats - 1) * runs[b].period;
+    box.lo[target_axis(b)] = runs[b].to + std::min<Index>(along, 0) + std::min<Index>(repeated, 0);
+    box.hi[target_axis(b)] = runs[b].to + std::max<Index>(along, 0) + std::max<Index>(repeated, 0) + 1;
+  }
+  return box;
+}
+
 Piece Piece::reading(const Box& cells) const {
   Piece result = *this;
   for (int a = 0; a < runs.axes(); ++a) result.runs[a] = runs[a].reading(cells.lo[a], cells.hi[a]);

@@ -47,6 +47,11 @@ struct Piece {
   /// The least box around the cells that it reads.
   [[nodiscard]] Box source() const;
 
+  [[nodiscard]] Index target_axis(int axis) const { return target_axes.empty() ? axis : target_axes[axis]; }
+
+  /// The least box around the cells that it fills.
+  [[nodiscard]] Box targets() const;
+
   /// The part that reads the cells of a box. There must be some.
   [[nodiscard]] Piece reading(const Box& cells) const;
 };

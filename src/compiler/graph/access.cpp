@@ -109,12 +109,14 @@ Access Access::identity(const Shape& shape) {
 Access Access::of_window(const Graph& graph, const Node& window) {
   Access access = identity(graph.shape(window));
   const auto& [footprint, walls] = *window.as<op::Window>();
+  const Shape& source = graph.shape(window.operands.front());
   access.span = hull(footprint);
   for (int a = 0; a < access.shape.axes(); ++a) {
     access.along[a].low = walls[2 * a];
     access.along[a].high = walls[2 * a + 1];
+    if (source[a] > access.shape[a]) access.along[a].start = std::max<Index>(-access.span.lo[a], 0);
   }
-  tighten(access, access.shape);
+  tighten(access, source);
   return access;
 }
 

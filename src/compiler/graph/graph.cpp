@@ -35,6 +35,7 @@ class Hasher {
   void operator()(const op::Transpose& transpose) { state = digest(transpose.permutation, state); }
   void operator()(const op::Reduce& reduce) { add(reduce.code, reduce.axis, reduce.operand_grid); }
   void operator()(const op::Pad& pad) { add(pad.axis, pad.before, pad.walls[0], pad.walls[1]); }
+  void operator()(const op::AcrossSeams& across) { add(across.read.digest()); }
   void operator()(const op::SliceAt& slice) { add(slice.axis); }
   void operator()(const op::Partial& partial) {
     add(partial.code, partial.sites ? partial.sites->digest : 0);
@@ -180,6 +181,7 @@ std::uint64_t digest_of(const Graph& graph) {
       hasher.add_cells(node.type, tables[wall].cell);
     };
     if (node.is<op::Shift>()) add_wall(node.as<op::Shift>()->wall);
+    if (const auto* across = node.as<op::AcrossSeams>()) hasher.add_cells(node.type, across->read.constants());
     if (node.is<op::Pad>()) std::ranges::for_each(node.as<op::Pad>()->walls, add_wall);
     if (node.is<op::Window>()) std::ranges::for_each(node.as<op::Window>()->walls, add_wall);
   }

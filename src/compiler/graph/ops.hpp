@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "compiler/graph/tables.hpp"
+#include "schedule/seam_read.hpp"
 
 namespace selvage::detail {
 
@@ -93,6 +94,12 @@ struct Pad {
   std::array<WallId, 2> walls;
 };
 
+/// It is no movement, since no access describes it.
+struct AcrossSeams {
+  SELVAGE_OP(AcrossSeams, "across_seams", 1);
+  SeamRead read;
+};
+
 struct Slice {
   SELVAGE_OP(Slice, "slice", 1, true);
   std::vector<Stride> slices;
@@ -177,7 +184,7 @@ struct Apply {
   Operator code;
 };
 
-/// The neighbours of each cell, as an argument of a map.
+/// The neighbours of each cell, as an argument of a map. If it reads across seams, its operand is already padded as far as the footprint reaches.
 struct Window {
   SELVAGE_OP(Window, "neighbors", 1);
   std::vector<Box> footprint;
@@ -206,7 +213,7 @@ struct Result {
 
 }  // namespace op
 
-using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Pad, op::Slice,
+using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Pad, op::AcrossSeams, op::Slice,
                         op::Transpose, op::Reshape, op::Broadcast, op::Update, op::Reduce, op::SliceAt,
                         op::Partial, op::AllReduce, op::Unpack, op::Scatter, op::Sum, op::Interleave,
                         op::Apply, op::Window, op::Position, op::Map, op::Result>;

@@ -44,6 +44,9 @@ struct OpPrinter {
     return fmt::format("pad({}, {}, {} before, {})", in, pad.axis, pad.before,
                        wall_text({wall.kind, wall.negated}));
   }
+  std::string operator()(const op::AcrossSeams& across) const {
+    return fmt::format("across_seams({}, {})", in, across.read.text());
+  }
   std::string operator()(const op::SliceAt& slice) const {
     return fmt::format("slice_at({}) along axis {}", in, slice.axis);
   }

@@ -9,6 +9,7 @@
 #include "geometry/box_set.hpp"
 #include "geometry/text.hpp"
 #include "schedule/axis_map.hpp"
+#include "schedule/ghosts.hpp"
 #include "schedule/slices.hpp"
 
 namespace selvage::detail {
@@ -49,8 +50,6 @@ WallId Recorder::typed(const Wall& wall, CellType type) {
         "constant()",
         call_);
   }
-  if (wall.kind > Wall::Kind::open || (wall.kind == Wall::Kind::periodic && wall.negated))
-    fail("{}: the boundary {} is for a Halo alone", call_, wall_text(wall));
   require_negatable(call_, wall, type);
   Bytes cell(wall.kind == Wall::Kind::constant ? type.size : 0);
   if (!cell.empty()) wall.value.write(call_, type, cell.data());
@@ -125,6 +124,7 @@ NodeId Recorder::shift(NodeId x, Index axis, Index amount, const Boundaries& bou
   const Shape& shape = graph_.shape(x);
   const int a = checked_axis(call_, axis, shape.axes());
   boundaries.require_axes(call_, shape.axes());
+  if (SeamRead::is_needed(boundaries, a)) return shift_across_seams(x, a, amount, boundaries);
   const WallId low = typed(boundaries[a].wall(0), graph_[x].type);
   const WallId high = typed(boundaries[a].wall(1), graph_[x].type);
   return add({least_shift(tables_, {a, amount, amount < 0 ? low : high}, shape[a]),
@@ -273,6 +273,11 @@ NodeId Recorder::window(NodeId x, const Stencil& stencil, const Boundaries& boun
     fail("{}: the stencil spans {} cells, but the limit is 4096 on an axis; use shift for the far offsets",
          call_, shape_text(span));
   }
+  if (SeamRead::is_needed_on_any(boundaries, axes)) {
+    const PerAxis<Width> reach = reach_of(window.footprint, axes);
+    window.walls.assign(2 * axes, WallId::periodic);  // which no read crosses
+    return add(std::move(window), pad(x, std::vector(reach.begin(), reach.end()), boundaries), graph_.grid(x));
+  }
   for (int a = 0; a < 2 * axes; ++a)
     window.walls.push_back(typed(boundaries[a / 2].wall(a % 2), graph_[x].type));
   return add(std::move(window), x, graph_.grid(x));
@@ -290,6 +295,14 @@ NodeId Recorder::neighbor(NodeId window, std::span<const Index> offset) {
   for (const Index amount : offset) point.push_back(amount);
   if (std::ranges::none_of(footprint, [&](const Box& box) { return box.contains(point); })) {
     fail("{}: the offset {} is outside the stencil; give a stencil that has it", call_, point_text(point));
+  }
+  if (graph_.shape(node.operands.front()) != shape) {
+    std::vector<Stride> slices;
+    for (int a = 0; const Width& reach : reach_of(footprint, shape.axes())) {
+      slices.push_back({reach.below + point[a], 1, shape[a]});
+      ++a;
+    }
+    return add({op::Slice{slices}, node.type, node.grid, node.operands});
   }
   // Later axes go round earlier ones, so their walls decide the corners, as in a padded array.
   NodeId x = node.operands.front();

@@ -56,6 +56,9 @@ class Recorder {
   /// Adds an operation on `x` alone that keeps its cell type.
   NodeId add(Op op, NodeId x, const Decomposition& grid);
   [[nodiscard]] WallId typed(const Wall& wall, CellType type);
+  /// Cell p of the result, which lies on `grid`, is cell `p + start` of `x`.
+  NodeId across_seams(NodeId x, const Boundaries& boundaries, const Point& start, const Decomposition& grid);
+  NodeId shift_across_seams(NodeId x, int axis, Index amount, const Boundaries& boundaries);
   /// Broadcasts the operands that have axes to one shape, and returns the grid of their result.
   GridId broadcast_together(std::vector<NodeId>& operands);
   /// `x` itself if it has the grid's shape.

@@ -40,6 +40,15 @@ NodeId Recorder::pad(NodeId x, const Widths& widths, const Boundaries& boundarie
   const Shape shape = graph_.shape(x);
   const CellType type = graph_[x].type;
   boundaries.require_axes(call_, shape.axes());
+  if (SeamRead::is_needed_on_any(boundaries, shape.axes())) {
+    Decomposition grid = graph_.grid(x);
+    Point start;
+    for (const auto& [below, above] : widths.on_axes(call_, "widths", shape.axes())) {
+      if (below + above > 0) grid = widened(call_, grid, start.axes(), below, above);
+      start.push_back(-below);
+    }
+    return across_seams(x, boundaries, start, grid);
+  }
   for (int a = 0; const auto& [below, above] : widths.on_axes(call_, "widths", shape.axes())) {
     const op::Pad pad{a, below, {typed(boundaries[a].wall(0), type), typed(boundaries[a].wall(1), type)}};
     ++a;

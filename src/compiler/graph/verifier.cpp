@@ -31,6 +31,8 @@ bool has_right_shape(const Graph& graph, const Node& node) {
             return shape == reduced(graph.grid(node.operands.front()), slice.axis).shape() &&
                    graph.shape(node.operands[1]).empty();
           },
+          [&](const op::AcrossSeams&) { return shape.axes() == first.axes(); },
+          [&](const op::Window&) { return std::ranges::equal(shape, first, std::less_equal()); },
           [&](const op::AllReduce&) { return shape.empty(); },
           [&](const op::Unpack&) {
             return first.empty() && !shape.empty() &&

@@ -124,6 +124,9 @@ class StageFinder {
       const NodeId operand = node.operands.front();
       add_dense_user(operand, graph_[operand].grid,
                      [&](const Use& use) { add_move(value, use, Move::Kind::reshape); });
+    } else if (const auto* across = node.as<op::AcrossSeams>()) {
+      const Use use = resolver_.whole(node.operands.front());
+      add({.kind = Stage::Kind::moves, .uses = {use}, .moves = {{.kind = Move::Kind::seams, .access = use.access, .across = across->read}}}, {value});
     } else if (is_view(id)) {
       add_view(id);
     } else if (node.is<op::Interleave>()) {

@@ -124,6 +124,8 @@ FetchSchedule Scheduler::schedule(const Fetch& fetch) {
   }
   StoreAxes axes(source.axes() + (fetch.moves.empty() ? 0 : added_axes(fetch.moves.front())), {.extent = 1});
   for (int a = 0; a < source.axes(); ++a) axes[a].old = a;
+  if (const Move* move = fetch.moves.empty() ? nullptr : &fetch.moves.front(); move != nullptr && move->across)
+    return {move->across->schedule(source, graph_.grid(move->target), rank_), axes, {axes}, {}};
   result.source = axes;
   std::vector<Need> needs;
   needs.reserve(fetch.moves.size() + fetch.loads.size());
@@ -187,7 +189,7 @@ PredictedTraffic Scheduler::traffic(const Procedure& procedure) {
 
 bool is_remote(const Tables& tables, const Move& move, GridId source, GridId target) {
   if (tables[source].axes() == 0 || tables[source].ranks() == 1) return false;
-  if (move.kind == Move::Kind::reshape) return true;
+  if (move.kind == Move::Kind::reshape || move.across) return true;
   if (move.kind == Move::Kind::into) return !(sliced(tables[target], move.slices) == tables[source]);
   return remote_cells(tables, source, move.access, target, no_offset(tables[target].axes())) > 0;
 }

@@ -16,6 +16,7 @@ struct Move {
     around,   ///< the same, for the cells outside the box of `slices`
     into,     ///< the source goes to `slices` of the target
     reshape,  ///< in row-major order
+    seams,    ///< by `across`
   };
 
   Kind kind = Kind::read;
@@ -23,6 +24,7 @@ struct Move {
   std::vector<Stride> slices = {};
   StoreId target = StoreId::none;
   Box demand = {};  ///< the target's other cells are never read
+  std::optional<SeamRead> across = {};
 };
 
 /// A loaded level of a sweep. The cells that other ranks own arrive in patches, which are dense boxes.

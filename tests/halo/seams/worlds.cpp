@@ -1,6 +1,7 @@
 #include "halo/seams/worlds.hpp"
 
 #include <array>
+#include <map>
 
 namespace selvage::test {
 
@@ -21,6 +22,18 @@ void draw_block_fields(World& world, Random& random, int dimensions, bool is_pla
     Ints& shifts = world.shifts.emplace_back(world.shape.size(), 0);
     for (int a = 0; a < dimensions; ++a) shifts[a + 1] = (a == part ? along : across) ? on_faces(random) : 0;
   }
+}
+
+/// Gives each place of a world without twins the first component's point that stores it.
+World with_sources(World world) {
+  std::map<Ints, Ints> cells;
+  for (const Ints& cell : indices_of(world.shape)) cells[world.place(0, cell).name] = cell;
+  world.place = [cells, place = world.place](int part, const Ints& at) {
+    Place found = place(part, at);
+    if (cells.contains(found.name)) found.source = cells.at(found.name);
+    return found;
+  };
+  return world;
 }
 
 /// What `folded_world` has drawn.
@@ -76,7 +89,8 @@ struct Folded {
     }
     if (place.constant) return {{}, 1, sign * *place.constant, place.is_beyond_fold};
     place.sign *= sign;
-    place.name = at;
+    place.name = place.source = at;
+    place.source_sign = place.sign;
     for (const int side : {0, 1}) {
       if (beyond(part, place.name[y], side) != 0) continue;
       const int change = cross(part, at, side);
@@ -250,7 +264,7 @@ World cubed_world(Random& random, bool is_plain) {
   world.boundaries.assign(3, Boundary::cubed_sphere());
   draw_block_fields(world, random, 2, is_plain);
   world.place = [world](int part, const Ints& at) { return on_cube(world, part, at); };
-  return world;
+  return is_plain ? with_sources(world) : world;
 }
 
 World block_world(Random& random, bool is_plain) {
@@ -288,7 +302,7 @@ World block_world(Random& random, bool is_plain) {
   draw_block_fields(world, random, dimensions, is_plain || dimensions == 1);
   World result = world;
   result.place = cut;
-  return result;
+  return is_plain ? with_sources(result) : result;
 }
 
 World random_world(Random& random, bool is_plain) {

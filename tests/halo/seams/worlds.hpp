@@ -21,6 +21,10 @@ struct Place {
   int sign = 1;  ///< 0 where a value is its own negative
   std::optional<double> constant = {};
   bool is_beyond_fold = false;
+
+  /// For a scalar at the centres: the cell that it is read from, of any twins, and its sign.
+  Ints source = {};
+  int source_sign = 1;
 };
 
 struct World {
