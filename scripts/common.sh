@@ -19,6 +19,7 @@ declare -A needs=(
   [openmpi-bin]="an MPI launcher"
   [libopenmpi-dev]="MPI"
   [libhdf5-openmpi-dev]="parallel HDF5, with its high-level library"
+  [libnetcdf-mpi-dev]="netCDF-C, built with that HDF5 (optional)"
   [libtrilinos-kokkos-dev]="Kokkos 3.4 or later (set Kokkos_ROOT)"
   [libfmt-dev]="fmt"
   [zlib1g-dev]="zlib"
@@ -31,6 +32,8 @@ declare -A needs=(
   [libgmock-dev]="GoogleMock"
   [python3-h5py]="Python 3 with h5py and NumPy"
   [python3-netcdf4]="Python's netCDF4"
+  [python3-xarray]="xarray"
+  [python3-xdmf]="Python's Xdmf (optional)"
   [netcdf-bin]="ncdump"
   [libpetsc-real3.18-dev]="PETSc (optional)"
   [python3-matplotlib]="Python 3.11 with Matplotlib"
@@ -53,7 +56,8 @@ declare -A needs=(
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
-  python3-netcdf4 netcdf-bin libdeflate-dev)
+  python3-netcdf4 netcdf-bin libdeflate-dev libnetcdf-mpi-dev)
+test_packages=(python3-xarray python3-xdmf)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 fortran_packages=(gfortran)
 bench_packages=(libpetsc-real3.18-dev)

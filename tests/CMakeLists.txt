@@ -114,16 +114,16 @@ endfunction()
 if(NOT SELVAGE_TEST_PYTHON)
   cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST folders)
   foreach(folder IN LISTS folders ITEMS /usr/bin)
-    execute_process(COMMAND "${folder}/python3" -c "import h5py, netCDF4, numpy" RESULT_VARIABLE status
+    execute_process(COMMAND "${folder}/python3" -c "import h5py, netCDF4, numpy, xarray" RESULT_VARIABLE status
                     OUTPUT_QUIET ERROR_QUIET)
     if(status EQUAL 0)
-      set(SELVAGE_TEST_PYTHON "${folder}/python3" CACHE FILEPATH "A Python with h5py, netCDF4 and NumPy" FORCE)
+      set(SELVAGE_TEST_PYTHON "${folder}/python3" CACHE FILEPATH "A Python with h5py, netCDF4, NumPy and xarray" FORCE)
       break()
     endif()
   endforeach()
 endif()
 if(NOT SELVAGE_TEST_PYTHON)
-  message(WARNING "The tests in Python will not run: no python3 has h5py, netCDF4 and NumPy. "
+  message(WARNING "The tests in Python will not run: no python3 has h5py, netCDF4, NumPy and xarray. "
                   "Install them, or set SELVAGE_TEST_PYTHON.")
 endif()
 

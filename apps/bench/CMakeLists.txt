@@ -1,5 +1,5 @@
 add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cpp device_suite.cpp
-                             euler_solver.cpp halo_baselines.cpp halo_suite.cpp heap.cpp
+                             euler_solver.cpp file_suite.cpp halo_baselines.cpp halo_suite.cpp heap.cpp
                              heat_baselines.cpp heat_suite.cpp lattice_solver.cpp link_suite.cpp main.cpp
                              nccl_suite.cpp petsc_forms.cpp planner_suite.cpp
                              rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp solver_suite.cpp
@@ -8,7 +8,7 @@ add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cp
                              sor_solver.cpp step_suite.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
-target_link_libraries(selvage-bench PRIVATE selvage_internal CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(selvage-bench PRIVATE selvage_internal hdf5::hdf5 CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_options(selvage-bench PRIVATE -fno-math-errno)  # or no loop with a sqrt is vectorised
 selvage_compile_quickly(main.cpp table.cpp)
 install(TARGETS selvage-bench)

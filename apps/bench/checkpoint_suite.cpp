@@ -8,6 +8,7 @@
 #include <selvage/io/checkpoint.hpp>
 #include <system_error>
 
+#include "scratch.hpp"
 #include "suites.hpp"
 
 namespace bench {
@@ -15,26 +16,6 @@ namespace bench {
 namespace {
 
 namespace sv = selvage;
-
-struct Irregular {
-  KOKKOS_FUNCTION double operator()(const sv::Point& p) const {
-    return 1.0 / static_cast<double>(1 + p[0] + 3 * p[1] + 7 * p[p.axes() - 1]);
-  }
-};
-
-/// A file in the working directory that is removed afterwards.
-struct ScratchFile {
-  explicit ScratchFile(const char* use) {
-    int job = ::getpid();
-    MPI_Bcast(&job, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    path = fmt::format("selvage-bench-{}-{}.tmp", job, use);
-  }
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
-  ~ScratchFile() { ::unlink(path.c_str()); }
-
-  std::string path;
-};
 
 /// Each rank writes its shard as one run of a new file. Like a save, it pays for freeing the one before.
 void write_and_sync(const sv::Array<double>& x, const std::string& path) {

@@ -20,6 +20,7 @@ int run(int argc, char** argv, bool speaks) {
       {"nccl", bench::nccl_suite},
       {"apps", bench::app_suite},
       {"checkpoint", bench::checkpoint_suite},
+      {"file", bench::file_suite},
       {"halo", bench::halo_suite},
       {"halo-variants", bench::halo_variants_suite},
       {"link", bench::link_suite},

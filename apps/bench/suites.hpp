@@ -49,5 +49,6 @@ void device_suite(const Options& options, Results& results);
 void nccl_suite(const Options& options, Results& results);
 void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);
+void file_suite(const Options& options, Results& results);
 
 }  // namespace bench

@@ -11,15 +11,22 @@ namespace selvage::command {
 
 namespace {
 
-std::array<char, PATH_MAX> unfinished_path;
-std::atomic<bool> has_unfinished_path;
+struct UnfinishedFile {
+  std::array<char, PATH_MAX> path;
+  std::atomic<bool> is_named;
+};
+
+std::array<UnfinishedFile, 4> unfinished_files;
+std::size_t files_named = 0;
 std::atomic<int> stop_signal;
 bool defers_stops = false;
 
 extern "C" void note_stop(int signal) { stop_signal = signal; }
 
 extern "C" void remove_and_stop(int signal) {
-  if (has_unfinished_path) ::unlink(unfinished_path.data());
+  for (const UnfinishedFile& file : unfinished_files) {
+    if (file.is_named) ::unlink(file.path.data());
+  }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -43,11 +50,12 @@ void defer_stop_signals() {
 int stop_signal_received() { return stop_signal; }
 
 void remove_on_signal(const std::string& path) {
-  has_unfinished_path = false;
+  UnfinishedFile& file = unfinished_files[files_named++ % unfinished_files.size()];
+  file.is_named = false;
   // No file can be made at a longer path.
-  if (path.size() >= unfinished_path.size()) return;
-  unfinished_path[path.copy(unfinished_path.data(), path.size())] = '\0';
-  has_unfinished_path = true;
+  if (path.size() >= file.path.size()) return;
+  file.path[path.copy(file.path.data(), path.size())] = '\0';
+  file.is_named = true;
 }
 
 }  // namespace selvage::command

@@ -4,11 +4,11 @@
 
 namespace selvage::command {
 
-/// Makes the signals that ask a program to stop remove its unfinished file first. A limit on file sizes
+/// Makes the signals that ask a program to stop remove its unfinished files first. A limit on file sizes
 /// becomes an error rather than a signal.
 void handle_signals();
 
-/// Names that file.
+/// Names one of those files. The last few that were named are removed.
 void remove_on_signal(const std::string& path);
 
 /// From now on SIGTERM and SIGUSR1 are only noted, for the program to stop when it is ready.

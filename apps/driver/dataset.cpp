@@ -14,7 +14,9 @@ using wording::in_quotes;
 std::string only_field(const File& file, const std::string& path) {
   std::vector<std::string> names = file.datasets();
   std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::count(file.attributes(name), "CLASS") > 0 && file.shape(name).axes() == 1;
+    const bool is_scale = std::ranges::count(file.attributes(name), "CLASS") > 0;
+    const std::vector<std::string> dimensions = file.dimensions(name);
+    return dimensions.size() == 1 && (is_scale || name.ends_with("/" + dimensions[0]));
   });
   if (names.size() == 1) return names.front();
   wording::fail("{} has {}", in_quotes(path),
@@ -67,7 +69,7 @@ void read_dataset(const std::string& path, const std::string& name, Index record
   }
   const Array<double> into = make(squeezed);
   // A file never rounds on reading, so what a double cannot hold comes through a wider type.
-  const bool wide = type.ends_with("int64") || type == fmt::format("float{}", 8 * sizeof(long double));
+  const bool wide = type == fmt::format("float{}", 8 * sizeof(long double));
   (wide ? read_through<long double> : read_through<double>)(file, chosen, with_unit_axes(into.grid(), shape),
                                                             options, into);
 }

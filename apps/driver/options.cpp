@@ -12,7 +12,7 @@ std::vector<Key> keys_of(const App& app) {
     keys.push_back({.name = name, .fallback = fallback, .help = help, .most = 1e15, .use = Key::Use::run});
   };
   add("steps", app.steps, "The step to stop at, counted from the first run's start");
-  add("output", "", "The HDF5 file for a time series; an XDMF file is written beside it");
+  add("output", "", "The netCDF-4 file for a time series; an XDMF file is written beside it");
   add("frames", "", "The directory for PNG pictures");
   add("output_every", 0, "The steps between outputs and frames; 0 is the first and the last only");
   add("checkpoint", "", "The file to save the state in: at the end, and on SIGTERM or SIGUSR1");

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <selvage/exchange/collectively.hpp>
+#include <selvage/io/file.hpp>
 
 #include "picture.hpp"
 #include "printing.hpp"
 #include "wording.hpp"
-#include "xdmf.hpp"
 
 namespace selvage::driver {
 
@@ -55,7 +55,7 @@ void require_distinct_files(const Settings& settings, const command::Arguments& 
   if (const std::string output = settings.text("output"); !output.empty()) {
     claim("the output", output);
     others.emplace_back("the output", output);
-    claim("the XDMF file", xdmf_path(output));
+    claim("the XDMF file", Series::xdmf_path(output));
   }
 }
 
@@ -73,9 +73,10 @@ Records::Records(const App& app, const Settings& settings, const command::Argume
     : settings_(settings), simulation_(simulation), checkpoint_(MPI_COMM_WORLD) {
   const std::string output = settings.text("output");
   const std::string frames = settings.text("frames");
-  if (!suits_xdmf(output)) {
-    settings.refuse("output",
-                    "XDMF cannot name a file with a colon, a control character or a space in front");
+  try {
+    std::ignore = Series::xdmf_path(output);
+  } catch (const Error& error) {
+    settings.refuse("output", error.what());
   }
   collectively(MPI_COMM_WORLD, [&] {
     if (command::world_rank() == 0) require_distinct_files(settings, arguments);
@@ -140,7 +141,7 @@ void Records::write(Index step, bool stops) {
   const bool saves =
       stops || (step > first_step_ && is_multiple(step, settings_.integer("checkpoint_every")));
   // The series goes first, so that no kill leaves it behind the checkpoint.
-  if (saves && series_) series_->commit();
+  if (stops && series_) series_->close();
   const double shown = MPI_Wtime();
   output_seconds += shown - start;
 

@@ -34,7 +34,7 @@ class Records {
   const Settings& settings_;
   const Simulation& simulation_;
   Checkpoint checkpoint_;
-  std::optional<Series> series_;
+  std::optional<RunSeries> series_;
   std::string frame_prefix_;
   Index first_step_ = 0;
 };

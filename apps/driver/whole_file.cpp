@@ -1,5 +1,6 @@
 #include "whole_file.hpp"
 
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -45,6 +46,17 @@ std::string text_of_file(const std::string& path, std::size_t most_bytes) {
   return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
 
+/// With an access control list, the mode alone would give the file's group the rights of all on the list.
+bool copy_permissions(const fs::path& from, const fs::path& to) {
+  constexpr const char* name = "system.posix_acl_access";
+  std::error_code ignored;
+  fs::permissions(to, fs::status(from, ignored).permissions(), ignored);
+  ::removexattr(to.c_str(), name);
+  std::string list(1 << 16, '\0');
+  const ssize_t size = ::getxattr(from.c_str(), name, list.data(), list.size());
+  return size < 0 || ::setxattr(to.c_str(), name, list.data(), size, 0) == 0;
+}
+
 /// Writes a hidden file and renames it, so that a kill never leaves a part of the bytes at `path`.
 void replace_file(const std::string& path, const std::string& bytes) {
   std::error_code ignored;
@@ -72,7 +84,7 @@ void replace_file(const std::string& path, const std::string& bytes) {
   fs::remove(hidden, ignored);
   const Stream file(std::fopen(hidden.c_str(), "wx"));
   require(file != nullptr);
-  if (fs::exists(old)) fs::permissions(hidden, old.permissions(), ignored);
+  if (fs::exists(old)) require(copy_permissions(target, hidden));
   require(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
           std::fflush(file.get()) == 0);
   require(::fsync(::fileno(file.get())) == 0 || errno == EINVAL);

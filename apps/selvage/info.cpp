@@ -4,9 +4,7 @@
 
 #include "command.hpp"
 #include "exchange/collective.hpp"
-#include "io/file/attributes.hpp"
-#include "io/file/contents.hpp"
-#include "io/file/dimensions.hpp"
+#include "io/file/source.hpp"
 #include "io/file/types.hpp"
 #include "printing.hpp"
 
@@ -53,10 +51,10 @@ Json attribute_json(const io::Attribute& attribute) {
   return values.size() == 1 ? values.front() : values;
 }
 
-Json attributes_json(hid_t object) {
+Json attributes_json(const io::Attributes& all) {
   Json attributes = Json::object();
-  for (const std::string& name : io::attribute_names(object)) {
-    const io::Attribute attribute(object, name);
+  for (const std::string& name : all.names()) {
+    const io::Attribute attribute = all.at(name);
     if (!io::has_references(attribute.type)) attributes[name] = attribute_json(attribute);
   }
   return attributes;
@@ -74,39 +72,43 @@ const char* layout_name(H5D_layout_t layout) {
 /// The two forms of what `info` says about a file.
 class Description {
  public:
-  explicit Description(const io::Input& input) : input_(input) {}
+  explicit Description(const io::Source& file) : file_(file) {}
 
   void add_dataset(const io::Entry& entry, bool with_attributes) {
-    const io::Dataset dataset(input_, entry.name);
-    const std::vector<std::string> dimensions = finder_.names_of(dataset);
-    const bool big_endian = io::is_big_endian(dataset.type);
-    const std::vector<std::string> filters = dataset.filters();
+    const io::Variable variable = file_.variable(entry.name);
+    const io::Dataset* const dataset = variable.dataset.get();
+    const std::vector<std::string> dimensions = io::names_of(file_.dimensions(variable));
+    const bool big_endian = io::is_big_endian(variable.type);
+    const bool has_shape = dataset == nullptr || dataset->has_shape;
+    const H5D_layout_t layout = dataset != nullptr ? dataset->layout : H5D_CONTIGUOUS;
+    const std::vector<std::string> filters =
+        dataset != nullptr ? dataset->filters() : std::vector<std::string>();
     Json& described =
         datasets_.emplace_back(Json{{"name", entry.name},
-                                    {"shape", dataset.has_shape ? Json(dataset.shape) : Json()},
-                                    {"type", io::type_text(dataset.type)},
+                                    {"shape", has_shape ? Json(variable.shape) : Json()},
+                                    {"type", io::type_text(variable.type)},
                                     {"big_endian", big_endian},
                                     {"dimensions", dimensions},
-                                    {"layout", layout_name(dataset.layout)},
-                                    {"chunks", dataset.chunk.empty() ? Json() : Json(dataset.chunk)},
+                                    {"layout", layout_name(layout)},
+                                    {"chunks", variable.chunk().empty() ? Json() : Json(variable.chunk())},
                                     {"filters", filters},
                                     {"link", entry.link.empty() ? Json() : Json(entry.link)}});
-    if (with_attributes) described["attributes"] = attributes_json(dataset.id);
+    if (with_attributes) described["attributes"] = attributes_json(variable.attributes);
 
     std::vector<std::string> remarks;
     if (big_endian) remarks.emplace_back("big-endian");
-    if (!dataset.chunk.empty()) remarks.push_back("chunks " + shape_text(dataset.chunk));
+    if (!variable.chunk().empty()) remarks.push_back("chunks " + shape_text(variable.chunk()));
     remarks.insert(remarks.end(), filters.begin(), filters.end());
-    if (dataset.layout == H5D_VIRTUAL) remarks.emplace_back("virtual");
-    if (io::has_attribute(dataset.id, "scale_factor") || io::has_attribute(dataset.id, "add_offset")) {
+    if (layout == H5D_VIRTUAL) remarks.emplace_back("virtual");
+    if (variable.attributes.find("scale_factor") || variable.attributes.find("add_offset")) {
       remarks.emplace_back("packed");
     }
-    if (io::is_bare_dimension(dataset.id)) remarks.emplace_back("a dimension with no coordinates");
+    if (!variable.refusal.empty()) remarks.emplace_back("needs netCDF-C");
     if (!entry.link.empty()) remarks.push_back(fmt::format("a link to {}", entry.link));
     const bool named = std::ranges::count(dimensions, "") < std::ssize(dimensions);
-    rows_.push_back({entry.name, dataset.has_shape ? shape_text(dataset.shape) : "null",
-                     io::type_text(dataset.type), named ? fmt::format("({})", io::list_text(dimensions)) : "",
-                     io::list_text(remarks)});
+    rows_.push_back({entry.name, has_shape ? shape_text(variable.shape) : "null",
+                     io::type_text(variable.type),
+                     named ? fmt::format("({})", io::list_text(dimensions)) : "", io::list_text(remarks)});
   }
 
   void add_unreadable(const io::Entry& entry) {
@@ -116,7 +118,7 @@ class Description {
   }
 
   [[nodiscard]] std::string json(const std::string& path) const {
-    const Json attributes = attributes_json(io::open_object(input_, "/"));
+    const Json attributes = attributes_json(file_.attributes("/"));
     return json_text({{"file", path},
                       {"attributes", attributes},
                       {"datasets", datasets_},
@@ -139,22 +141,21 @@ class Description {
   }
 
  private:
-  const io::Input& input_;
-  io::Dimensions finder_;
+  const io::Source& file_;
   Json datasets_ = Json::array();
   Json unreadable_ = Json::array();
   std::vector<Row> rows_;
 };
 
-std::string describe(const io::Input& input, const Arguments& arguments) {
+std::string describe(const io::Source& file, const Arguments& arguments) {
   const bool json = arguments.has("--json");
   const bool one = arguments.has("DATASET");
   const std::string wanted = one ? io::full_name(arguments.text("DATASET")) : "";
-  Description description(input);
+  Description description(file);
   if (one) {
-    description.add_dataset({wanted, H5I_DATASET, io::link_text(input.file, wanted)}, true);
+    description.add_dataset({wanted, H5I_DATASET, file.link(wanted)}, true);
   } else {
-    for (const io::Entry& entry : io::entries_of(input)) {
+    for (const io::Entry& entry : file.entries()) {
       if (entry.kind == H5I_DATASET) description.add_dataset(entry, json);
       if (entry.kind == H5I_BADID) description.add_unreadable(entry);
     }
@@ -167,8 +168,8 @@ void info(const Arguments& arguments) {
   std::string text;
   detail::collectively(MPI_COMM_WORLD, [&] {
     if (world_rank() != 0) return;
-    const io::Input input = io::open_input(arguments.text("FILE"));
-    text = io::attempt("read " + input.label, [&] { return describe(input, arguments); });
+    const io::Source file(arguments.text("FILE"));
+    text = io::attempt("read " + file.label(), [&] { return describe(file, arguments); });
   });
   print(text);
 }
@@ -177,7 +178,7 @@ void info(const Arguments& arguments) {
 
 Command info_command() {
   const std::vector<Option> options = {
-      {"FILE", "", "An HDF5, netCDF-4 or MATLAB 7.3 file", Option::Use::required},
+      {"FILE", "", "An HDF5, netCDF or MATLAB 7.3 file", Option::Use::required},
       {"DATASET", "", "Show only this dataset, with its attributes"},
       {"--json", "", "Print one JSON object, with all attributes"},
   };

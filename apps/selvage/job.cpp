@@ -4,7 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "geometry/decomposition.hpp"
-#include "io/file/dimensions.hpp"
+
 #include "printing.hpp"
 
 namespace selvage::command {
@@ -60,10 +60,9 @@ std::vector<Result> results_of(const Request& request) {
 
 }  // namespace
 
-Job::Job(const Request& request, const io::Dataset& source, const detail::NodeMap& nodes)
-    : shape(source.array_shape()),
-      dimensions(io::Dimensions().names_of(source)),
-      results(results_of(request)) {
+Job::Job(const Request& request, const io::Variable& source, std::vector<std::string> names,
+         const detail::NodeMap& nodes)
+    : shape(source.array_shape()), dimensions(std::move(names)), results(results_of(request)) {
   const std::string& label = source.label;
   if (request.axis) axis = axis_from(*request.axis, dimensions, label);
   const auto refuse_count = [&](const char* option, std::size_t count) {
@@ -87,11 +86,13 @@ Job::Job(const Request& request, const io::Dataset& source, const detail::NodeMa
     box.lo.push_back(range.start);
     box.hi.push_back(range.end);
     ranges.push_back({0, cells, range.step});
-    Pick pick = {shape[a], range.start + (trimmed ? request.left : 0), range.step,
-                 detail::ceil_div(cells - edges, range.step)};
-    if (a == axis && request.rotates() && cells > 0) pick.start = detail::modulo(request.by, cells);
-    picks.push_back(pick);
-    result_shape.push_back(pick.count);
+    result_shape.push_back(detail::ceil_div(cells - edges, range.step));
+    for (Result& result : results) {
+      Pick pick = {shape[a], range.start + (trimmed ? request.left + result.offset : 0), range.step,
+                   result_shape[a]};
+      if (a == axis && request.rotates() && cells > 0) pick.start = detail::modulo(result.offset, cells);
+      result.picks.push_back(pick);
+    }
   }
   cuts = cuts_within(box, shape, request.ranks, nodes);
 }

@@ -5,33 +5,22 @@
 #include <vector>
 
 #include "geometry/node_map.hpp"
-#include "io/file/dataset.hpp"
+#include "io/file/source.hpp"
+#include "picks.hpp"
 #include "request.hpp"
 
 namespace selvage::command {
 
-namespace io = detail::io;
-
-/// What a result reads on one axis: its cell j is the source's `(start + j * step) mod length`.
-struct Pick {
-  Index length = 0;
-  Index start = 0;
-  Index step = 1;
-  Index count = 0;
-
-  [[nodiscard]] static Pick whole(Index length) { return {length, 0, 1, length}; }
-
-  friend bool operator==(const Pick&, const Pick&) = default;
-};
-
 struct Result {
   std::string name;
   Index offset = 0;  ///< the offset read, relative to `center`
+  Picks picks = {};
 };
 
 /// A request, checked against its dataset and put in numbers. Making one needs no other rank.
 struct Job {
-  Job(const Request& request, const io::Dataset& source, const detail::NodeMap& nodes);
+  Job(const Request& request, const io::Variable& source, std::vector<std::string> names,
+      const detail::NodeMap& nodes);
 
   /// The operation on the array of `box`. It points into this and the request.
   [[nodiscard]] detail::Movement movement(const Request& request) const;
@@ -42,7 +31,6 @@ struct Job {
   Box box;                              ///< the part of the dataset that is read
   GridOptions cuts;                     ///< those of the whole dataset's grid, within `box`
   Ranges ranges;                        ///< within `box`
-  std::vector<Pick> picks;              ///< those of the single result, or of `center`
   Shape result_shape;
   std::vector<Result> results;
 };

@@ -15,7 +15,7 @@ std::string operation_name(const Request& request) {
   return fmt::format("{}{}", request.is_multi() ? "multi_" : "", request.rotates() ? "rotate" : "slice");
 }
 
-std::string as_json(const Request& request, const io::Dataset& source, const Job& job,
+std::string as_json(const Request& request, const io::Variable& source, const Job& job,
                     const Outcome& outcome) {
   Json results = Json::array();
   for (const Result& result : job.results) {
@@ -47,7 +47,7 @@ std::string axis_text(const Job& job) {
   return fmt::format(" along axis {}{}", job.axis, name.empty() ? "" : " (" + io::printable(name) + ")");
 }
 
-std::string as_summary(const Request& request, const io::Dataset& source, const Job& job,
+std::string as_summary(const Request& request, const io::Variable& source, const Job& job,
                        const Outcome& outcome) {
   std::vector<Row> rows;
   rows.reserve(job.results.size());
@@ -70,7 +70,7 @@ std::string as_summary(const Request& request, const io::Dataset& source, const 
 
 }  // namespace
 
-std::string report(const Request& request, const io::Dataset& source, const Job& job,
+std::string report(const Request& request, const io::Variable& source, const Job& job,
                    const Outcome& outcome) {
   return (request.json ? as_json : as_summary)(request, source, job, outcome);
 }

@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 /// The summary for people, or the JSON object if the request asks for that.
-[[nodiscard]] std::string report(const Request& request, const io::Dataset& source, const Job& job,
+[[nodiscard]] std::string report(const Request& request, const io::Variable& source, const Job& job,
                                  const Outcome& outcome);
 
 }  // namespace selvage::command

@@ -48,6 +48,15 @@ std::vector<Index> kept_results(const Request& request, const Arguments& argumen
   return numbers;
 }
 
+detail::io::Format format_from(const std::string& name) {
+  using enum detail::io::Format;
+  const std::map<std::string, detail::io::Format> formats = {
+      {"netcdf4", netcdf4}, {"classic", classic}, {"64bit-offset", offset64}, {"cdf5", cdf5}};
+  if (!formats.contains(name))
+    misuse("--format is {}; give netcdf4, classic, 64bit-offset or cdf5", in_quotes(name));
+  return formats.at(name);
+}
+
 }  // namespace
 
 Request::Request(Kind operation, const Arguments& arguments)
@@ -62,6 +71,7 @@ Request::Request(Kind operation, const Arguments& arguments)
       overwrite(arguments.has("--overwrite")),
       json(arguments.has("--json")) {
   if (out.empty()) misuse("--output is empty; give a file name");
+  if (arguments.has("--format")) format = format_from(arguments.text("--format"));
   if (arguments.has("--axis")) axis = arguments.text("--axis");
   if (is_multi()) {
     keep = kept_results(*this, arguments);
@@ -78,13 +88,14 @@ std::string Request::result_name(Index number) const {
 
 std::vector<Option> with_shared_options(const std::vector<Option>& own) {
   std::vector<Option> options = {
-      {"FILE", "", "An HDF5, netCDF-4 or MATLAB 7.3 file", Option::Use::required},
+      {"FILE", "", "An HDF5, netCDF or MATLAB 7.3 file", Option::Use::required},
       {"DATASET", "", "A dataset in it, such as /T; `selvage info FILE` lists them", Option::Use::required},
       {"--left", "L", "Make the results leftL ... left1 before center"},
       {"--right", "R", "Make the results right1 ... rightR after center"},
       {"--keep", "NAMES", "Only these results, such as left2,center; the others cost nothing"},
-      {"-o,--output", "OUT", "The HDF5 file to write; it appears only when it is complete",
-       Option::Use::required},
+      {"-o,--output", "OUT", "The file to write; it appears only when it is complete", Option::Use::required},
+      {"--format", "NAME",
+       "netcdf4, classic, 64bit-offset or cdf5; by default netcdf4 for a netCDF input, else HDF5"},
       {"--overwrite", "", "Replace OUT if it exists"},
       {"--ranks", "N,N,...", "The number of ranks along each axis; 0 lets selvage choose"},
       {"--json", "", "Print one JSON object in place of the summary"},

@@ -8,6 +8,7 @@
 
 #include "bounds.hpp"
 #include "command.hpp"
+#include "io/file/schema.hpp"
 #include "progress.hpp"
 
 namespace selvage::command {
@@ -34,6 +35,7 @@ struct Request {
   std::vector<Index> keep;  ///< the numbers of a multi-op's results that are wanted, in ascending order
   std::vector<Bounds> bounds;
   std::vector<Index> ranks;
+  std::optional<detail::io::Format> format;
   bool overwrite = false;
   bool json = false;
   ProgressMeter::When progress = ProgressMeter::When::slow;

@@ -9,7 +9,8 @@ constexpr const char* rotate_notes =
     R"(--by K writes numpy.roll(x, -K, axis) under the dataset's base name, with its
 netCDF coordinates rotated too. --left and --right write L + R + 1 rotations
 from one exchange: left2 is x rotated left by 2, center is x, and right1 is x
-rotated right by 1. Every result keeps the dataset's type and attributes.
+rotated right by 1. Every result keeps the dataset's type and attributes, and
+has coordinates of its own along the axis, such as lon_left2.
 
 Examples:
   selvage rotate in.nc /T --axis lon --by 64 -o out.nc

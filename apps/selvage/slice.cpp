@@ -14,11 +14,11 @@ Alone, --range writes the slice under the dataset's base name, with its netCDF
 coordinates sliced too. With --axis, --left and --right it writes L + R + 1
 slices from one exchange: on that axis, result i (leftL is 0) is
 x[START + i : END - (L + R) + i : STEP]. Every result keeps the dataset's type
-and attributes.
+and attributes, and has coordinates of its own along that axis.
 
 Examples:
   selvage slice in.nc /T --range :,0:8,::2,-32: -o out.nc
-  mpirun -np 4 selvage slice in.nc /T --range : --axis lat --left 1 --right 1 -o out.h5)";
+  mpirun -np 4 selvage slice in.nc /T --range :: --axis lat --left 1 --right 1 -o out.h5)";
 
 void slice(const Arguments& arguments) {
   const bool several = asks_for_several(arguments);

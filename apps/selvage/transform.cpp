@@ -3,11 +3,12 @@
 #include <climits>
 #include <cmath>
 #include <filesystem>
-#include <optional>
+#include <memory>
 
 #include "base/arithmetic.hpp"
+#include "carrier.hpp"
 #include "comm/context/context.hpp"
-#include "coordinates.hpp"
+
 #include "exchange/collective.hpp"
 #include "io/file/output.hpp"
 #include "io/file/reading.hpp"
@@ -47,13 +48,13 @@ std::vector<fs::path> files_behind(const io::Dataset& source) {
   return files;
 }
 
-void require_harmless_output(const Request& request, const io::Dataset& source) {
+void require_harmless_output(const Request& request, const io::Variable& source) {
   std::error_code absent;
   const std::string out = io::in_quotes(request.out);
   if (fs::equivalent(request.out, request.file, absent)) {
     fail("the output {} is the input file; write to another path", out);
   }
-  for (const fs::path& file : files_behind(source)) {
+  for (const fs::path& file : source.dataset ? files_behind(*source.dataset) : std::vector<fs::path>()) {
     if (fs::equivalent(request.out, file, absent)) {
       fail("the output {} holds the input, {}; write to another path", out, source.label);
     }
@@ -68,35 +69,25 @@ double result_cells(const Job& job) {
   return static_cast<double>(job.results.size()) * static_cast<double>(detail::product(job.result_shape));
 }
 
-/// Collective. Gives the output all but the cells of the results.
-void lay_out(io::Output& output, const Request& request, const io::Dataset& source, const Job& job) {
-  io::Input home;
-  io::Handle root;
-  std::optional<Coordinates> coordinates;
-  double bytes = result_cells(job) * static_cast<double>(source.cell_size());
-  collectively(MPI_COMM_WORLD, [&] {
-    if (world_rank() != 0) return;
+/// Collective. Gives the output all but the cells of the results, and returns their names in it.
+std::vector<std::string> lay_out(io::Output& output, const Request& request, const io::Source& file,
+                                 const io::Variable& source, const Job& job) {
+  std::unique_ptr<Carrier> carrier;
+  const io::Schema none;
+  detail::on_rank_zero(MPI_COMM_WORLD, [&] {
     io::attempt("read the attributes and coordinates of " + source.label, [&] {
-      home = {io::own(H5Iget_file_id(source.id)), io::in_quotes(io::file_name_of(source.id))};
-      root = io::own(H5Gopen2(home.file, "/", H5P_DEFAULT));
-      bytes += header_bytes(root) + header_bytes(source.id) * static_cast<double>(job.results.size());
-      if (!request.is_multi()) bytes += coordinates.emplace(home, source, job.picks).bytes();
+      const auto [home, name] = file.home_of(request.dataset);
+      carrier = std::make_unique<Carrier>(home, name, job, request.format);
     });
   });
-  output.edit(bytes, [&](hid_t file) {
-    std::set<std::string> names;
-    for (const Result& result : job.results) names.insert(result.name);
-    Carrier carrier(home, file, names);
-    carrier.copy_attributes(root, io::own(H5Gopen2(file, "/", H5P_DEFAULT)));
-    for (const Result& result : job.results) {
-      const io::Handle dataset = carrier.create_like(source, result.name, job.result_shape);
-      set_offset(dataset, result.offset);
-      if (coordinates) coordinates->write(carrier, dataset, result.name);
-    }
-  });
+  const io::Schema& schema = carrier ? carrier->schema() : none;
+  std::vector<std::string> names = output.define(schema, carrier ? carrier->format() : io::Format::hdf5);
+  output.edit_cells(schema.bytes() - result_cells(job) * static_cast<double>(source.cell_size()),
+                    [&](const io::Output::Finder& find) { carrier->copy_cells(names, find); });
+  return names;
 }
 
-Outcome run(const Request& request, const io::Dataset& source, const Job& job) {
+Outcome run(const Request& request, const io::Source& file, const io::Variable& source, const Job& job) {
   const Grid grid(MPI_COMM_WORLD, job.box.shape(), job.cuts);
   const detail::CellType bytes_of_cell = {source.cell_size(), detail::CellType::Kind::opaque};
   const double copies = result_cells(job) / static_cast<double>(std::max<Index>(grid.size(), 1));
@@ -105,7 +96,7 @@ Outcome run(const Request& request, const io::Dataset& source, const Job& job) {
   io::Output output(MPI_COMM_WORLD, request.out, io::in_quotes(request.out),
                     request.overwrite ? io::Output::Start::empty : io::Output::Start::only_new,
                     remove_on_signal);
-  lay_out(output, request, source, job);
+  const std::vector<std::string> names = lay_out(output, request, file, source, job);
   AnyArray x;
   collectively(MPI_COMM_WORLD, [&] { x = AnyArray(grid, bytes_of_cell); });
 
@@ -118,8 +109,8 @@ Outcome run(const Request& request, const io::Dataset& source, const Job& job) {
   outcome.operation_seconds =
       meter.stage(request.rotates() ? "rotating" : "slicing", [&](const io::Progress&) {
         const Traffic before = traffic(MPI_COMM_WORLD);
-        for (AnyArray& result : detail::run(job.movement(request), x)) {
-          pieces.push_back({job.results[pieces.size()].name, std::move(result)});
+        for (AnyArray& result : detail::perform(job.movement(request), {&x, 1})) {
+          pieces.push_back({names[pieces.size()], std::move(result), {}, source.type});
         }
         outcome.sent = of_all_ranks(traffic(MPI_COMM_WORLD) - before);
       });
@@ -134,18 +125,20 @@ Outcome run(const Request& request, const io::Dataset& source, const Job& job) {
 }  // namespace
 
 void transform(const Request& request) {
-  std::optional<io::Dataset> source;
-  std::optional<Job> job;
+  std::unique_ptr<io::Source> file;
+  std::unique_ptr<io::Variable> source;
+  std::unique_ptr<Job> job;
   const detail::NodeMap nodes = detail::Context::of("selvage", MPI_COMM_WORLD)->node_map();
   collectively(MPI_COMM_WORLD, [&] {
-    const io::Input input = io::open_input(request.file);
-    io::attempt("read " + input.label, [&] {
-      source.emplace(input, request.dataset).require_plain_cells();
-      job.emplace(request, *source, nodes);
+    file = std::make_unique<io::Source>(request.file);
+    io::attempt("read " + file->label(), [&] {
+      source = std::make_unique<io::Variable>(file->variable(request.dataset));
+      source->require_plain_cells();
+      job = std::make_unique<Job>(request, *source, io::names_of(file->dimensions(*source)), nodes);
       if (world_rank() == 0) require_harmless_output(request, *source);
     });
   });
-  print(report(request, *source, *job, run(request, *source, *job)));
+  print(report(request, *source, *job, run(request, *file, *source, *job)));
 }
 
 }  // namespace selvage::command

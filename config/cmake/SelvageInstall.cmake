@@ -10,7 +10,7 @@ configure_package_config_file(config/cmake/SelvageConfig.cmake.in SelvageConfig.
                               INSTALL_DESTINATION "${package_dir}")
 write_basic_package_version_file(SelvageConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/SelvageConfig.cmake" "${PROJECT_BINARY_DIR}/SelvageConfigVersion.cmake"
-              config/cmake/SelvageKokkos.cmake config/cmake/SelvageLibdeflate.cmake
+              config/cmake/SelvageKokkos.cmake config/cmake/SelvageLibdeflate.cmake config/cmake/SelvageNetcdfLibrary.cmake
         DESTINATION "${package_dir}")
 
 include(config/cmake/SelvagePkgConfig.cmake)

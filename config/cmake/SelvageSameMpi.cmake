@@ -1,3 +1,17 @@
+# selvage_dynamic_sections(<result> <library>...)
+# Sets <result> to what readelf says of the names and the needs of the libraries, each a file or an imported target.
+function(selvage_dynamic_sections result)
+  set(files "")
+  foreach(library IN LISTS ARGN)
+    if(TARGET "${library}")
+      get_target_property(library "${library}" LOCATION)
+    endif()
+    list(APPEND files "${library}")
+  endforeach()
+  execute_process(COMMAND "${CMAKE_READELF}" --dynamic ${files} OUTPUT_VARIABLE sections ERROR_QUIET)
+  set(${result} "${sections}" PARENT_SCOPE)
+endfunction()
+
 # selvage_check_same_mpi(<result> <library>...)
 # Sets <result> to OFF if one of the shared libraries, each a file or an imported target, is plainly linked with
 # another MPI than the one found. A program with both would link, and then crash. MPIs that can replace each other
@@ -15,14 +29,7 @@ function(selvage_check_same_mpi result)
     return()
   endif()
 
-  set(files "")
-  foreach(library IN LISTS ARGN)
-    if(TARGET "${library}")
-      get_target_property(library "${library}" LOCATION)
-    endif()
-    list(APPEND files "${library}")
-  endforeach()
-  execute_process(COMMAND "${CMAKE_READELF}" --dynamic ${files} OUTPUT_VARIABLE needed ERROR_QUIET)
+  selvage_dynamic_sections(needed ${ARGN})
   if(needed MATCHES "\\[libmpi(ch)?\\.so\\.([0-9]+)\\]" AND NOT CMAKE_MATCH_2 EQUAL ours)
     set(${result} OFF PARENT_SCOPE)
   endif()

@@ -29,7 +29,7 @@ enum {
   SELVAGE_ERROR = 1,        /* bad arguments, a bad file, or a failure of MPI */
   SELVAGE_ERROR_HANDLE = 2, /* a null or destroyed handle, which leads to no other rank that could be told */
   SELVAGE_ERROR_MEMORY = 3, /* this rank ran out, and the others were not told */
-  SELVAGE_ERROR_NOT_BUILT = 4 /* a checkpoint, in a library without HDF5 */
+  SELVAGE_ERROR_NOT_BUILT = 4 /* a checkpoint or a series, in a library without HDF5 */
 };
 
 /* What went wrong in this thread's last call that failed, or "". The next failure replaces it. */
@@ -44,6 +44,7 @@ typedef struct selvage_grid_handle* selvage_grid;
 typedef struct selvage_halo_handle* selvage_halo;
 typedef struct selvage_pending_handle* selvage_pending;
 typedef struct selvage_checkpoint_handle* selvage_checkpoint;
+typedef struct selvage_series_handle* selvage_series;
 
 typedef int selvage_type;
 enum {
@@ -360,6 +361,56 @@ selvage_status selvage_checkpoint_contains(selvage_checkpoint checkpoint, const 
 /* Collective. If saving fails, the file that was at `path` stays. A file that is refused changes nothing. */
 selvage_status selvage_checkpoint_save(selvage_checkpoint checkpoint, const char* path);
 selvage_status selvage_checkpoint_load(selvage_checkpoint checkpoint, const char* path);
+
+/* ---- Time series: describe the fields once, then write a record of them at one time after another ---- */
+
+/* Dimensions are in the file's order, which for a column-major field is the reverse of its own. A list of
+ * them ends at the first NULL. Any text may be NULL. */
+typedef struct selvage_series_options {
+  const char* dimensions[SELVAGE_MAX_AXES]; /* by default they end in "z", "y" and "x" */
+  const char* time_units;
+  double resume_time;
+  int resume;   /* go on in the file after `resume_time`, and drop any later records */
+  int only_new; /* fail rather than replace a file */
+  int no_xdmf;
+  int64_t reserved[8];
+} selvage_series_options;
+
+typedef struct selvage_variable_options {
+  const char* units;
+  const char* long_name;
+  const char* dimensions[SELVAGE_MAX_AXES]; /* if they are not those of the series */
+  int64_t reserved[8];
+} selvage_variable_options;
+
+/* Collective. A netCDF-4 file, with an XDMF file beside it. `options` may be NULL. */
+selvage_status selvage_series_create(MPI_Comm comm, const char* path, const selvage_series_options* options,
+                                     selvage_series* series);
+
+selvage_status selvage_series_destroy(selvage_series* series);
+
+/* Collective. Keeps the field's address: its owned cells go into each record as they are then. Adding a name
+ * again replaces its field, and only that is allowed after the first record. `options` may be NULL. */
+selvage_status selvage_series_add(selvage_series series, const char* name, const selvage_field* field,
+                                  const selvage_variable_options* options);
+
+/* Collective, and before the first record. Every rank gives all coordinates. `object` is a variable, a
+ * dimension with coordinates, "time", or "/" for the file. */
+selvage_status selvage_series_set_coordinates(selvage_series series, const char* dimension,
+                                              const double* coordinates, int64_t count, const char* units);
+selvage_status selvage_series_set_attribute(selvage_series series, const char* object, const char* name,
+                                            const char* text);
+
+/* Collective. Adds a record at a later time than the last. Readers can open the file at any time, and a kill
+ * loses at most the record in hand. */
+selvage_status selvage_series_write(selvage_series series, double time);
+
+/* Collective. It is needed only if there may have been no record, and the file is still to be made, or to
+ * lose the records after `resume_time`. */
+selvage_status selvage_series_close(selvage_series series);
+
+/* The number of records so far. */
+selvage_status selvage_series_records(selvage_series series, int64_t* count);
 
 /* NOLINTEND(readability-identifier-naming) */
 

@@ -18,5 +18,6 @@
 #include <selvage/geometry/error.hpp>
 #include <selvage/io/checkpoint.hpp>
 #include <selvage/io/file.hpp>
+#include <selvage/io/series.hpp>
 #include <selvage/kernels/for_each.hpp>
 #include <selvage/transport/traffic.hpp>

@@ -5,13 +5,24 @@ import sys
 from typing import Any
 
 import h5py
+import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
 
-def bits(dataset: h5py.Dataset) -> NDArray[Any]:
+def stored_cells(path: str, name: str) -> NDArray[Any]:
+    if h5py.is_hdf5(path):
+        with h5py.File(path) as file:
+            if "_NCProperties" not in file.attrs:
+                return np.asarray(file[name][...])
+    with netCDF4.Dataset(path) as file:
+        file.set_auto_maskandscale(False)
+        file.set_auto_chartostring(False)
+        return np.asarray(file[name][...])
+
+
+def bits(cells: NDArray[Any]) -> NDArray[Any]:
     """The cells as plain bytes, so that a NaN equals itself and -0.0 differs from 0.0."""
-    cells: NDArray[Any] = dataset[...]
     return cells.view(f"V{cells.itemsize}")
 
 
@@ -28,13 +39,13 @@ def main() -> int:
     arguments = parser.parse_args()
 
     wrong = 0
-    with h5py.File(arguments.file) as file, h5py.File(arguments.out) as out:
-        source = file[arguments.dataset]
+    source = stored_cells(arguments.file, arguments.dataset)
+    with h5py.File(arguments.out) as out:
         x = bits(source)
         for shift in range(-arguments.reach, arguments.reach + 1):
             result = out[result_name(shift)]
             expected = np.roll(x, shift, arguments.axis)
-            same = result.dtype == source.dtype and np.array_equal(bits(result), expected)
+            same = result.dtype == source.dtype and np.array_equal(bits(result[...]), expected)
             verdict = "equals" if same else "DIFFERS FROM"
             print(f"{result.name:7} {verdict} numpy.roll(x, {shift:2}, axis={arguments.axis})")
             wrong += not same

@@ -175,7 +175,7 @@ struct Thresholds {
 
   // Files.
 
-  /// What one call of HDF5 usually moves, and the most that it does to keep a chunk whole.
+  /// What a rank moves between two checks for errors, and the most that one call does to keep a chunk whole.
   Index file_slab_bytes = Index{64} << 20;
   Index most_file_slab_bytes = Index{1} << 30;
   /// HDF5 keeps some kilobytes for each chunk that one call touches.
@@ -185,6 +185,10 @@ struct Thresholds {
   Index most_chunk_bytes = Index{16} << 20;
   /// Long enough for a parallel file system, and short enough to stay in cache between its uses.
   Index band_bytes = Index{4} << 20;
+  /// The run of bytes that is worth a call to the file system. Ranks with shorter ones trade cells first.
+  Index file_run_bytes = Index{256} << 10;
+  /// Rows up to this length are read whole, and sorted in memory.
+  Index short_run_bytes = 512;
   /// What is read at a time for a checkpoint's footer.
   Index footer_block_bytes = Index{1} << 20;
 };

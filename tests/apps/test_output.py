@@ -1,5 +1,6 @@
 """Time series, their XDMF files, and pictures."""
 
+import os
 import struct
 import zlib
 from xml.etree import ElementTree
@@ -77,6 +78,7 @@ class Output(AppTest):
         self.refuse("heat a.toml --checkpoint ./a.toml", 1, "both the settings file and the checkpoint")
         self.refuse("heat a.toml --output b.h5 --checkpoint b.h5", 1, "both the checkpoint and the output")
         self.refuse("heat a.toml --output b:c.h5", 2, "XDMF cannot name a file with a colon")
+        self.refuse(["heat", "--output", os.fsdecode(b"caf\xe9.h5")], 2, "not UTF-8", errors="replace")
         self.refuse("heat a.toml --frames a.h5", 1, "cannot make the directory")
         self.refuse("heat a.toml --steps 1000000000000 --checkpoint none/c.h5", 1, "there is no directory")
         self.assertEqual(self.names(), ["a.h5", "a.toml"])

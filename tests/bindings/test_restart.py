@@ -1,4 +1,4 @@
-"""Checkpoints pass between C, Fortran and h5py, and between numbers of ranks."""
+"""Checkpoints and series pass between C, Fortran and h5py, and between numbers of ranks."""
 
 import os
 import tempfile
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import xarray
 from launcher import launch
 
 TOURS = ["tour-c", "tour-fortran"] if os.environ.get("MPIFORT") else ["tour-c"]
@@ -17,6 +18,19 @@ class Restart(unittest.TestCase):
         done = launch(ranks, program, *words)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertIn(f"on {ranks} ranks: 0 wrong cells", done.stdout)
+
+    def test_each_language_writes_and_resumes_the_same_series(self):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "run.nc"
+        j, i = np.mgrid[1:7, 1:11]
+        for ranks, program in enumerate(TOURS, start=2):
+            self.tour(ranks, program, "record", path)
+            with xarray.open_dataset(path) as series:
+                self.assertEqual((series["u"].dims, list(series["time"])), (("time", "lat", "lon"), [0.5, 2]))
+                self.assertEqual(
+                    [series[name].units for name in ("u", "time", "lat")], ["K", "s", "degrees_north"]
+                )
+                np.testing.assert_array_equal(series["u"], [100.0 * j + i] * 2)
+                np.testing.assert_array_equal(series["lat"], range(1, 7))
 
     def test_each_language_writes_the_same_file_and_loads_it_on_other_ranks(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

@@ -4,7 +4,12 @@ set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 "SELVAGE=$
                 "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}" "WRITER=$<TARGET_FILE:test-io-writer>"
                 OMPI_MCA_ess_singleton_isolated=1)
 selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment}
-                     TOPICS formats info netcdf operations plan real_files refusals running series)
+                     TOPICS formats info netcdf operations plan real_files records refusals running series)
+if(SELVAGE_WITH_NETCDF)
+  selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment} TOPICS conventions random_netcdf)
+else()
+  selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment} TOPICS without_netcdf)
+endif()
 set_tests_properties(command.real_files PROPERTIES SKIP_REGULAR_EXPRESSION "the sample files are absent")
 
 # The tests that read unusual files run again under the address sanitizer.

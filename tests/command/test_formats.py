@@ -50,6 +50,35 @@ class Formats(CommandTest):
             stream.write(b"MATLAB 7.3 MAT-file")
         self.assert_rotates("a/b/x", self.x)
 
+    def test_a_slice_of_short_rows_is_the_same_in_any_chunks(self) -> None:
+        x = np.arange(90 * 70 * 3, dtype="f8").reshape(90, 70, 3)
+        for chunks in (None, (32, 32, 3), (40, 30, 2)):
+            with h5py.File(self.source, "w") as file:
+                file.create_dataset("x", data=x, chunks=chunks)
+            self.transform("slice", "x", "--range 5:,:,1:2", ranks=2)
+            self.assert_results({"x": (0, x[5:, :, 1:2])})
+
+    def test_an_empty_matlab_array_stays_empty(self) -> None:
+        with h5py.File(self.source, "w") as file:
+            file["x"] = np.uint64([0, 3])
+            file["x"].attrs.update(MATLAB_class=np.bytes_("single"), MATLAB_empty=np.uint8(1))
+        self.transform("rotate", "x", "--axis 0 --by 1", ranks=2)
+        self.assert_results({"x": (1, np.zeros((3, 0), "f4"))})
+        with h5py.File(self.out) as file:
+            self.assertNotIn("MATLAB_empty", file["x"].attrs)
+
+    def test_a_companion_without_dimensions_moves_only_if_it_has_the_datasets_shape(self) -> None:
+        self.store(x=self.x, error=-self.x, other=np.arange(7))
+        with h5py.File(self.source, "a") as file:
+            file["x"].attrs.update(ancillary_variables="error other", coordinates="cartesian")
+        self.transform("rotate", "x", "--axis 1 --left 1")
+        with h5py.File(self.out) as file:
+            attributes = file["left1"].attrs
+            self.assertEqual(
+                (attributes["ancillary_variables"], attributes["coordinates"]), (b"error_left1", "cartesian")
+            )
+            self.assert_same_bits(file["error_left1"][...], np.roll(-self.x, -1, 1))
+
     def test_links_are_followed_and_the_result_has_the_name_that_was_asked_for(self) -> None:
         (self.folder / "parts").mkdir()
         with h5py.File(self.folder / "parts/other.h5", "w") as file:

@@ -69,10 +69,13 @@ class Netcdf(CommandTest):
         with self.open_as_netcdf() as file:
             self.assertEqual(file["T"].shape, (2, 3, 0))
 
-    def test_several_results_are_all_that_the_output_holds(self) -> None:
+    def test_several_results_share_the_coordinates_of_the_axes_that_stay(self) -> None:
         self.transform("rotate", "run/T", "--axis site --left 1 --right 1", ranks=2)
         with self.open_as_netcdf() as file:
-            self.assertEqual(list(file.variables), ["left1", "center", "right1"])
+            self.assertEqual(file["left1"].dimensions, ("time", "site_left1", "lon"))
+            self.assertEqual(list(file["site_left1"]), ["Lima", "Perth", "Oslo"])
+            self.assert_same_bits(file["lon"][...], self.lon)
+            self.assert_same_bits(file[file["left1"].coordinates][...], np.roll(self.height, -1, 1))
             self.assertEqual(file["left1"].ncattrs(), ["coordinates", "grid_mapping", "offset"])
         self.assert_results(rotations(self.t, 1, 1, 1))
 

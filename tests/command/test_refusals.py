@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import h5py
-import netCDF4
 import numpy as np
 from harness import CommandTest
 
@@ -51,6 +50,7 @@ class Refusals(CommandTest):
             f"{ROTATE} --axis 0 --right {10**30}": "whole number",
             f"{ROTATE} --axis 0 --left 1 --keep right1": "the results are left1 to center",
             f"{ROTATE} {BY_ONE} --keep center": "--keep chooses among",
+            f"{ROTATE} {BY_ONE} --format grib": "give netcdf4, classic",
             f"{ROTATE} {BY_ONE} --ranks 2,2": "this run has 1 rank",
             f"{SLICE} --range 1:x": "not START:END",
             f"{SLICE} --range 3": "write a range",
@@ -80,7 +80,7 @@ class Refusals(CommandTest):
         self.refuse(f"{ROTATE} --axis 0", "either --by", code=2, ranks=3)
 
     def test_a_file_that_is_not_whole_hdf5_is_named_for_what_it_is(self) -> None:
-        netCDF4.Dataset(self.folder / "old.nc", "w", format="NETCDF3_CLASSIC").close()
+        (self.folder / "old.nc").write_bytes(b"CDF\x01 and so on")
         (self.folder / "cut.h5").write_bytes(self.source.read_bytes()[:-20])
         self.refuse(f"rotate none.h5 x {BY_ONE} -o out.h5", 'there is no file "none.h5"')
         self.refuse(f"rotate old.nc x {BY_ONE} -o out.h5", "classic netCDF", ranks=2)

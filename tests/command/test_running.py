@@ -81,3 +81,16 @@ class Running(CommandTest):
                 self.assertNotEqual(run.wait(TIMEOUT_SECONDS), 0)
                 self.assertEqual(self.names(), ["cells", "in.h5", "out.h5"])
                 self.assertEqual(self.out.read_text(), "precious")
+
+    def test_the_next_run_removes_what_a_killed_one_has_left(self) -> None:
+        os.mkfifo(self.folder / "cells")
+        with h5py.File(self.source, "w") as file:
+            file.create_dataset("x", (8,), "i1", external=[("cells", 0, 8)])
+        with subprocess.Popen(command_line(ROTATE), cwd=self.folder, stdin=subprocess.DEVNULL) as run:
+            while len(self.names()) == 2 and run.poll() is None:
+                time.sleep(0.01)
+            run.kill()
+        self.assertEqual(len(self.names()), 3)
+        self.store(x=np.arange(8.0))
+        self.succeed(*ROTATE, "--no-progress")
+        self.assertEqual(self.names(), ["cells", "in.h5", "out.h5"])

@@ -14,12 +14,14 @@ def steps(count: int) -> Array:
 
 class Series(CommandTest):
     def append_two_steps(self) -> None:
-        subprocess.run(command_line(["appends", self.out], 3, "WRITER"), check=True, timeout=TIMEOUT_SECONDS)
+        subprocess.run(
+            command_line(["appends", self.out, 2], 3, "WRITER"), check=True, timeout=TIMEOUT_SECONDS
+        )
 
     def test_a_new_series_opens_in_both(self) -> None:
         self.append_two_steps()
         with h5py.File(self.out) as file:
-            self.assertEqual((file["x"].maxshape, file["x"].attrs["units"]), ((None, 200, 301), "K"))
+            self.assertEqual((file["x"].maxshape, file["x"].attrs["units"]), ((None, 200, 301), b"K"))
             self.assert_same_bits(file["x"][...], steps(2))
         with self.open_as_netcdf() as file:
             self.assertTrue(file["x"].get_dims()[0].isunlimited())

@@ -356,6 +356,22 @@ TEST_F(Manual, ASeriesGrowsByAStepAndTakesAttributes) {
   EXPECT_THAT(names, ElementsAre("spacing"));
 }
 
+TEST_F(Manual, ASeriesTakesARecordOfAllThatWasAdded) {
+  MPI_Comm comm = MPI_COMM_WORLD;
+  const Array<double> pressure = spread(uneven({2, 3}));
+  const Values ys = {0, 10};
+  const Values xs = {0, 1, 2};
+  const double time = 0.5;
+
+  sv::Series series(comm, "run.nc", {.dimensions = {"y", "x"}, .coordinates = {ys, xs}});
+  series.add("p", pressure, {.units = "Pa"});
+  series.write(time);
+
+  EXPECT_EQ(gather(read<double>(comm, "run.nc", "p", {.step = 0})), uneven({2, 3}).cells);
+  EXPECT_EQ(gather(read<double>(comm, "run.nc", "y")), ys);
+  EXPECT_TRUE(std::filesystem::exists("run.xdmf"));
+}
+
 /// Each step adds its own number to every cell.
 Values count_steps(bool restarting, Index last, double dt) {
   const Array<double> temperature(Grid(MPI_COMM_WORLD, {3}));

@@ -1,8 +1,13 @@
 selvage_mpi_test(io SOURCES file/attributes_test.cpp checkpoint/checkpoint_test.cpp file/commit_test.cpp file/depth_test.cpp
                             file/locking_test.cpp file/read_test.cpp file/refusal_test.cpp file/series_test.cpp file/sizes_test.cpp
-                            file/write_test.cpp)
+                            file/write_test.cpp file/bands_test.cpp file/twin_test.cpp series/series_test.cpp)
 target_compile_definitions(test-io PRIVATE STORED_CHECKPOINT="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint_v1.h5")
 target_link_libraries(test-io PRIVATE hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB)
+
+if(SELVAGE_WITH_NETCDF)
+  target_sources(test-io PRIVATE file/netcdf_test.cpp)
+  target_link_libraries(test-io PRIVATE selvage::netcdf)
+endif()
 
 selvage_serial_test(slabs file/slabs_test.cpp)
 target_link_libraries(test-slabs PRIVATE hdf5::hdf5)

@@ -41,6 +41,16 @@ inline std::string bytes_of(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(stream), {}};
 }
 
+/// All that this process has read and written so far, by any call.
+inline Index bytes_moved() {
+  std::ifstream counts("/proc/self/io");
+  std::string name;
+  Index read = 0;
+  Index written = 0;
+  counts >> name >> read >> name >> written;
+  return read + written;
+}
+
 inline std::size_t cells_in(const Lengths& shape) {
   return std::accumulate(shape.begin(), shape.end(), hsize_t{1}, std::multiplies());
 }

@@ -17,7 +17,17 @@ LAYERS = [
         "kernels/interpreter",
         "kernels/codegen",
     ),
-    *("exchange", "halo", "runtime", "array", "io/file", "io/checkpoint", "bindings/c", "bindings/fortran"),
+    *(
+        "exchange",
+        "halo",
+        "runtime",
+        "array",
+        "io/file",
+        "io/checkpoint",
+        "io/series",
+        "bindings/c",
+        "bindings/fortran",
+    ),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 KOKKOS = r"Kokkos.*"
@@ -29,6 +39,7 @@ LIBRARIES = {
     r"(cuda|hip/|sycl/).*": ["comm/transport", "kernels/device"],
     KOKKOS: ["kernels/device"],
     r"hdf5.*|H5.*|(zlib|libdeflate)\.h": ["io/file", "io/checkpoint"],
+    r"netcdf.*\.h": ["io/file"],
 }
 
 # The paths of public headers are released, so they do not follow the folders of src/. The first match counts.
@@ -42,7 +53,8 @@ PUBLIC_LAYERS = {
     r"exchange/.*": "halo",
     r"array/.*": "array",
     r"io/(any_)?file\.hpp": "io/file",
-    r"io/checkpoint\.hpp|selvage\.hpp": "io/checkpoint",
+    r"io/checkpoint\.hpp": "io/checkpoint",
+    r"io/series\.hpp|selvage\.hpp": "io/series",
     r"selvage\.h": "bindings/c",
 }
 

@@ -25,6 +25,10 @@ struct ReadOptions {
 
   /// How to cut the array, where `read` makes its grid.
   GridOptions grid = {};
+
+  /// Unpacks, and also gives NaN for netCDF's default fill value if the dataset has no `_FillValue`. That is
+  /// the value of cells that were never written.
+  bool default_fill = false;
 };
 
 namespace detail {
@@ -63,7 +67,7 @@ class AnyFile {
   /// The netCDF dimension of each of the dataset's axes, or "" for an axis that has none.
   [[nodiscard]] std::vector<std::string> dimensions(const std::string& name) const;
 
-  /// The length of the dataset's first axis, or 0 if there is no such dataset yet.
+  /// The steps that have been written along the dataset's first axis, or 0 if there is no such dataset yet.
   [[nodiscard]] Index steps(const std::string& name) const;
 
   /// The names of the attributes of a dataset or a group; "/" is the file itself.
@@ -91,11 +95,11 @@ class AnyFile {
   void remove(const std::string& name);
 
   /// Puts all that was written at the file's path, in one step, and flushes it to the disk. Writing may go
-  /// on afterwards, in a new copy that needs a commit of its own.
+  /// on afterwards, and needs a commit of its own.
   void commit();
 
-  /// The hidden file that holds what is not yet committed, or an empty path if there is none. A signal
-  /// handler can remove it. Not collective.
+  /// The hidden file that holds what is not yet committed, or is kept for the next commit, or an empty path
+  /// if there is none. A signal handler can remove it. Not collective.
   [[nodiscard]] std::filesystem::path temporary_path() const;
 
   /// Removes the hidden files that killed jobs have left for `path`. Call it on one rank, while no File or

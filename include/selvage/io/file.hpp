@@ -22,7 +22,7 @@ concept Text = std::is_convertible_v<const T&, std::string_view>;
 
 }  // namespace detail
 
-/// An HDF5 or netCDF-4 file, open on all ranks of a communicator. Each rank reads and writes only its shard.
+/// An HDF5 or netCDF file, open on all ranks of a communicator. The ranks share its reading and writing.
 ///
 /// Every call is collective, and throws the same Error on every rank. Whatever the mode, the file at the path
 /// is untouched until `commit`. See AnyFile for the calls that need no cell type.

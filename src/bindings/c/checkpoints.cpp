@@ -1,7 +1,7 @@
 // This file is compiled with and without HDF5. Without it, no body is instantiated.
 #include "bindings/c/arguments.hpp"
 #include "bindings/c/field_checkpoint.hpp"
-#include "halo/field_reader.hpp"
+#include "bindings/c/files.hpp"
 
 namespace selvage::detail::bindings {
 
@@ -17,15 +17,7 @@ Checkpoints& checkpoints() {
 /// Runs `body` on the table of checkpoints.
 template <class Body>
 selvage_status with_checkpoints(const char* call, const Body& body) {
-  return guarded(call, [&] {
-    if constexpr (SELVAGE_WITH_HDF5 != 0) {
-      body(checkpoints());
-    } else {
-      throw StatusError(
-          SELVAGE_ERROR_NOT_BUILT,
-          "this Selvage was built without HDF5, so it has no checkpoints; build it with -DSELVAGE_HDF5=ON");
-    }
-  });
+  return with_files(call, "checkpoints", checkpoints(), body);
 }
 
 /// Runs `body` on a checkpoint and the name of one of its entries.
@@ -49,20 +41,6 @@ T value_in(Kept& kept, const std::string& name, const char* noun) {
   }
 }
 
-/// The same cells with the axes in reverse order, so that those of a column-major array are row-major.
-[[maybe_unused]] Field transposed(const selvage_field& given, const Field& field, const std::string& name) {
-  const FieldReader reader(field);
-  const ViewIndices places = reader.order();
-  selvage_field mirror = given;
-  mirror.axes = places.axes();
-  std::ranges::reverse_copy(reader.cells().extents, mirror.extents);
-  std::ranges::reverse_copy(reader.cells().strides, mirror.strides);
-  for (int v = 0; v < places.axes(); ++v) {
-    if (places[v] < reader.halo().grid.axes()) mirror.grid_axes[places[v]] = places.axes() - 1 - v;
-  }
-  return field_of(mirror, name);
-}
-
 }  // namespace
 
 extern "C" {
@@ -83,9 +61,7 @@ selvage_status selvage_checkpoint_destroy(selvage_checkpoint* checkpoint) {
 selvage_status selvage_checkpoint_add(selvage_checkpoint checkpoint, const char* name,
                                       const selvage_field* field) {
   return with_entry(__func__, checkpoint, name, [&, call = __func__](auto& kept, const std::string& key) {
-    const Field added = field_of(*given("field", field), key);
-    FieldReader(added).require_fit(call, 0, true);  // its errors have the caller's order of axes
-    kept.add(call, key, field->column_major != 0 ? transposed(*field, added, key) : added);
+    kept.add(call, key, stored_field(call, *given("field", field), key, true));
   });
 }
 

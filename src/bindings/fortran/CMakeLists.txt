@@ -1,4 +1,4 @@
-add_library(selvage_fortran c_side.cpp selvage.F90 selvage_c.f90)
+add_library(selvage_fortran c_side.cpp selvage.F90 selvage_c.f90 series_c.f90)
 add_library(selvage::fortran ALIAS selvage_fortran)
 
 # The layout of array descriptors is the Fortran compiler's. Its folder has other headers, which C++ must not see.

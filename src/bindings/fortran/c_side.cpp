@@ -100,4 +100,9 @@ selvage_status selvage_fortran_checkpoint_create(int comm, selvage_checkpoint* c
   return selvage_checkpoint_create(comm_of(comm), checkpoint);
 }
 
+selvage_status selvage_fortran_series_create(int comm, const char* path,
+                                             const selvage_series_options* options, selvage_series* series) {
+  return selvage_series_create(comm_of(comm), path, options, series);
+}
+
 }  // extern "C"

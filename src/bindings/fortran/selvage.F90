@@ -7,6 +7,7 @@ module selvage
   use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   use mpi_f08, only: MPI_Comm
   use selvage_c
+  use selvage_series_c
   implicit none (type, external)
   private
 
@@ -183,6 +184,22 @@ module selvage
     procedure :: load => checkpoint_load
   end type
 
+  ! Fields at one time after another, in a netCDF-4 file with an XDMF file beside it.
+  type, public :: selvage_series
+    private
+    type(c_ptr) :: handle = c_null_ptr
+  contains
+    procedure, private :: series_create, series_create_f08
+    generic :: create => series_create, series_create_f08
+    procedure :: destroy => series_destroy
+    procedure :: add => series_add
+    procedure :: set_coordinates => series_set_coordinates
+    procedure :: set_attribute => series_set_attribute
+    procedure :: write => series_write
+    procedure :: close => series_close
+    procedure :: records => series_records
+  end type
+
   interface selvage_get_traffic
     module procedure traffic_on, traffic_on_f08
   end interface
@@ -229,5 +246,6 @@ contains
 #include "seams.inc"
 #include "movements.inc"
 #include "checkpoints.inc"
+#include "series.inc"
 
 end module

@@ -116,8 +116,7 @@ void Checkpoint::load(const std::filesystem::path& path) {
 
 std::uint32_t checksum(const detail::AnyArray& x) {
   detail::io::ArrayCrc crc(x);
-  detail::io::for_each_band(
-      x, [&](const detail::io::Band& band, const std::byte* cells) { crc.add(band, cells); });
+  io::stored_bands(x).gather(x, [&](const Box& band, const std::byte* cells) { crc.add(band, cells); });
   return crc.total();
 }
 

@@ -1,6 +1,7 @@
 #include "io/checkpoint/checkpoint_format.hpp"
 
 #include "io/file/attributes.hpp"
+#include "io/file/types.hpp"
 
 namespace selvage::detail::io {
 
@@ -16,10 +17,7 @@ void write_datum(hid_t object, const std::string& name, const Datum& datum) {
     set_attribute(object, name, H5T_NATIVE_DOUBLE, space_of({}), real);
   } else {
     const std::string& text = std::get<std::string>(datum);
-    const Handle type = own(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, text.size() + 1));
-    check(H5Tset_cset(type, H5T_CSET_UTF8));
-    set_attribute(object, name, type, space_of({}), text.c_str());
+    set_attribute(object, name, string_type(text.size() + 1), space_of({}), text.c_str());
   }
 }
 
@@ -30,7 +28,7 @@ Datum read_datum(hid_t object, const std::string& name) {
     if (H5Tget_class(attribute.type) == H5T_FLOAT) return attribute.numbers<double>().front();
     if (H5Tget_class(attribute.type) == H5T_INTEGER) return attribute.numbers<std::int64_t>().front();
   }
-  throw Hdf5Error(fmt::format("the attribute {} is not one number or string", in_quotes(name)));
+  throw LibraryError(fmt::format("the attribute {} is not one number or string", in_quotes(name)));
 }
 
 void write_section(hid_t file, const char* name, const std::map<std::string, Datum>& section) {

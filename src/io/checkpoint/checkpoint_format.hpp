@@ -5,6 +5,7 @@
 #include <selvage/io/checkpoint.hpp>
 #include <string>
 
+#include "io/file/bands.hpp"
 #include "io/file/input.hpp"
 
 namespace selvage::detail::io {
@@ -35,5 +36,10 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
 /// Collective. Returns the file's values.
 [[nodiscard]] std::map<std::string, Datum> load_checkpoint(MPI_Comm comm, const CheckpointContents& contents,
                                                            const std::string& path);
+
+/// The bands of an array that is stored as its row-major bytes.
+[[nodiscard]] inline Bands stored_bands(const AnyArray& x) {
+  return {x.grid(), x.type().size, grain_of(x.shape(), x.type().size)};
+}
 
 }  // namespace selvage::detail::io

@@ -21,7 +21,7 @@ void look_into(MPI_Comm comm, const std::string& label, const std::function<void
   collectively(comm, [&] {
     try {
       look();
-    } catch (const Hdf5Error& error) {
+    } catch (const LibraryError& error) {
       refuse_damage(label, error.what());
     }
   });
@@ -75,17 +75,13 @@ std::vector<Dataset> matching_datasets(const Input& input, const Manifest& manif
 
 /// Collective. The CRC-32 of the stored bytes of a dataset that is shaped as `x` is.
 std::int64_t crc_of_dataset(const Dataset& dataset, const AnyArray& x, const std::string& label) {
-  MPI_Comm comm = x.grid().comm();
-  const Bands bands(comm, x.shape(), x.type().size);
   ArrayCrc crc(x);
-  look_into(comm, label, [&] {
-    std::vector<std::byte> cells;
-    for (const Band& band : bands.mine()) {
-      cells.resize(band.bytes);
-      check(H5Dread(dataset.id, dataset.type, space_of(band.region.count), select(dataset.id, band.region),
-                    H5P_DEFAULT, cells.data()));
-      crc.add(band, cells.data());
-    }
+  stored_bands(x).for_each([&](const Box& band, std::byte* cells) {
+    const Hyperslab region = hyperslab_of(band, {});
+    const Handle memory = space_of(region.count);
+    if (H5Dread(dataset.id, dataset.type, memory, select(dataset.id, region), H5P_DEFAULT, cells) < 0)
+      refuse_damage(label, hdf5_reason());
+    crc.add(band, cells);
   });
   return crc.total();
 }
@@ -129,7 +125,8 @@ std::map<std::string, Datum> load_checkpoint(MPI_Comm comm, const CheckpointCont
                   fmt::format("the cells of the array {} do not match their checksum", in_quotes(name)));
   }
   dataset = datasets.begin();
-  for (const auto& [name, x] : contents.arrays) Reading(std::move(*dataset++), x.type(), {}).fill(x);
+  for (const auto& [name, x] : contents.arrays)
+    Reading(Variable(std::move(*dataset++)), x.type(), {}).fill(x);
   return std::move(manifest.values);
 }
 

@@ -51,9 +51,12 @@ void save_checkpoint(MPI_Comm comm, const CheckpointContents& contents, const st
     const std::uint64_t start = starts[manifest.checksums.size()];
     if (x.grid().size() > 0) ranges.push_back({start, x.grid().size() * x.type().size});
     ArrayCrc crc(x);
-    for_each_band(x, [&](const Band& band, const std::byte* cells) {
+    stored_bands(x).gather(x, [&](const Box& band, const std::byte* cells) {
       crc.add(band, cells);
-      temporary.write(start + band.offset, {cells, band.bytes});
+      for_each_run(band, x.shape(), x.type().size,
+                   [&](std::uint64_t offset, std::size_t at, std::size_t bytes) {
+                     temporary.write(start + offset, {cells + at, bytes});
+                   });
     });
     manifest.checksums[name] = std::int64_t{crc.total()};
   }

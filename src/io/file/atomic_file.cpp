@@ -10,15 +10,14 @@
 #include <cstring>
 #include <filesystem>
 #include <limits>
-#include <random>
 
 #include "comm/transport/allocate_in_steps.hpp"
 #include "comm/transport/mpi_check.hpp"
 #include "exchange/collective.hpp"
 #include "geometry/text.hpp"
-#include "io/file/checksum.hpp"
 #include "io/file/descriptor.hpp"
 #include "io/file/names.hpp"
+#include "io/file/protection.hpp"
 
 namespace selvage::detail::io {
 
@@ -35,12 +34,6 @@ fs::path follow_links(const std::string& path) {
     target = target.parent_path() / fs::read_symlink(target);
   }
   return target;
-}
-
-/// Returns the start of the names of a target's temporary files. It holds only a digest of the target's name,
-/// since that may already be as long as a name can be, or mean something to MPI-IO.
-std::string hidden_prefix(const fs::path& target) {
-  return fmt::format(".selvage-{:08x}", crc_of(target.filename().native()));
 }
 
 /// Returns 0 or an error number.
@@ -63,8 +56,8 @@ AtomicFile::AtomicFile(MPI_Comm comm, const std::string& path, std::string label
     if (path.empty()) fail("the path to write to is empty; give a file name");
     target_ = follow_links(path);
     require_writable_target();
-    path_ = fs::path(target_).parent_path() /
-            fmt::format("{}{:08x}.tmp", hidden_prefix(target_), std::random_device()());
+    remove_abandoned_files(target_);
+    path_ = name_.emplace(target_).path();
   });
   target_ = broadcast_text(comm, 0, target_);
   path_ = broadcast_text(comm, 0, path_);
@@ -82,20 +75,11 @@ AtomicFile::AtomicFile(MPI_Comm comm, const std::string& path, std::string label
   }
 }
 
-AtomicFile::~AtomicFile() {
-  if (!published_) ::unlink(path_.c_str());
-}
+AtomicFile::~AtomicFile() { ::unlink(path_.c_str()); }
 
 void AtomicFile::remove_leftovers(const std::string& path) {
   if (path.empty()) return;
-  const fs::path target = follow_links(path);
-  std::error_code ignored;
-  for (fs::directory_iterator entry(target.parent_path(), ignored); entry != fs::directory_iterator();
-       entry.increment(ignored)) {
-    // Open MPI's lock files start with the temporary file's name, so they go too.
-    const fs::path& file = entry->path();
-    if (file.filename().native().starts_with(hidden_prefix(target))) ::unlink(file.c_str());
-  }
+  remove_hidden_files(follow_links(path));
 }
 
 void AtomicFile::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
@@ -140,7 +124,17 @@ void AtomicFile::create() const {
   if (Descriptor(path_, O_WRONLY | O_CREAT | O_EXCL, mode) < 0) refuse(errno);
 }
 
-void AtomicFile::copy_target() const {
+AtomicFile::Version AtomicFile::version_of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec};
+}
+
+void AtomicFile::copy_target() {
+  known_ = version_of(target_);
+  // Copying sets the mode, which without the list that goes with it would let others in.
+  if (const int error = copy_protection(target_, path_); error != 0) refuse(error);
   std::error_code error;
   fs::copy_file(target_, path_, fs::copy_options::overwrite_existing, error);
   if (error) refuse(error.value());
@@ -161,21 +155,26 @@ void AtomicFile::reserve(std::uint64_t bytes) const {
   if (const int error = allocate(file, status.st_size, static_cast<off_t>(bytes)); error != 0) refuse(error);
 }
 
-void AtomicFile::take_targets_place() const {
+void AtomicFile::take_targets_place(bool keeps_twin) {
   require_writable_target();
-  if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
-    // Only root may give a file away, and some file systems have no permissions, so these may fail.
-    [[maybe_unused]] const bool owned = ::chown(path_.c_str(), old.st_uid, old.st_gid) == 0 ||
-                                        ::chown(path_.c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    ::chmod(path_.c_str(), old.st_mode & 0777);
-  }
+  if (const int error = copy_protection(target_, path_); error != 0) refuse(error);
+  // The target is never without a file, so the old one needs a second name first.
+  const std::string spare = path_ + ".old";
+  has_twin_ = keeps_twin && known_ != Version() && version_of(target_) == known_ &&
+              ::link(target_.c_str(), spare.c_str()) == 0;
+  known_ = version_of(path_);
   // Unlike a rename, a link fails if a file has appeared there since the check.
   if (existing_ == Existing::refuse && ::link(path_.c_str(), target_.c_str()) == 0) {
     ::unlink(path_.c_str());
   } else {
     if (existing_ == Existing::refuse) require_writable_target();
-    if (::rename(path_.c_str(), target_.c_str()) != 0) refuse(errno);
+    if (::rename(path_.c_str(), target_.c_str()) != 0) {
+      const int error = errno;
+      ::unlink(spare.c_str());
+      refuse(error);
+    }
   }
+  has_twin_ = has_twin_ && ::rename(spare.c_str(), path_.c_str()) == 0;
   const Descriptor directory(fs::path(target_).parent_path(), O_RDONLY | O_DIRECTORY);
   if (directory >= 0) ::fsync(directory);
 }
@@ -190,10 +189,26 @@ void AtomicFile::flush() {
   });
 }
 
-void AtomicFile::publish() {
+void AtomicFile::publish(bool keeps_twin) {
   flush();
-  on_rank_zero(comm_, [&] { take_targets_place(); });
-  published_ = true;
+  on_rank_zero(comm_, [&] { take_targets_place(keeps_twin); });
+  broadcast(comm_, 0, &has_twin_, sizeof(has_twin_));
+  existing_ = Existing::replace;
+}
+
+bool AtomicFile::reopen(bool trusts) {
+  on_rank_zero(comm_, [&] {
+    require_writable_target();
+    std::error_code gone;
+    const bool is_ours = has_twin_ && version_of(target_) == known_ && fs::hard_link_count(path_, gone) == 1;
+    const Use use = is_ours ? use_of(path_) : Use::some;
+    has_twin_ = use == Use::none || (use == Use::unknown && trusts);
+    if (has_twin_) return;
+    ::unlink(path_.c_str());
+    create();
+  });
+  broadcast(comm_, 0, &has_twin_, sizeof(has_twin_));
+  return std::exchange(has_twin_, false);
 }
 
 }  // namespace selvage::detail::io

@@ -1,163 +1,267 @@
 #include "io/file/bands.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <exception>
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
-#include "comm/transport/mpi_check.hpp"
 #include "exchange/collective.hpp"
+#include "exchange/flight.hpp"
 #include "geometry/box_set.hpp"
+#include "halo/grid_state.hpp"
 #include "kernels/copy/layout.hpp"
 
 namespace selvage::detail::io {
 
 namespace {
 
-/// Brings bands to the ranks that take them, in rounds of one band a rank. Messages are packed, since MPI
-/// moves contiguous ones in a single copy, and others in small pieces for which both ends must be running.
-class BandGather {
+/// Lengthens `unit` by whole multiples, from its last axis on, as far as `whole` and `most_cells` allow.
+Shape grown(Shape unit, const Shape& whole, Index most_cells) {
+  for (int a = unit.axes() - 1; a >= 0; --a) {
+    const Index wanted = std::max<Index>(ceil_div(whole[a], unit[a]), 1);
+    const Index times = std::clamp<Index>(most_cells / product(unit), 1, wanted);
+    unit[a] *= times;
+    if (times < wanted) break;
+  }
+  return unit;
+}
+
+Index cells_within(Index bytes, std::size_t cell_size) {
+  return std::max<Index>(bytes / static_cast<Index>(cell_size), 1);
+}
+
+/// The bands of one rank's box, in row-major order.
+class BandsOfBox {
  public:
-  /// Collective.
-  BandGather(const AnyArray& x, const Bands& bands)
-      : grid_(x.grid()), type_(x.type()), bands_(bands), ranks_(comm_size(grid_.comm())) {
-    std::size_t out = 0;
-    std::size_t in = 0;
-    bool needed = false;
-    for (std::size_t round = 0; round < rounds(); ++round) {
-      std::size_t bytes = 0;
-      for (int receiver = 0; receiver < ranks_; ++receiver) {
-        const std::optional<Box> band = wanted_by(receiver, round);
-        if (!band) continue;
-        needed = true;
-        if (receiver == grid_.rank()) {
-          in = std::max(in, band->size() * type_.size);
-        } else {
-          bytes += intersection(grid_.owned(), *band).size() * type_.size;
-        }
-      }
-      out = std::max(out, bytes);
-    }
-    if (!needed) return;
-    collectively(grid_.comm(), [&] {
-      outgoing_.resize(out);
-      incoming_.resize(in);
-      band_.resize(in);
-    });
-    check_mpi("MPI_Comm_dup", MPI_Comm_dup(grid_.comm(), &comm_));
+  BandsOfBox(const Box& box, const Grain& grain, std::size_t cell_size) : box_(box), first_(box.lo) {
+    if (box.empty()) return;
+    for (int a = 0; a < box.axes(); ++a) first_[a] -= (box.lo[a] + grain.offset[a]) % grain.shape[a];
+    const Box around = {first_, box.hi};
+    const Index most_cells = std::min(cells_within(thresholds.band_bytes, cell_size),
+                                      thresholds.most_slab_chunks * product(grain.shape));
+    spacing_ = grown(grain.shape, around.shape(), most_cells);
+    for (int a = 0; a < box.axes(); ++a) counts_.push_back(ceil_div(around.extent(a), spacing_[a]));
   }
 
-  BandGather(const BandGather&) = delete;
-  BandGather& operator=(const BandGather&) = delete;
+  [[nodiscard]] Index count() const { return box_.empty() ? 0 : product(counts_); }
 
-  ~BandGather() {
-    if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
+  /// No band has more cells.
+  [[nodiscard]] Index most_cells() const {
+    return box_.empty() ? 0 : intersection(box_of(spacing_), box_of(box_.shape())).size();
   }
 
-  [[nodiscard]] std::size_t rounds() const { return bands_.of_rank(0).size(); }
-
-  /// Collective. Returns the cells of this rank's band of that round, if it has one.
-  const std::byte* run(std::size_t round, const std::byte* cells) {
-    const std::optional<Box> mine = wanted_by(grid_.rank(), round);
-    std::vector<MPI_Request> requests;
-    std::byte* at = incoming_.data();
-    for (int sender = 0; mine && sender < ranks_; ++sender) {
-      const auto bytes = static_cast<int>(intersection(grid_.owned(sender), *mine).size() * type_.size);
-      if (bytes == 0 || sender == grid_.rank()) continue;
-      check_mpi("MPI_Irecv", MPI_Irecv(at, bytes, MPI_BYTE, sender, 0, comm_, &requests.emplace_back()));
-      at += bytes;
-    }
-    send(round, cells, requests);
-    for (MPI_Request& request : requests) wait_for(request);
-    if (mine) return assemble(*mine, cells);
-    if (round >= bands_.mine().size()) return nullptr;
-    return cells + Layout::dense({}, grid_.owned(), type_.size).offset_of(bands_.mine()[round].region.start);
+  /// It is empty past the last.
+  [[nodiscard]] Box at(Index number) const {
+    if (number >= count()) return {box_.lo, box_.lo};
+    Point corner = first_;
+    for (int a = box_.axes() - 1; a >= 0; number /= counts_[a--])
+      corner[a] += number % counts_[a] * spacing_[a];
+    return intersection(moved(box_of(spacing_), corner), box_);
   }
 
  private:
-  /// Returns a rank's band of that round, unless it has none or its own shard holds the whole band.
-  [[nodiscard]] std::optional<Box> wanted_by(int receiver, std::size_t round) const {
-    if (round >= bands_.of_rank(receiver).size()) return {};
-    const Hyperslab& region = bands_.of_rank(receiver)[round].region;
-    const Box band = moved(box_of(Shape(region.count)), region.start);
-    return intersection(grid_.owned(receiver), band) == band ? std::nullopt : std::optional(band);
-  }
-
-  void send(std::size_t round, const std::byte* cells, std::vector<MPI_Request>& requests) {
-    std::byte* at = outgoing_.data();
-    for (int receiver = 0; receiver < ranks_; ++receiver) {
-      const std::optional<Box> band = wanted_by(receiver, round);
-      if (!band || receiver == grid_.rank()) continue;
-      const Box part = intersection(grid_.owned(), *band);
-      if (part.empty()) continue;
-      copy_box(at, part, cells, grid_.owned(), part, type_);
-      const auto bytes = static_cast<int>(part.size() * type_.size);
-      check_mpi("MPI_Isend", MPI_Isend(at, bytes, MPI_BYTE, receiver, 0, comm_, &requests.emplace_back()));
-      at += bytes;
-    }
-  }
-
-  const std::byte* assemble(const Box& band, const std::byte* cells) {
-    copy_box(band_.data(), band, cells, grid_.owned(), intersection(grid_.owned(), band), type_);
-    const std::byte* at = incoming_.data();
-    for (int sender = 0; sender < ranks_; ++sender) {
-      if (sender == grid_.rank()) continue;
-      const Box part = intersection(grid_.owned(sender), band);
-      copy_box(band_.data(), band, at, part, part, type_);
-      at += part.size() * type_.size;
-    }
-    return band_.data();
-  }
-
-  const Grid& grid_;
-  CellType type_;
-  const Bands& bands_;
-  int ranks_ = 1;
-  MPI_Comm comm_ = MPI_COMM_NULL;
-  std::vector<std::byte> outgoing_;
-  std::vector<std::byte> incoming_;
-  std::vector<std::byte> band_;
+  Box box_;
+  Point first_;  ///< the corner of the first grain
+  Shape spacing_;
+  Shape counts_;
 };
+
+Decomposition on_one_rank(const Decomposition& array, int rank) {
+  std::vector<Cuts> cuts;
+  for (const Index length : array.shape()) cuts.push_back(Cuts::even(length, 1));
+  return rank == 0 ? Decomposition(array.ranks(), cuts) : Decomposition(array.ranks(), cuts, {rank});
+}
+
+/// Turns a schedule whose cells keep their indices into the one that takes them back.
+void reverse(Schedule& schedule) {
+  std::swap(schedule.sends, schedule.receives);
+  for (Message& message : schedule.sends) message.pieces.clear();
+  for (Message& message : schedule.receives) {
+    for (const Region& region : message.regions) {
+      Piece piece = {.runs = {}, .region = static_cast<int>(message.pieces.size())};
+      for (const Stride& axis : region) piece.add({.to = axis.start, .count = axis.count});
+      message.pieces.push_back(piece);
+    }
+  }
+}
+
+/// The first axis from which a box within `whole` is one run of it.
+int run_axis(const Box& box, const Shape& whole) {
+  int a = std::max(box.axes() - 1, 0);
+  while (a > 0 && box.extent(a) == whole[a]) --a;
+  return a;
+}
 
 }  // namespace
 
-Bands::Bands(MPI_Comm comm, const Shape& shape, std::size_t cell_size)
-    : rank_(comm_rank(comm)), ranks_(comm_size(comm)) {
-  const auto most_cells = std::max<Index>(thresholds.band_bytes / static_cast<Index>(cell_size), 1);
-  std::uint64_t offset = 0;
-  for (Hyperslab& region : cut_into_slabs(hyperslab_of(box_of(shape), {}), {}, most_cells)) {
-    const std::size_t bytes = product(region.count) * cell_size;
-    bands_.push_back({std::move(region), offset, bytes});
-    offset += bytes;
+Grain grain_of(const Shape& shape, std::size_t cell_size, const Extents& origin, const Extents& chunk,
+               bool filtered) {
+  const Point zeros = Point::filled(shape.axes(), 0);
+  const auto last_axes = [&](const Extents& all) {
+    return Point(Extents(all.end() - shape.axes(), all.end()));
+  };
+  Grain grain = {chunk.empty() ? shape : last_axes(chunk),
+                 chunk.empty() || origin.empty() ? zeros : last_axes(origin)};
+  for (int a = 0; a < shape.axes(); ++a) {
+    grain.shape[a] = std::max<Index>(grain.shape[a], 1);
+    grain.offset[a] %= grain.shape[a];
+    if (grain.offset[a] + shape[a] > grain.shape[a]) continue;
+    grain.shape[a] = std::max<Index>(shape[a], 1);
+    grain.offset[a] = 0;
   }
+  const Index most_bytes = filtered ? thresholds.most_file_slab_bytes : thresholds.band_bytes;
+  if (!chunk.empty() && product(grain.shape) <= cells_within(most_bytes, cell_size)) return grain;
+  grain.shape =
+      grown(Shape::filled(shape.axes(), 1), grain.shape, cells_within(thresholds.file_run_bytes, cell_size));
+  for (int a = 0; a < shape.axes(); ++a) grain.offset[a] %= grain.shape[a];
+  return grain;
 }
 
-std::span<const Band> Bands::of_rank(int rank) const {
-  const Index share = std::ssize(bands_) / ranks_;
-  const Index rest = std::ssize(bands_) % ranks_;
-  return std::span(bands_).subspan(rank * share + std::min<Index>(rank, rest), share + (rank < rest ? 1 : 0));
+Decomposition aligned_with(const Decomposition& array, const Grain& grain) {
+  constexpr Index least_grains_across = 4;
+  const Shape& shape = array.shape();
+  Shape blocks = array.blocks();
+  bool suits = product(blocks) == array.ranks();
+  Shape grains;
+  for (int a = 0; a < array.axes(); ++a) {
+    const Index even = shape[a] / blocks[a];
+    const bool is_wide = grain.shape[a] == 1 || even >= least_grains_across * grain.shape[a];
+    suits = suits && (blocks[a] == 1 || (is_wide && array.cuts(a).longest() <= even + even / 2 + 2));
+    grains.push_back(ceil_div(grain.offset[a] + shape[a], grain.shape[a]));
+    blocks[a] = std::min(blocks[a], grains[a]);
+  }
+  if (suits || array.axes() == 0 || product(shape) == 0) return array;
+
+  // Ranks that one axis has no grains for go to the next before it, so that only neighbours trade cells.
+  for (int a = array.axes() - 1; a >= 0; --a)
+    blocks[a] = std::clamp<Index>(array.ranks() / (product(blocks) / blocks[a]), 1, grains[a]);
+  std::vector<Cuts> cuts;
+  for (int a = 0; a < array.axes(); ++a) {
+    const Index each = ceil_div(grains[a], blocks[a]);
+    cuts.push_back(
+        Cuts::even(blocks[a] * each * grain.shape[a], blocks[a]).sliced({grain.offset[a], 1, shape[a]}));
+  }
+  return {array.ranks(), std::move(cuts)};
 }
 
-void for_each_band(const AnyArray& x, const std::function<void(const Band&, const std::byte*)>& use) {
-  MPI_Comm comm = x.grid().comm();
-  const Bands bands(comm, x.shape(), x.type().size);
-  BandGather gather(x, bands);
-  x.read_on_host([&](const std::byte* cells) {
-    // A rank that fails goes on sending its cells, so that the ranks need to check for errors only at the
-    // end.
-    std::exception_ptr failure;
-    for (std::size_t round = 0; round < gather.rounds(); ++round) {
-      const std::byte* const band = gather.run(round, cells);
-      if (failure || band == nullptr) continue;
-      try {
-        use(bands.mine()[round], band);
-      } catch (const std::exception&) {
-        failure = std::current_exception();
-      }
+Bands::Bands(const Grid& grid, std::size_t cell_size, const Grain& grain, std::optional<int> only_taker,
+             Progress progress)
+    : grid_(grid),
+      cell_size_(cell_size),
+      grain_(grain),
+      takers_(only_taker ? on_one_rank(grid.state().decomposition, *only_taker)
+                         : aligned_with(grid.state().decomposition, grain)),
+      first_taker_(only_taker.value_or(0)),
+      is_local_(grid.axes() == 0 || takers_.ranks() == 1 || takers_.is_identical(grid.state().decomposition)),
+      progress_(std::move(progress)) {}
+
+void Bands::in_rounds(const std::function<void(Index, const Box&, std::byte*, const Attempt&)>& step,
+                      bool reading) const {
+  MPI_Comm comm = grid_.comm();
+  const BandsOfBox mine(takers_.shard(grid_.rank()), grain_, cell_size_);
+  std::unique_ptr<std::byte[]> room;
+  collectively(comm,
+               [&] { room = std::make_unique_for_overwrite<std::byte[]>(mine.most_cells() * cell_size_); });
+  std::array rounds = {mine.count()};
+  all_reduce(grid_.state().context->comm(), rounds, MPI_MAX);
+
+  // A rank that fails goes on trading cells, so that the ranks need to check for errors only now and then.
+  std::exception_ptr failure;
+  const Attempt keeping_failure = [&](const std::function<void()>& work) {
+    try {
+      // Every rank holds the cell of an array with no axes, so each reads it, and one writes it.
+      if (!failure && (reading || grid_.axes() > 0 || grid_.rank() == first_taker_)) work();
+    } catch (const std::exception&) {
+      failure = std::current_exception();
     }
+  };
+  const Index rounds_per_check = ceil_div(thresholds.file_slab_bytes, thresholds.band_bytes);
+  for (Index round = 0; round < rounds[0];) {
+    step(round, mine.at(round), room.get(), keeping_failure);
+    if (++round % rounds_per_check != 0 && round < rounds[0]) continue;
     collectively(comm, [&] {
       if (failure) std::rethrow_exception(failure);
     });
+    if (progress_) progress_(static_cast<double>(round) / static_cast<double>(rounds[0]));
+  }
+}
+
+std::byte* Bands::in_place(const Box& band, std::byte* shard) const {
+  if (!is_local_ || band.empty()) return nullptr;
+  const Box owned = grid_.owned();
+  for (int a = run_axis(band, owned.shape()) - 1; a >= 0; --a) {
+    if (band.extent(a) > 1) return nullptr;
+  }
+  return shard + Layout::dense({}, owned, cell_size_).offset_of(band.lo);
+}
+
+void Bands::move(Index round, std::byte* shard, const Box& band, std::byte* room, bool back) const {
+  const GridState& grid = grid_.state();
+  const Need need = {takers_, std::vector<AxisMap>(grid_.axes()), [&](const Box& box) {
+                       const Box wanted = BandsOfBox(box, grain_, cell_size_).at(round);
+                       return std::vector<Box>(wanted.empty() ? 0 : 1, wanted);
+                     }};
+  auto schedule = std::make_shared<Schedule>(make_schedule(grid.decomposition, {&need, 1}, grid_.rank()));
+  Transfer transfer = {schedule,
+                       {cell_size_, CellType::Kind::opaque},
+                       Space::host,
+                       Placement::dense(0, grid.owned, cell_size_),
+                       {Placement::dense(1, band, cell_size_)}};
+  if (back) {
+    reverse(*schedule);
+    std::swap(transfer.source, transfer.targets.front());
+  }
+  // The traffic and the times that a program can ask for are those of its own exchanges.
+  const Traffic traffic = grid.context->traffic;
+  const PhaseTimes times = grid.context->times;
+  const Flight::Handle flight = Flight::of(std::make_shared<Route>(
+      "selvage::bands", grid.context, std::vector{std::move(transfer)}, 2, round, Action::assign, false));
+  flight->bind(0, shard);
+  flight->bind(1, room);
+  flight->run();
+  grid.context->traffic = traffic;
+  grid.context->times = times;
+}
+
+void Bands::for_each(const std::function<void(const Box&, std::byte*)>& visit) const {
+  const auto step = [&](Index /*round*/, const Box& band, std::byte* room, const Attempt& attempt) {
+    if (!band.empty()) attempt([&] { visit(band, room); });
+  };
+  in_rounds(step, false);
+}
+
+void Bands::gather(const AnyArray& x, const std::function<void(const Box&, const std::byte*)>& use) const {
+  x.read_on_host([&](const std::byte* cells) {
+    auto* const shard = const_cast<std::byte*>(cells);
+    const auto step = [&](Index round, const Box& band, std::byte* room, const Attempt& attempt) {
+      const std::byte* const place = in_place(band, shard);
+      if (place == nullptr) move(round, shard, band, room, false);
+      if (!band.empty()) attempt([&] { use(band, place != nullptr ? place : room); });
+    };
+    in_rounds(step, false);
+  });
+}
+
+void Bands::scatter(const AnyArray& x, const std::function<void(const Box&, std::byte*)>& fill) const {
+  x.write_on_host([&](std::byte* shard) {
+    const auto step = [&](Index round, const Box& band, std::byte* room, const Attempt& attempt) {
+      std::byte* const place = in_place(band, shard);
+      if (!band.empty()) attempt([&] { fill(band, place != nullptr ? place : room); });
+      if (place == nullptr) move(round, shard, band, room, true);
+    };
+    in_rounds(step, true);
+  });
+}
+
+void for_each_run(const Box& band, const Shape& shape, std::size_t cell_size,
+                  const std::function<void(std::uint64_t, std::size_t, std::size_t)>& visit) {
+  const Layout whole = Layout::dense({}, box_of(shape), cell_size);
+  Shape starts = band.shape();
+  std::fill(starts.begin() + run_axis(band, shape), starts.end(), 1);
+  const std::size_t bytes = band.size() / product(starts) * cell_size;
+  std::size_t at = 0;
+  for_each_point(starts, [&](const Point& start) {
+    visit(whole.offset_of(moved(band, start).lo), std::exchange(at, at + bytes), bytes);
   });
 }
 

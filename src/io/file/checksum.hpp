@@ -1,12 +1,10 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "io/file/bands.hpp"
+#include <selvage/array/any_array.hpp>
 
 namespace selvage::detail::io {
 
@@ -16,16 +14,16 @@ namespace selvage::detail::io {
 /// The CRC-32 of an array, put together from its bands in any order and on any ranks.
 class ArrayCrc {
  public:
-  explicit ArrayCrc(const AnyArray& x) : comm_(x.grid().comm()), bytes_(x.grid().size() * x.type().size) {}
+  explicit ArrayCrc(const AnyArray& x) : grid_(x.grid()), cell_size_(x.type().size) {}
 
-  void add(const Band& band, const std::byte* cells);
+  void add(const Box& band, const std::byte* cells);
 
   /// Collective, once every band has been added on some rank.
   [[nodiscard]] std::uint32_t total() const;
 
  private:
-  MPI_Comm comm_;
-  std::uint64_t bytes_;
+  Grid grid_;
+  std::size_t cell_size_;
   std::uint32_t crc_ = 0;
 };
 

@@ -9,6 +9,8 @@ namespace selvage::detail::io {
 
 namespace {
 
+constexpr std::string_view clash_mark = "_nc4_non_coord_";
+
 /// A link that a walk has reached.
 struct Link {
   hid_t group;  ///< the one that holds it
@@ -66,11 +68,21 @@ struct Lister {
 };
 
 std::string datasets_text(const Input& input) {
-  const std::vector<std::string> names = dataset_names(input);
+  std::vector<std::string> names;
+  for (const Entry& entry : entries_of(input)) {
+    if (entry.kind == H5I_DATASET) names.push_back(entry.name);
+  }
   return names.empty() ? "it has no datasets" : "its datasets are " + list_text(names);
 }
 
 [[noreturn]] void refuse_missing(const Input& input, const std::string& name) {
+  require_sound_links(input, name);
+  fail("{} has no dataset {}; {}", input.label, in_quotes(name), datasets_text(input));
+}
+
+}  // namespace
+
+void require_sound_links(const Input& input, const std::string& name) {
   Handle group = root_of(input.file);
   std::string reached;
   for (const std::string& part : parts_of(name)) {
@@ -89,10 +101,7 @@ std::string datasets_text(const Input& input) {
     if (H5Iget_type(object) != H5I_GROUP) break;
     group = std::move(object);
   }
-  fail("{} has no dataset {}; {}", input.label, in_quotes(name), datasets_text(input));
 }
-
-}  // namespace
 
 std::string link_text(hid_t place, const std::string& name) {
   H5L_info_t link{};
@@ -115,12 +124,34 @@ std::vector<Entry> entries_of(const Input& input) {
   return std::move(lister.entries);
 }
 
-std::vector<std::string> dataset_names(const Input& input) {
-  std::vector<std::string> names;
-  for (const Entry& entry : entries_of(input)) {
-    if (entry.kind == H5I_DATASET) names.push_back(entry.name);
+bool any_early_dataset(hid_t file, int most, const std::function<bool(hid_t)>& test) {
+  std::vector<Handle> groups = {root_of(file)};
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (hsize_t n = 0; most > 0; ++n, --most) {
+      H5L_info_t link{};
+      if (H5Lget_info_by_idx(groups[g], ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, n, &link, H5P_DEFAULT) < 0)
+        break;
+      if (link.type != H5L_TYPE_HARD) continue;
+      const Handle object =
+          own(H5Oopen_by_idx(groups[g], ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, n, H5P_DEFAULT));
+      if (H5Iget_type(object) == H5I_GROUP) groups.push_back(object);
+      if (H5Iget_type(object) == H5I_DATASET && test(object)) return true;
+    }
   }
-  return names;
+  return false;
+}
+
+bool has_tree_of_groups(hid_t file) {
+  constexpr std::size_t deepest_group = 100;
+  bool is_tree = true;
+  std::set<hobj_ref_t> entered;
+  walk(root_of(file), "", 0, entered, [&](const Link& link) {
+    const Handle group(H5Gopen2(link.group, link.part.c_str(), H5P_DEFAULT));
+    const bool is_new =
+        !group.valid() || (link.type == H5L_TYPE_HARD && !entered.contains(address_of(group)));
+    is_tree = is_tree && is_new && link.type != H5L_TYPE_EXTERNAL && link.depth <= deepest_group;
+  });
+  return is_tree;
 }
 
 hobj_ref_t address_of(hid_t place, const std::string& name) {
@@ -139,12 +170,24 @@ std::map<hobj_ref_t, std::string> names_by_address(hid_t object) {
   return names;
 }
 
+std::string stored_name(hid_t file, const std::string& name) {
+  std::string full = full_name(name);
+  std::string marked = full;
+  marked.insert(full.rfind('/') + 1, clash_mark);
+  return H5Lexists(file, marked.c_str(), H5P_DEFAULT) > 0 ? marked : full;
+}
+
+std::string shown_name(const std::string& stored) {
+  std::string name = stored;
+  return base_name(name).starts_with(clash_mark) ? name.erase(name.rfind('/') + 1, clash_mark.size()) : name;
+}
+
 Handle find_object(hid_t place, const std::string& name) {
   return Handle(H5Oopen(place, name.c_str(), H5P_DEFAULT));
 }
 
 Handle open_object(const Input& input, const std::string& name) {
-  Handle object = find_object(input.file, full_name(name));
+  Handle object = find_object(input.file, stored_name(input.file, name));
   if (!object.valid()) refuse_missing(input, name);
   return object;
 }

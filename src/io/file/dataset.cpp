@@ -37,8 +37,10 @@ Handle create(hid_t file, const std::string& name, hid_t type, hid_t space, hid_
   return own(H5Dcreate2(file, full_name(name).c_str(), type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
 }
 
-/// Whole rows, so that a rank writes long runs, cut evenly, so that the last chunk wastes little. Steps of a
-/// few cells share a chunk, since each chunk costs an entry in an index.
+}  // namespace
+
+// Whole rows, so that a rank writes long runs, cut evenly, so that the last chunk wastes little. Steps of a
+// few cells share a chunk, since each chunk costs an entry in an index.
 std::vector<hsize_t> series_chunk(const Extents& step_shape, Index cell_size) {
   std::vector<hsize_t> chunk(step_shape.size() + 1);
   Index bytes = cell_size;
@@ -52,8 +54,6 @@ std::vector<hsize_t> series_chunk(const Extents& step_shape, Index cell_size) {
   chunk[0] = std::max<Index>(thresholds.least_chunk_bytes / bytes, 1);
   return chunk;
 }
-
-}  // namespace
 
 Dataset::Dataset(const Input& input, const std::string& name)
     : Dataset(open_dataset(input, name), fmt::format("{} in {}", in_quotes(full_name(name)), input.label)) {}
@@ -104,12 +104,13 @@ void Dataset::require_plain_cells() const {
   require_filters();
 }
 
-Shape Dataset::array_shape(int skipped) const {
-  const Extents kept(shape.begin() + skipped, shape.end());
-  if (kept.size() > max_axes) {
-    fail("{} has {} axes, but an array has at most {}; store it with fewer", label, shape.size(), max_axes);
-  }
-  return kept;
+bool Dataset::may_lack_cells() const {
+  H5D_fill_time_t fill = H5D_FILL_TIME_ERROR;
+  H5D_alloc_time_t time = H5D_ALLOC_TIME_ERROR;
+  check(H5Pget_fill_time(properties, &fill));
+  check(H5Pget_alloc_time(properties, &time));
+  const bool has_place = layout == H5D_CONTIGUOUS && H5Dget_storage_size(id) > 0;
+  return fill == H5D_FILL_TIME_NEVER && time != H5D_ALLOC_TIME_EARLY && !has_place;
 }
 
 Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Extents& shape) {

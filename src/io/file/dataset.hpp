@@ -21,8 +21,8 @@ struct Dataset {
   /// Throws unless its cells can be read and moved as bytes.
   void require_plain_cells() const;
 
-  /// Its shape without the first `skipped` axes. Throws if no array can have that.
-  [[nodiscard]] Shape array_shape(int skipped = 0) const;
+  /// Whether HDF5 gives no value to cells that have no place in the file yet.
+  [[nodiscard]] bool may_lack_cells() const;
 
   [[nodiscard]] std::size_t cell_size() const { return H5Tget_size(type); }
 
@@ -40,6 +40,9 @@ struct Dataset {
 /// Makes a contiguous dataset and the groups above it. Its space is allocated at once, so that all ranks can
 /// write to it, but is not filled.
 Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Extents& shape);
+
+/// The chunk for a time series with steps of that shape.
+[[nodiscard]] std::vector<hsize_t> series_chunk(const Extents& step_shape, Index cell_size);
 
 /// Makes an empty time series, whose first axis can grow. Space is allocated as soon as it grows.
 Handle create_series(hid_t file, const std::string& name, hid_t type, const Extents& step_shape);

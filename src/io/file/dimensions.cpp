@@ -22,10 +22,10 @@ std::vector<hobj_ref_t> scale_references(const Dataset& dataset) {
   if (list.count != references.size() || H5Tequal(list.type, own(H5Tvlen_create(H5T_STD_REF_OBJ))) <= 0) {
     return references;
   }
-  Values values = list.values();
+
   for (std::size_t a = 0; a < references.size(); ++a) {
     hvl_t scales{};
-    std::memcpy(&scales, values.data() + a * sizeof(scales), sizeof(scales));
+    std::memcpy(&scales, list.data() + a * sizeof(scales), sizeof(scales));
     if (scales.len > 0) std::memcpy(&references[a], scales.p, sizeof(hobj_ref_t));
   }
   return references;
@@ -44,6 +44,12 @@ Handle create_bare_dimension(hid_t file, const std::string& name, Index length) 
                                 ordered_properties(H5P_DATASET_CREATE), H5P_DEFAULT));
   check(H5DSset_scale(scale, fmt::format("{}{:10}", bare_mark, length).c_str()));
   return scale;
+}
+
+bool is_bookkeeping(const std::string& name, bool of_scale) {
+  if (name == "CLASS" || name == "NAME") return of_scale;
+  return name == "DIMENSION_LIST" || name == "REFERENCE_LIST" || name == "_Netcdf4Dimid" ||
+         name == "_Netcdf4Coordinates" || name == "_NCProperties" || name == "_nc3_strict";
 }
 
 std::string Dimensions::own_name_of(hid_t object) {

@@ -1,4 +1,5 @@
-// netCDF's dimensions, which HDF5 calls dimension scales: datasets that are attached to the axes of others.
+// HDF5's dimension scales, which are datasets that are attached to the axes of others. netCDF-4 stores its
+// dimensions as such.
 #pragma once
 
 #include <map>
@@ -18,6 +19,9 @@ namespace selvage::detail::io {
 
 /// Makes a dimension with no coordinates, as netCDF does.
 Handle create_bare_dimension(hid_t file, const std::string& name, Index length);
+
+/// Whether an attribute is one in which HDF5 or netCDF-4 keeps its own records.
+[[nodiscard]] bool is_bookkeeping(const std::string& name, bool of_scale);
 
 /// Finds the dimensions of datasets. It remembers names, since finding one takes a walk of the whole file.
 class Dimensions {

@@ -20,6 +20,12 @@ QuietErrors::QuietErrors() {
 }
 
 QuietErrors::~QuietErrors() {
+  if (has_used_netcdf_ && !had_used_netcdf_) {
+    // A new stack has the default printer.
+    H5E_auto2_t usual = nullptr;
+    H5Eget_auto2(Handle(H5Ecreate_stack()), &usual, nullptr);
+    if (printer_ == usual) printer_ = nullptr;
+  }
 #ifndef H5_NO_DEPRECATED_SYMBOLS
   if (old_style_printer_ != nullptr) {
     H5Eset_auto1(old_style_printer_, data_);

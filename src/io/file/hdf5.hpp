@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <cfenv>
 #include <selvage/geometry/error.hpp>
 #include <selvage/geometry/indices.hpp>
 #include <string>
@@ -17,13 +18,16 @@ namespace selvage::detail::io {
 /// One length or index per axis of a dataset, which may have more axes than an array.
 using Extents = std::vector<Index>;
 
-/// Owns an identifier of any kind. One made from a failed call's result is not valid.
+/// Shares an identifier of any kind. One made from a failed call's result is not valid.
 class Handle {
  public:
   Handle() = default;
   explicit Handle(hid_t id) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(other.release()) {}
-  Handle& operator=(Handle&& other) noexcept {
+  Handle(const Handle& other) : id_(other.id_) {
+    if (valid()) H5Iinc_ref(id_);
+  }
+  Handle& operator=(Handle other) noexcept {
     std::swap(id_, other.id_);
     return *this;
   }
@@ -47,14 +51,34 @@ class QuietErrors {
   QuietErrors& operator=(const QuietErrors&) = delete;
   ~QuietErrors();
 
+  /// Call it before netCDF-C. On its first use, that turns HDF5's default printer off and relies on it
+  /// staying so, also in the application's own calls. That printer is then not restored.
+  static void note_netcdf() { has_used_netcdf_ = true; }
+
  private:
+  static inline bool has_used_netcdf_ = false;
+
+  bool had_used_netcdf_ = has_used_netcdf_;
   H5E_auto2_t printer_ = nullptr;
   herr_t (*old_style_printer_)(void*) = nullptr;
   void* data_ = nullptr;
 };
 
-/// A failure in HDF5's own words, which do not say what was being done.
-class Hdf5Error : public Error {
+/// Keeps floating-point exceptions from trapping, and then restores the application's flags and traps. Cells
+/// and attributes may be any NaN, and are converted and compared.
+class HeldTraps {
+ public:
+  HeldTraps() { std::feholdexcept(&saved_); }
+  HeldTraps(const HeldTraps&) = delete;
+  HeldTraps& operator=(const HeldTraps&) = delete;
+  ~HeldTraps() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_ = {};
+};
+
+/// A failure in the words of HDF5 or netCDF-C, which do not say what was being done.
+class LibraryError : public Error {
  public:
   using Error::Error;
 };
@@ -64,18 +88,18 @@ class Hdf5Error : public Error {
 
 template <class Status>
 Status check(Status status) {
-  if (status < 0) throw Hdf5Error(hdf5_reason());
+  if (status < 0) throw LibraryError(hdf5_reason());
   return status;
 }
 
 [[nodiscard]] inline Handle own(hid_t id) { return Handle(check(id)); }
 
-/// Runs `work`. A failure of HDF5 becomes the Error "cannot `action`: reason".
+/// Runs `work`. A failure of either becomes the Error "cannot `action`: reason".
 template <class Work>
 auto attempt(const std::string& action, const Work& work) {
   try {
     return work();
-  } catch (const Hdf5Error& error) {
+  } catch (const LibraryError& error) {
     fail("cannot {}: {}", action, error.what());
   }
 }

@@ -16,13 +16,13 @@ namespace selvage::detail::io {
 
 namespace {
 
-struct Format {
+struct OtherFormat {
   std::string_view start;
   std::string_view diagnosis;
 };
 
-constexpr std::array<Format, 6> other_formats = {{
-    {"CDF", "is classic netCDF, not netCDF-4 or HDF5; convert it with `nccopy -k nc4 OLD NEW`"},
+constexpr std::array<OtherFormat, 6> other_formats = {{
+    {"CDF", "is classic netCDF, not HDF5"},
     {"MATLAB 5", "is a MATLAB file of a version before 7.3, not HDF5; save it again with -v7.3"},
     {"\x0E\x03\x13\x01", "is HDF4, not HDF5; convert it with h4toh5"},
     {"GRIB", "is GRIB, not HDF5; convert it to netCDF-4"},
@@ -36,13 +36,6 @@ std::string first_bytes(const std::string& path) {
   stream.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   bytes.resize(stream.gcount());
   return bytes;
-}
-
-/// Whether the file system has the locks that HDF5 takes. HDF5 itself takes only ENOSYS to mean that it has
-/// none, while NFS answers ENOLCK, and Cray's DVS answers 524.
-bool has_locks(const std::string& path) {
-  const Descriptor file(path, O_RDONLY);
-  return file < 0 || ::flock(file, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
 }
 
 /// How to open a file without a lock, and with it those that its links and virtual datasets lead to.
@@ -70,13 +63,18 @@ std::string diagnose(const std::string& path, const std::string& reason) {
   if (!says("signature not found")) return fmt::format("is damaged, or too new for this HDF5: {}", reason);
   const std::string start = first_bytes(path);
   if (start.empty()) return "is empty, not an HDF5 file";
-  for (const Format& format : other_formats) {
+  for (const OtherFormat& format : other_formats) {
     if (start.starts_with(format.start)) return std::string(format.diagnosis);
   }
-  return "is not an HDF5, netCDF-4 or MATLAB 7.3 file";
+  return "is not an HDF5, netCDF or MATLAB 7.3 file";
 }
 
 }  // namespace
+
+bool has_locks(const std::string& path) {
+  const Descriptor file(path, O_RDONLY);
+  return file < 0 || ::flock(file, LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+}
 
 Input open_input(const std::string& path, std::string label, hid_t access) {
   if (label.empty()) label = in_quotes(path);
@@ -87,7 +85,7 @@ Input open_input(const std::string& path, std::string label, hid_t access) {
     fail("cannot open {}: {}", label, std::strerror(errno));
   }
   if (!S_ISREG(status.st_mode)) {
-    fail("{} is {}; give the path of an HDF5 file", label,
+    fail("{} is {}; give the path of an HDF5 or netCDF file", label,
          S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
   }
   const Handle unlocked = access == H5P_DEFAULT && !has_locks(path) ? access_without_locks() : Handle();

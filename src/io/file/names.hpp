@@ -1,7 +1,9 @@
 // The names of objects in a file, and how names are shown to people.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/quoting.hpp"
@@ -25,6 +27,16 @@ inline constexpr std::size_t deepest_name = 1000;
 
 /// "a" and "b" for "/a/b". It throws if there are more than `deepest_name`, and so does `full_name`.
 [[nodiscard]] std::vector<std::string> parts_of(const std::string& name);
+
+/// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
+[[nodiscard]] std::size_t utf8_length(std::string_view text);
+
+/// `name`, with an underscore for each byte that netCDF does not allow there.
+[[nodiscard]] std::string netcdf_name(const std::string& name);
+
+/// The first of `name`, `name_1`, `name_2`, ... that `is_free`.
+[[nodiscard]] std::string numbered_name(const std::string& name,
+                                        const std::function<bool(const std::string&)>& is_free);
 
 /// Throws if `text` has a null character, where HDF5 and the system would cut it short.
 void require_no_null(const std::string& text);

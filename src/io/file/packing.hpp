@@ -5,17 +5,21 @@
 #include <selvage/geometry/cell_type.hpp>
 #include <vector>
 
-#include "io/file/dataset.hpp"
+#include "io/file/variable.hpp"
 
 namespace selvage::detail::io {
 
-/// What netCDF's attribute conventions say a dataset's stored numbers mean.
+/// What netCDF's attribute conventions say a variable's stored numbers mean. netCDF-C leaves them to its
+/// users.
 class Packing {
  public:
-  explicit Packing(const Dataset& dataset);
+  /// With `default_fill`, a variable that names no fill value has netCDF's own for its type.
+  Packing(const Variable& variable, bool default_fill);
 
-  /// Turns stored numbers, held exactly in cells of a floating type, into their values.
-  void unpack(CellType type, std::byte* cells, std::size_t count) const;
+  /// Turns stored numbers, held exactly in cells of the floating type `exact`, into their values. That type
+  /// is `type`, and then the two lists may be one, or else it is long double and `type` is double.
+  void unpack(CellType exact, const std::byte* stored, CellType type, std::byte* cells,
+              std::size_t count) const;
 
  private:
   struct Interval {
@@ -23,14 +27,14 @@ class Packing {
     long double high = std::numeric_limits<long double>::infinity();
   };
 
-  /// An attribute's numbers as cells of the dataset would hold them; none if it is absent.
-  [[nodiscard]] std::vector<long double> as_stored(const Dataset& dataset, const char* name) const;
+  /// An attribute's numbers as cells of the variable would hold them; none if it is absent.
+  [[nodiscard]] std::vector<long double> as_stored(const Variable& variable, const char* name) const;
 
   /// Applies `valid_min`, `valid_max` or `valid_range`.
-  void restrict_to(const Dataset& dataset, const char* name, bool low, bool high);
+  void restrict_to(const Variable& variable, const char* name, bool low, bool high);
 
-  template <class Real>
-  void unpack(Real* cells, std::size_t count) const;
+  template <class Exact, class Real>
+  void unpack(const std::byte* from, std::byte* to, std::size_t count) const;
 
   bool scaled_ = false;
   double scale_ = 1;

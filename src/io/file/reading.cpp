@@ -2,33 +2,24 @@
 
 #include <complex>
 
-#include "io/file/attributes.hpp"
 #include "io/file/types.hpp"
 
 namespace selvage::detail::io {
 
 namespace {
 
-void read_shard(const Dataset& dataset, hid_t memory, const Extents& origin, const Grid& grid,
-                std::byte* cells, const Progress& progress) {
-  const Hyperslab shard = hyperslab_of(grid.owned(), origin);
-  const std::vector<Hyperslab> slabs = slabs_of(dataset, shard, H5Tget_size(memory));
-  const auto read_slab = [&](std::size_t s) {
-    attempt(fmt::format("read {}, which may be damaged", dataset.label), [&] {
-      check(H5Dread(dataset.id, memory, select_in_memory(shard, slabs[s]), select(dataset.id, slabs[s]),
-                    H5P_DEFAULT, cells));
-    });
-  };
-  in_rounds(grid.comm(), slabs.size(), read_slab, progress);
+bool is_matlab_logical(const Variable& variable) {
+  return cell_type_in(variable.type) == cell_type_of<std::uint8_t>() &&
+         variable.attributes.text("MATLAB_class") == "logical";
 }
 
-bool is_matlab_logical(const Dataset& dataset) {
-  return cell_type_in(dataset.type) == cell_type_of<std::uint8_t>() &&
-         text_attribute(dataset.id, "MATLAB_class") == "logical";
+bool is_long_integer(hid_t stored) {
+  return H5Tget_class(stored) == H5T_INTEGER && H5Tget_size(stored) == sizeof(std::int64_t);
 }
 
 /// The type to suggest for reading a stored one.
 std::string advice_for(hid_t stored, bool unpack) {
+  if (unpack && is_long_integer(stored)) return "float64";
   const CellType own_type = cell_type_in(stored);
   const bool standard = own_type.kind != CellType::Kind::floating && own_type.kind != CellType::Kind::complex;
   if (own_type.kind == CellType::Kind::opaque && !fits(stored, cell_type_of<std::complex<double>>())) {
@@ -42,54 +33,67 @@ std::string advice_for(hid_t stored, bool unpack) {
   return to_string(own_type);
 }
 
-Extents origin_of_step(const Dataset& dataset, Index step) {
-  if (dataset.shape.empty()) fail("{} has no axes, so it has no steps; leave .step out", dataset.label);
-  const Index steps = dataset.shape[0];
+Extents origin_of_step(const Variable& variable, Index step) {
+  if (variable.shape.empty()) fail("{} has no axes, so it has no steps; leave .step out", variable.label);
+  const Index steps = variable.shape[0];
   if (step < -steps || step >= steps) {
-    fail("{} has {} steps, so there is no step {}; the first is 0 and the last -1", dataset.label, steps,
+    fail("{} has {} steps, so there is no step {}; the first is 0 and the last -1", variable.label, steps,
          step);
   }
-  Extents origin(dataset.shape.size());
+  Extents origin(variable.shape.size());
   origin[0] = step < 0 ? step + steps : step;
   return origin;
 }
 
 }  // namespace
 
-void read_bytes(const Dataset& dataset, const Extents& origin, const AnyArray& into,
+void read_bytes(const Variable& variable, const Extents& origin, const AnyArray& into,
                 const Progress& progress) {
-  into.write_on_host(
-      [&](std::byte* cells) { read_shard(dataset, dataset.type, origin, into.grid(), cells, progress); });
+  const std::size_t size = into.type().size;
+  Bands(into.grid(), size, variable.grain(into.shape(), size, origin), {}, progress)
+      .scatter(into, [&](const Box& band, std::byte* cells) {
+        variable.read(hyperslab_of(band, origin), variable.type, cells);
+      });
 }
 
-Reading::Reading(Dataset dataset, CellType type, const ReadOptions& options) : dataset_(std::move(dataset)) {
-  dataset_.require_plain_cells();
-  if (options.step) origin_ = origin_of_step(dataset_, *options.step);
-  shape_ = dataset_.array_shape(options.step ? 1 : 0);
-  if (options.unpack && type.kind != CellType::Kind::floating) {
+Reading::Reading(Variable variable, CellType type, const ReadOptions& options)
+    : variable_(std::move(variable)), exact_type_(type) {
+  variable_.require_plain_cells();
+  if (options.step) origin_ = origin_of_step(variable_, *options.step);
+  shape_ = variable_.array_shape(options.step ? 1 : 0);
+  const bool unpacks = options.unpack || options.default_fill;
+  if (unpacks && type.kind != CellType::Kind::floating) {
     fail(".unpack gives fractions and NaN, which {} cannot hold; read {} as float or double", to_string(type),
-         dataset_.label);
+         variable_.label);
   }
-  if (!fits(dataset_.type, type) && !(type.kind == CellType::Kind::boolean && is_matlab_logical(dataset_))) {
-    fail("{} holds {}, which {} cannot hold without loss; read it as {}", dataset_.label,
-         type_text(dataset_.type), to_string(type), advice_for(dataset_.type, options.unpack));
+  if (unpacks && type == cell_type_of<double>() && is_long_integer(variable_.type))
+    exact_type_ = cell_type_of<long double>();
+  if (!fits(variable_.type, exact_type_) &&
+      !(type.kind == CellType::Kind::boolean && is_matlab_logical(variable_))) {
+    fail("{} holds {}, which {} cannot hold without loss; read it as {}", variable_.label,
+         type_text(variable_.type), to_string(type), advice_for(variable_.type, unpacks));
   }
-  memory_type_ = memory_type(dataset_.type, type);
-  if (options.unpack) packing_.emplace(dataset_);
+  memory_type_ = memory_type(variable_.type, exact_type_);
+  if (unpacks) packing_.emplace(variable_, options.default_fill);
 }
 
 void Reading::fill(const AnyArray& into) const {
   if (into.shape() != shape_) {
     fail("{} has the shape {}{}, but the array is {}; make the array's grid with the dataset's shape",
-         dataset_.label, shape_text(shape_), origin_.empty() ? "" : " at each step",
+         variable_.label, shape_text(shape_), origin_.empty() ? "" : " at each step",
          shape_text(into.shape()));
   }
-  into.write_on_host([&](std::byte* cells) {
-    read_shard(dataset_, memory_type_, origin_, into.grid(), cells, {});
-    const std::size_t count = into.grid().owned().size();
-    finish_cells(dataset_.type, into.type(), cells, count);
-    if (packing_) packing_->unpack(into.type(), cells, count);
-  });
+  const CellType type = into.type();
+  std::vector<std::byte> wider;
+  const auto read_band = [&](const Box& band, std::byte* cells) {
+    const std::size_t count = band.size();
+    if (exact_type_ != type) wider.resize(count * exact_type_.size);
+    std::byte* const exact = exact_type_ != type ? wider.data() : cells;
+    variable_.read(hyperslab_of(band, origin_), memory_type_, exact);
+    finish_cells(variable_.type, exact_type_, exact, count);
+    if (packing_) packing_->unpack(exact_type_, exact, type, cells, count);
+  };
+  Bands(into.grid(), type.size, variable_.grain(shape_, type.size, origin_)).scatter(into, read_band);
 }
 
 }  // namespace selvage::detail::io

@@ -1,4 +1,4 @@
-// From a dataset to an array.
+// From a variable to an array.
 #pragma once
 
 #include <optional>
@@ -6,18 +6,18 @@
 #include <selvage/io/any_file.hpp>
 
 #include "io/file/packing.hpp"
-#include "io/file/slabs.hpp"
+#include "io/file/variable.hpp"
 
 namespace selvage::detail::io {
 
 /// Collective. Fills `into` with the stored bytes of the cells from `origin` on.
-void read_bytes(const Dataset& dataset, const Extents& origin, const AnyArray& into,
+void read_bytes(const Variable& variable, const Extents& origin, const AnyArray& into,
                 const Progress& progress);
 
-/// A read of a dataset as cells of some type. The constructor throws if that type could lose anything.
+/// A read of a variable as cells of some type. The constructor throws if that type could lose anything.
 class Reading {
  public:
-  Reading(Dataset dataset, CellType type, const ReadOptions& options);
+  Reading(Variable variable, CellType type, const ReadOptions& options);
 
   /// The shape of the array that it gives.
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -26,9 +26,10 @@ class Reading {
   void fill(const AnyArray& into) const;
 
  private:
-  Dataset dataset_;
+  Variable variable_;
   Shape shape_;
   Extents origin_;
+  CellType exact_type_;  ///< holds the stored values; it is the array's own unless unpacking rounds them
   Handle memory_type_;
   std::optional<Packing> packing_;
 };

@@ -1,11 +1,9 @@
 #include "io/file/slabs.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
-#include "exchange/collective.hpp"
 
 namespace selvage::detail::io {
 
@@ -29,15 +27,14 @@ Extents cut_spacing(const Extents& count, Extents unit, Index most_cells) {
   return unit;
 }
 
-Handle with_selection(Handle space, const Hyperslab& region, const Extents& step) {
+Handle with_selection(Handle space, const Hyperslab& region) {
   if (region.count.empty()) return space;
   const auto unsigned_copy = [](const Extents& values) {
     return std::vector<hsize_t>(values.begin(), values.end());
   };
-  const std::vector<hsize_t> strides = unsigned_copy(step);
-  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, unsigned_copy(region.start).data(),
-                            step.empty() ? nullptr : strides.data(), unsigned_copy(region.count).data(),
-                            nullptr));
+
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, unsigned_copy(region.start).data(), nullptr,
+                            unsigned_copy(region.count).data(), nullptr));
   return space;
 }
 
@@ -55,16 +52,29 @@ Hyperslab hyperslab_of(const Box& box, const Extents& origin) {
   return region;
 }
 
+Hyperslab common_part(const Hyperslab& a, const Hyperslab& b) {
+  Hyperslab common = a;
+  for (std::size_t i = 0; i < a.start.size(); ++i) {
+    common.start[i] = std::max(a.start[i], b.start[i]);
+    const Index end = std::min(a.start[i] + a.count[i], b.start[i] + b.count[i]);
+    common.count[i] = std::max<Index>(end - common.start[i], 0);
+  }
+  return common;
+}
+
 std::vector<Hyperslab> cut_into_slabs(const Hyperslab& region, const Extents& chunk, Index most_cells) {
   if (std::ranges::count(region.count, 0) > 0) return {};
-  const Extents spacing = cut_spacing(region.count, chunk, most_cells);
+  return cut_at_chunks(region, cut_spacing(region.count, chunk, most_cells));
+}
+
+std::vector<Hyperslab> cut_at_chunks(const Hyperslab& region, const Extents& chunk) {
   std::vector<Hyperslab> slabs = {region};
-  for (std::size_t a = 0; a < spacing.size(); ++a) {
-    if (spacing[a] == 0) continue;
+  for (std::size_t a = 0; a < chunk.size(); ++a) {
+    if (chunk[a] == 0) continue;
     const Index end = region.start[a] + region.count[a];
     for (Hyperslab& slab : std::exchange(slabs, {})) {
       for (; slab.start[a] < end; slab.start[a] += slab.count[a]) {
-        slab.count[a] = std::min(spacing[a] - slab.start[a] % spacing[a], end - slab.start[a]);
+        slab.count[a] = std::min(chunk[a] - slab.start[a] % chunk[a], end - slab.start[a]);
         slabs.push_back(slab);
       }
     }
@@ -83,26 +93,14 @@ std::vector<Hyperslab> slabs_of(const Dataset& dataset, const Hyperslab& region,
   return cut_into_slabs(region, dataset.chunk, std::max<Index>(cells, 1));
 }
 
-Handle select(hid_t dataset, const Hyperslab& region, const Extents& step) {
-  return with_selection(own(H5Dget_space(dataset)), region, step);
+Handle select(hid_t dataset, const Hyperslab& region) {
+  return with_selection(own(H5Dget_space(dataset)), region);
 }
 
 Handle select_in_memory(const Hyperslab& whole, const Hyperslab& slab) {
   Hyperslab inside = slab;
   for (std::size_t a = 0; a < inside.start.size(); ++a) inside.start[a] -= whole.start[a];
-  return with_selection(space_of(whole.count), inside, {});
-}
-
-void in_rounds(MPI_Comm comm, std::size_t count, const std::function<void(std::size_t)>& work,
-               const Progress& progress) {
-  std::uint64_t rounds = count;
-  MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_UINT64_T, MPI_MAX, comm);
-  for (std::size_t round = 0; round < rounds; ++round) {
-    collectively(comm, [&] {
-      if (round < count) work(round);
-    });
-    if (progress) progress(static_cast<double>(round + 1) / static_cast<double>(rounds));
-  }
+  return with_selection(space_of(whole.count), inside);
 }
 
 }  // namespace selvage::detail::io

@@ -1,9 +1,6 @@
-// Moving a shard between memory and a dataset, a piece at a time.
+// Boxes of a dataset's cells.
 #pragma once
 
-#include <mpi.h>
-
-#include <functional>
 #include <selvage/geometry/box.hpp>
 #include <vector>
 
@@ -25,22 +22,20 @@ struct Hyperslab {
 [[nodiscard]] std::vector<Hyperslab> cut_into_slabs(const Hyperslab& region, const Extents& chunk,
                                                     Index most_cells);
 
-/// The pieces in which to move a region of `dataset`: small enough to show progress, and at most 1 GiB.
+/// Cuts `region` into its parts in each chunk.
+[[nodiscard]] std::vector<Hyperslab> cut_at_chunks(const Hyperslab& region, const Extents& chunk);
+
+/// The cells that are in both. A count of it may be 0.
+[[nodiscard]] Hyperslab common_part(const Hyperslab& a, const Hyperslab& b);
+
+/// The pieces in which one rank moves a region of `dataset`: whole chunks, and at most 1 GiB.
 [[nodiscard]] std::vector<Hyperslab> slabs_of(const Dataset& dataset, const Hyperslab& region,
                                               std::size_t cell_size);
 
-/// The dataspace of `dataset` with `region` selected; with a `step`, its cells lie that far apart.
-[[nodiscard]] Handle select(hid_t dataset, const Hyperslab& region, const Extents& step = {});
+/// The dataspace of `dataset` with `region` selected.
+[[nodiscard]] Handle select(hid_t dataset, const Hyperslab& region);
 
 /// The dataspace of a dense copy of `whole` with the cells of `slab` selected.
 [[nodiscard]] Handle select_in_memory(const Hyperslab& whole, const Hyperslab& slab);
-
-/// Is called on every rank with the fraction of some work that is done. It may be empty.
-using Progress = std::function<void(double done)>;
-
-/// Collective. Calls `work(i)` for each i below this rank's `count`. The ranks keep in step, so that progress
-/// is that of all of them and an error on one stops all at once.
-void in_rounds(MPI_Comm comm, std::size_t count, const std::function<void(std::size_t)>& work,
-               const Progress& progress);
 
 }  // namespace selvage::detail::io

@@ -17,14 +17,6 @@ using PartNames = std::array<std::string, 2>;
 
 Handle copy_of(hid_t type) { return own(H5Tcopy(type)); }
 
-std::string member_name(hid_t type, int member) {
-  char* const held = H5Tget_member_name(type, member);
-  if (held == nullptr) throw Hdf5Error(hdf5_reason());
-  std::string name = held;
-  H5free_memory(held);
-  return name;
-}
-
 bool is_number(hid_t type) { return H5Tget_class(type) == H5T_INTEGER || H5Tget_class(type) == H5T_FLOAT; }
 
 bool is_bool(hid_t type) {
@@ -52,9 +44,20 @@ std::optional<PartNames> complex_members(hid_t type) {
   return {};
 }
 
+/// HDF5 has had a class of its own for complex numbers since version 2.
+bool is_of_complex_class([[maybe_unused]] hid_t type) {
+#if H5_VERSION_GE(2, 0, 0)
+  return H5Tget_class(type) == H5T_COMPLEX;
+#else
+  return false;
+#endif
+}
+
+bool is_complex(hid_t type) { return is_of_complex_class(type) || complex_members(type); }
+
 /// The plain number that an enum or a complex pair is made of; any other type itself.
 Handle number_in(hid_t type) {
-  if (H5Tget_class(type) == H5T_ENUM || complex_members(type)) return std::move(inner_types(type).front());
+  if (H5Tget_class(type) == H5T_ENUM || is_complex(type)) return std::move(inner_types(type).front());
   return copy_of(type);
 }
 
@@ -105,14 +108,48 @@ std::string compound_text(hid_t type) {
   return fmt::format("compound {{{}}}", list_text(members));
 }
 
-std::string array_text(hid_t type) {
-  std::vector<hsize_t> lengths(check(H5Tget_array_ndims(type)));
-  check(H5Tget_array_dims2(type, lengths.data()));
-  const Extents shape(lengths.begin(), lengths.end());
-  return fmt::format("{}[{}]", type_text(inner_types(type).front()), shape_text(shape));
+}  // namespace
+
+std::string member_name(hid_t type, int member) {
+  char* const held = H5Tget_member_name(type, member);
+  if (held == nullptr) throw LibraryError(hdf5_reason());
+  std::string name = held;
+  H5free_memory(held);
+  return name;
 }
 
-}  // namespace
+Extents array_type_shape(hid_t type) {
+  if (H5Tget_class(type) != H5T_ARRAY) return {};
+  std::vector<hsize_t> lengths(check(H5Tget_array_ndims(type)));
+  check(H5Tget_array_dims2(type, lengths.data()));
+  return {lengths.begin(), lengths.end()};
+}
+
+Handle string_type(std::size_t size) {
+  Handle type = copy_of(H5T_C_S1);
+  check(H5Tset_size(type, size));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+void convert(hid_t from_type, const std::byte* from, hid_t to_type, std::byte* to, std::size_t count) {
+  const std::size_t from_bytes = count * H5Tget_size(from_type);
+  const std::size_t to_bytes = count * H5Tget_size(to_type);
+  // A netCDF character is a string with no room for its end, which HDF5 would lose.
+  const bool are_characters = H5Tget_class(from_type) == H5T_STRING && from_bytes == to_bytes;
+  if (count == 0 || are_characters || H5Tequal(from_type, to_type) > 0) {
+    std::copy_n(from, from_bytes, to);
+    return;
+  }
+  // HDF5 converts in place.
+  std::vector<std::byte> larger(from_bytes > to_bytes ? from_bytes : 0);
+  std::byte* const room = larger.empty() ? to : larger.data();
+  std::copy_n(from, from_bytes, room);
+  std::vector<std::byte> background(H5Tget_class(to_type) == H5T_COMPOUND ? to_bytes : 0);
+  check(H5Tconvert(from_type, to_type, count, room, background.empty() ? nullptr : background.data(),
+                   H5P_DEFAULT));
+  if (room != to) std::copy_n(room, to_bytes, to);
+}
 
 Handle stored_type(CellType type) {
   switch (type.kind) {
@@ -135,7 +172,7 @@ CellType cell_type_in(hid_t stored) {
   if (is_bool(stored)) return {size, Kind::boolean};
   const Handle number = number_in(stored);
   const bool floating = H5Tget_class(number) == H5T_FLOAT;
-  if (complex_members(stored)) {
+  if (is_complex(stored)) {
     return floating ? CellType{2 * H5Tget_size(number), Kind::complex} : CellType{size, Kind::opaque};
   }
   if (!is_number(number)) return {size, Kind::opaque};
@@ -147,7 +184,7 @@ bool fits(hid_t stored, CellType wanted) {
   if (wanted.kind == Kind::opaque || wanted.kind == Kind::boolean) return cell_type_in(stored) == wanted;
   if (is_bool(stored)) return true;
   const Handle number = number_in(stored);
-  if (!is_number(number) || (complex_members(stored) && wanted.kind != Kind::complex)) return false;
+  if (!is_number(number) || (is_complex(stored) && wanted.kind != Kind::complex)) return false;
   const Reach from = reach_of(number);
   const Reach to = reach_of(stored_type(part_of(wanted)));
   return from.digits <= to.digits && from.exponent_bits <= to.exponent_bits &&
@@ -157,13 +194,16 @@ bool fits(hid_t stored, CellType wanted) {
 Handle memory_type(hid_t stored, CellType type) {
   if (type.kind == Kind::opaque || type.kind == Kind::boolean) return copy_of(stored);
   if (const auto names = complex_members(stored)) return complex_type(type, *names);
+#if H5_VERSION_GE(2, 0, 0)
+  if (is_of_complex_class(stored)) return own(H5Tcomplex_create(stored_type(part_of(type))));
+#endif
   return stored_type(part_of(type));
 }
 
 void finish_cells(hid_t stored, CellType type, std::byte* cells, std::size_t count) {
   if (type.kind == Kind::boolean) {
     for (std::size_t i = 0; i < count; ++i) cells[i] = cells[i] == std::byte{0} ? std::byte{0} : std::byte{1};
-  } else if (type.kind == Kind::complex && !complex_members(stored)) {
+  } else if (type.kind == Kind::complex && !is_complex(stored)) {
     const std::size_t half = type.size / 2;
     for (std::size_t i = count; i-- > 0;) {
       std::memmove(cells + i * type.size, cells + i * half, half);
@@ -178,7 +218,7 @@ std::vector<Handle> inner_types(hid_t stored) {
   if (kind == H5T_COMPOUND) {
     inner.resize(check(H5Tget_nmembers(stored)));
     for (unsigned m = 0; m < inner.size(); ++m) inner[m] = own(H5Tget_member_type(stored, m));
-  } else if (kind == H5T_ARRAY || kind == H5T_ENUM || kind == H5T_VLEN) {
+  } else if (kind == H5T_ARRAY || kind == H5T_ENUM || kind == H5T_VLEN || is_of_complex_class(stored)) {
     inner.push_back(own(H5Tget_super(stored)));
   }
   return inner;
@@ -204,7 +244,9 @@ std::string type_text(hid_t stored) {
   if (type.kind != Kind::opaque) return to_string(type);
   switch (kind) {
     case H5T_COMPOUND: return compound_text(stored);
-    case H5T_ARRAY: return array_text(stored);
+    case H5T_ARRAY:
+      return fmt::format("{}[{}]", type_text(inner_types(stored).front()),
+                         shape_text(array_type_shape(stored)));
     case H5T_VLEN: return "variable-length list of " + type_text(inner_types(stored).front());
     case H5T_REFERENCE: return "reference";
     case H5T_BITFIELD: return fmt::format("bits{}", 8 * type.size);

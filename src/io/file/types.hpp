@@ -26,7 +26,19 @@ namespace selvage::detail::io {
 /// Turns what was read through `memory_type` into `count` cells of `type`, in place.
 void finish_cells(hid_t stored, CellType type, std::byte* cells, std::size_t count);
 
-/// The types of a compound's members, or the one that an array, an enum or a sequence is made of.
+/// Converts `count` values, which have no parts of variable length unless the two types are equal.
+void convert(hid_t from_type, const std::byte* from, hid_t to_type, std::byte* to, std::size_t count);
+
+/// A UTF-8 string of that many bytes, or of H5T_VARIABLE.
+[[nodiscard]] Handle string_type(std::size_t size);
+
+[[nodiscard]] std::string member_name(hid_t type, int member);
+
+/// The shape of an array type. That of any other has no axes.
+[[nodiscard]] Extents array_type_shape(hid_t type);
+
+/// The types of a compound's members, or the one that an array, an enum, a sequence or a complex type is made
+/// of.
 [[nodiscard]] std::vector<Handle> inner_types(hid_t stored);
 
 /// Whether any part of a value lies outside the value's own bytes.

@@ -18,4 +18,9 @@ void attach_dimensions(Output& output, const std::string& name, const std::vecto
 
 void remove_object(Output& output, const std::string& name);
 
+void write_attribute(Output& output, const std::string& object, const Attribute& attribute);
+
+/// Gives the first axis of a dataset that length. It is for a change that `Output::edit` makes.
+void resize_series(hid_t file, const std::string& name, Index steps);
+
 }  // namespace selvage::detail::io

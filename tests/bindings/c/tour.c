@@ -1,7 +1,7 @@
 /* The code of docs/c.md, in strict C99, with a check of each result. It starts MPI alone, as a C program
  * does.
  *
- *   tour-c [save PATH | load PATH] */
+ *   tour-c [save PATH | load PATH | record PATH] */
 #include <selvage/selvage.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +82,33 @@ static void restart(selvage_field field, int restarting, const char* path) {
   check(selvage_checkpoint_destroy(&checkpoint));
 }
 
+static void record(selvage_field field, const char* path) {
+  const double ys[ny] = {1, 2, 3, 4, 5, 6};
+
+  selvage_series series;
+  const selvage_series_options options = {.dimensions = {"lat", "lon"}, .time_units = "s"};
+  check(selvage_series_create(MPI_COMM_WORLD, path, &options, &series));
+  check(selvage_series_set_coordinates(series, "lat", ys, ny, "degrees_north"));
+  check(selvage_series_add(series, "u", &field, &(selvage_variable_options){.units = "K"}));
+  check(selvage_series_write(series, 0.5));
+
+  expect("an early time", selvage_series_write(series, 0.25), SELVAGE_ERROR);
+  expect("no name", selvage_series_add(series, NULL, &field, NULL), SELVAGE_ERROR);
+  check(selvage_series_close(series));
+  check(selvage_series_destroy(&series));
+
+  int64_t records = 0;
+  check(selvage_series_create(
+      MPI_COMM_WORLD, path,
+      &(selvage_series_options){.dimensions = {"lat", "lon"}, .resume = 1, .resume_time = 1}, &series));
+  check(selvage_series_add(series, "u", &field, NULL));
+  check(selvage_series_set_attribute(series, "/", "title", "too late for a file that exists"));
+  check(selvage_series_write(series, 2));
+  check(selvage_series_records(series, &records));
+  expect("the records", (double)records, 2);
+  check(selvage_series_destroy(&series));
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0;
@@ -103,7 +130,11 @@ int main(int argc, char** argv) {
 
   const selvage_field field = {.data = u, .type = SELVAGE_FLOAT64, .halo = halo};
   if (!restarting) fill(u, own);
-  if (argc == 3) restart(field, restarting, argv[2]);
+  if (argc == 3 && strcmp(argv[1], "record") == 0) {
+    record(field, argv[2]);
+  } else if (argc == 3) {
+    restart(field, restarting, argv[2]);
+  }
   check(selvage_exchange(&field, 1));
 
   for (int64_t at = 0; at < (j1 - j0 + 2) * (nx + 2); ++at)

@@ -1,6 +1,6 @@
 ! The code of docs/fortran.md, with a check of each result. Its `u` is that of tour.c, and it uses the module `mpi`.
 !
-!   tour-fortran [save PATH | load PATH]
+!   tour-fortran [save PATH | load PATH | record PATH]
 program tour
   use, intrinsic :: iso_fortran_env, only: real32, real64
   use mpi
@@ -31,7 +31,8 @@ program tour
 
   u = 0
   if (mode /= 'load') u(1:nx, j0:j1) = whole(:, j0:j1)
-  if (mode /= '') call restart(mode == 'load')
+  if (mode == 'save' .or. mode == 'load') call restart(mode == 'load')
+  if (mode == 'record') call record()
   call halo%exchange(u)
 
   wrong = wrong + count(u /= whole([nx, (i, i=1, nx), 1], [(modulo(j - 1, ny) + 1, j=j0 - 1, j1 + 1)]))
@@ -73,6 +74,30 @@ contains
       expected = cshift(whole, -k, 2)
       wrong = wrong + count(near(:, :, k) /= expected(:, j0:j1))
     end do
+  end subroutine
+
+  subroutine record()
+    type(selvage_series) :: series
+    real(real64) :: ys(ny)
+    integer :: stat
+    ys = [(j, j=1, ny)]
+
+    call series%create(MPI_COMM_WORLD, path, dimensions=['lon', 'lat'], time_units='s')
+    call series%set_coordinates('lat', ys, units='degrees_north')
+    call series%add('u', halo%of(u), units='K')
+    call series%write(0.5_real64)
+
+    call series%write(0.25_real64, stat)
+    if (stat /= selvage_error) wrong = wrong + 1
+    call series%close()
+    call series%destroy()
+
+    call series%create(MPI_COMM_WORLD, path, resume=1.0_real64)
+    call series%add('u', halo%of(u), dimensions=['lon', 'lat'])
+    call series%set_attribute('/', 'title', 'too late for a file that exists')
+    call series%write(2.0_real64)
+    if (series%records() /= 2) wrong = wrong + 1
+    call series%destroy()
   end subroutine
 
   subroutine restart(restarting)

@@ -22,16 +22,15 @@ TEST_F(Attributes, AreStoredWhereHdf5FindsThem) {
   file.commit();
 
   const auto plain = open_plainly(path);
-  char* title = nullptr;
+  std::array<char, 32> title = {};
   std::array<double, 2> range = {};
   int rank = 0;
-  H5LTget_attribute_string(plain, "/", "title", reinterpret_cast<char*>(&title));
+  H5LTget_attribute_string(plain, "/", "title", title.data());
   H5LTget_attribute_double(plain, "x", "range", range.data());
   H5LTget_attribute_int(plain, "x", "rank", &rank);
-  EXPECT_STREQ(title, "50% {sure} é");
+  EXPECT_STREQ(title.data(), "50% {sure} é");
   EXPECT_THAT(range, ElementsAre(1.5, 2.5));
   EXPECT_EQ(rank, 7);
-  H5free_memory(title);
 }
 
 TEST_F(Attributes, OfEveryKindComeBackAsTheyWent) {
@@ -41,6 +40,7 @@ TEST_F(Attributes, OfEveryKindComeBackAsTheyWent) {
     EXPECT_EQ(file.read_attribute<std::decay_t<decltype(value)>>("x", "a"), value);
   };
   expect_kept(std::string());
+  expect_kept(std::string(100000, 'a'));
   expect_kept(true);
   expect_kept(std::numeric_limits<std::uint64_t>::max());
   expect_kept(std::numeric_limits<std::int64_t>::min());

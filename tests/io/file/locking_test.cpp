@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <selvage/io/checkpoint.hpp>
+#include <selvage/io/series.hpp>
 
 #include "io/fixture.hpp"
 
@@ -65,6 +66,18 @@ TEST_P(WithoutLocks, AFileIsUpdatedAndOpenedTwice) {
   const File reader(world, path);
   EXPECT_THAT(reader.datasets(), ElementsAre("/x", "/y"));
   EXPECT_EQ(gather(read<double>(world, path, "y")), gather(ramp({2}, 7)));
+}
+
+TEST_P(WithoutLocks, ASeriesIsWrittenAndResumed) {
+  flock_error = GetParam();
+  for (const double first : {0, 3}) {
+    selvage::Series series(world, path, {.resume = first});
+    for (const double time : {first, first + 1, first + 2}) {
+      series.add("u", ramp({2}, 2 * time));
+      series.write(time);
+    }
+  }
+  EXPECT_EQ(gather(read<double>(world, path, "u")), counting(12));
 }
 
 TEST_P(WithoutLocks, LinksAndVirtualDatasetsReachOtherFiles) {

@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <cmath>
 #include <complex>
 
@@ -141,6 +142,72 @@ TEST_F(Read, UnpackingHonoursUnsignedBytes) {
   });
   EXPECT_THAT(values_of<double>("x", {.unpack = true}), ElementsAre(128, 254, IsNan(), 5));
 }
+
+TEST_F(Read, UnpackingTakesIntegersForUnsignedIfOnlyThoseFillTheValidRange) {
+  prepare([](hid_t file) {
+    for (const char* name : {"wide", "wrapped", "signed"}) store(file, name, H5T_STD_I8LE, {-128, -1, 5});
+    H5LTset_attribute_short(file, "wide", "valid_range", std::array<short, 2>{0, 255}.data(), 2);
+    H5LTset_attribute_char(file, "wrapped", "valid_range", std::array<char, 2>{0, -2}.data(), 2);
+    H5LTset_attribute_short(file, "signed", "valid_range", std::array<short, 2>{0, 127}.data(), 2);
+  });
+  EXPECT_THAT(values_of<double>("wide", {.unpack = true}), ElementsAre(128, 255, 5));
+  EXPECT_THAT(values_of<double>("wrapped", {.unpack = true}), ElementsAre(128, IsNan(), 5));
+  EXPECT_THAT(values_of<double>("signed", {.unpack = true}), ElementsAre(IsNan(), IsNan(), 5));
+}
+
+TEST_F(Read, UnpackingRoundsLongIntegersOnlyOnceItHasComparedThem) {
+  constexpr long long fill = (1LL << 60) + 1;
+  prepare([&](hid_t file) {
+    store(file, "x", H5T_STD_I64LE, Stored<long long>{{3}, {fill, fill - 1, -3}}, H5T_NATIVE_LLONG);
+    H5LTset_attribute_long_long(file, "x", "_FillValue", &fill, 1);
+  });
+  EXPECT_THAT(values_of<double>("x", {.unpack = true}), ElementsAre(IsNan(), 0x1p60, -3));
+  EXPECT_ERROR("read it as float64", values_of<float>("x", {.unpack = true}));
+}
+
+TEST_F(Read, NoNanSetsOffAFloatingPointTrap) {
+  using Limits = std::numeric_limits<float>;
+  prepare([](hid_t file) {
+    const Stored<float> stored = {{3}, {Limits::quiet_NaN(), Limits::signaling_NaN(), 1}};
+    store(file, "x", H5T_NATIVE_FLOAT, stored, H5T_NATIVE_FLOAT);
+    H5LTset_attribute_float(file, "x", "_FillValue", &stored.values[1], 1);
+  });
+  const Array<double> x(Grid(world, {3}));
+  std::feclearexcept(FE_ALL_EXCEPT);
+  const bool can_trap = ::feenableexcept(FE_INVALID) >= 0;
+  File(world, path).read("x", x, {.unpack = true});
+  EXPECT_EQ(std::fetestexcept(FE_INVALID), 0);
+  EXPECT_EQ(::fedisableexcept(FE_INVALID), can_trap ? FE_INVALID : 0);
+  EXPECT_THAT(gather(x), ElementsAre(IsNan(), IsNan(), 1));
+}
+
+TEST_F(Read, AnEmptyMatlabArrayHasItsShapeAndClass) {
+  prepare([](hid_t file) {
+    const unsigned char yes = 1;
+    store(file, "x", H5T_STD_U64LE, {0, 3});
+    H5LTset_attribute_string(file, "x", "MATLAB_class", "int16");
+    H5LTset_attribute_uchar(file, "x", "MATLAB_empty", &yes, 1);
+  });
+  EXPECT_EQ(File(world, path).cell_type("x"), "int16");
+  EXPECT_EQ(read<float>(world, path, "x").shape(), Shape(3, 0));
+}
+
+#if H5_VERSION_GE(2, 0, 0)
+TEST_F(Read, Hdf5sOwnComplexTypeIsComplex) {
+  using Complex = std::complex<double>;
+  const std::vector<Complex> values = {{1, 2}, {3, -4}};
+  prepare([&](hid_t file) {
+    store(file, "x", H5T_COMPLEX_IEEE_F32BE, Stored<Complex>{{2}, values}, H5T_NATIVE_DOUBLE_COMPLEX);
+  });
+  EXPECT_EQ(values_of<Complex>("x"), values);
+  EXPECT_ERROR("read it as complex64", values_of<double>("x"));
+  File file(world, path, File::update);
+  file.write("x", scatter(Grid(world, {2}), std::vector<std::complex<float>>{{5, 6}, {7, 8}}));
+  file.commit();
+  EXPECT_THAT(load<Complex>(path, "x", H5T_NATIVE_DOUBLE_COMPLEX).values,
+              ElementsAre(Complex(5, 6), Complex(7, 8)));
+}
+#endif
 
 TEST_F(Read, UnpackingTakesMarksOfAnotherTypeAsTheyWereMeant) {
   prepare([](hid_t file) {

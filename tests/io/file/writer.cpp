@@ -1,13 +1,15 @@
-// Usage: test-io-writer STORY PATH [MILLISECONDS]. It writes /x to the file in the way that STORY names.
+// Usage: test-io-writer STORY PATH [ARGUMENT...]. It writes the file in the way that STORY names.
 #include <mpi.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <iostream>
 #include <optional>
 #include <selvage/exchange/runtime.hpp>
 #include <selvage/io/file.hpp>
+#include <selvage/io/series.hpp>
 #include <string>
 #include <thread>
 
@@ -53,6 +55,7 @@ void outlive_mpi(const std::string& path) {
   file.commit();
   const sv::File reader(MPI_COMM_WORLD, path);
   file.write("x", filled(2));
+  file.write_attribute("x", "units", "K");
   MPI_Finalize();
   try {
     file.commit();
@@ -61,17 +64,64 @@ void outlive_mpi(const std::string& path) {
   }
 }
 
-void append_two_steps(const std::string& path) {
+void append_steps(const std::string& path, int count) {
   const sv::Runtime runtime;
   sv::File file(MPI_COMM_WORLD, path, std::filesystem::exists(path) ? sv::File::update : sv::File::create);
-  for (int i = 0; i < 2; ++i) {
+  for (int i = 0; i < count; ++i) {
     const auto step = static_cast<double>(file.steps("time"));
     file.append("time", step / 2);
     file.append("x", filled(step));
+    file.commit();
   }
   file.write_attribute("x", "units", "K");
   file.write_attribute("/", "spacing", {0.5, 0.25});
   file.commit();
+}
+
+/// Writes all that it reads of each file into one with ".h5" after its name.
+void unpack_all(const std::vector<std::string>& paths) {
+  const sv::Runtime runtime;
+  for (const std::string& path : paths) {
+    const sv::File from(MPI_COMM_WORLD, path);
+    sv::File to(MPI_COMM_WORLD, path + ".h5", sv::File::create);
+    to.write_attribute("/", "names", from.datasets());
+    for (const std::string& name : from.datasets()) {
+      to.write(name, from.read<double>(name, {.default_fill = true}));
+      to.write_attribute(name, "dimensions", from.dimensions(name));
+      to.write_attribute(name, "attributes", from.attributes(name));
+    }
+    to.commit();
+  }
+}
+
+std::vector<double> spaced(int count, double first, double step) {
+  std::vector<double> values(count);
+  for (int i = 0; i < count; ++i) values[i] = first + i * step;
+  return values;
+}
+
+/// The first rank prints its process, and then the number of records after each.
+void write_records(const std::string& path, int records, std::optional<double> resume) {
+  const sv::Runtime runtime;
+  const auto tell = [](auto number) {
+    if (sv::test::rank_in() == 0) std::cout << number << '\n' << std::flush;
+  };
+  tell(::getpid());
+  const sv::Grid grid(MPI_COMM_WORLD, {20, 31});
+  sv::Series series(MPI_COMM_WORLD, path,
+                    {.dimensions = {"y", "x"},
+                     .coordinates = {spaced(20, 0, 10), spaced(31, 0, 0.25)},
+                     .units = {"m", "m"},
+                     .time_units = "s",
+                     .resume = resume});
+  series.set_attribute("/", "title", "<a> & {0} é");
+  for (auto step = static_cast<int>(series.times().size());; ++step) {
+    series.add("p", sv::scatter(grid, spaced(20 * 31, 1000 * step, 1)), {.units = "Pa"});
+    series.add("step", sv::scatter(sv::Grid(MPI_COMM_WORLD, sv::Shape()), std::vector{step}));
+    if (step >= records) return series.close();
+    series.write(0.5 * step);
+    tell(step + 1);
+  }
 }
 
 }  // namespace
@@ -81,7 +131,12 @@ int main(int argc, char** argv) try {
   if (arguments.at(0) == "killed") commit_until_killed(arguments.at(1), std::stoi(arguments.at(2)));
   if (arguments.at(0) == "throws") throw_on_one_rank(arguments.at(1));
   if (arguments.at(0) == "outlives") outlive_mpi(arguments.at(1));
-  if (arguments.at(0) == "appends") append_two_steps(arguments.at(1));
+  if (arguments.at(0) == "appends") append_steps(arguments.at(1), std::stoi(arguments.at(2)));
+  if (arguments.at(0) == "unpacks") unpack_all({arguments.begin() + 1, arguments.end()});
+  if (arguments.at(0) == "records") {
+    write_records(arguments.at(1), std::stoi(arguments.at(2)),
+                  arguments.size() > 3 ? std::optional(std::stod(arguments[3])) : std::nullopt);
+  }
   return 0;
 } catch (const std::exception& error) {
   std::puts(error.what());

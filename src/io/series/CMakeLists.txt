@@ -1,0 +1,1 @@
+target_sources(selvage PRIVATE description.cpp series.cpp xdmf.cpp)
