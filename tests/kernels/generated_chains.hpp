@@ -22,7 +22,7 @@ class GeneratedChains {
     detail::Kernel kernel{.kind = detail::Kernel::Kind::chain, .chain = chain};
     for (int a = 0; a < std::ssize(chain.arguments); ++a)
       kernel.arguments.push_back({.value = static_cast<detail::ValueId>(a), .offsets = {{0}}});
-    checks_[detail::codegen::function_text(kernel)].push_back(std::move(check));
+    checks_[detail::codegen::function_for(kernel, false).text].push_back(std::move(check));
   }
 
   /// Calls each check with the function of its chain.

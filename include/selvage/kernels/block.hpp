@@ -69,6 +69,10 @@ class MapKernel {
 
   /// Whether its windows check each read against the stencil.
   [[nodiscard]] virtual bool is_guarded() const = 0;
+
+  /// Whether it computes each cell just once, and reads all arguments there before it writes a result. A
+  /// result may then lie where an argument does.
+  [[nodiscard]] virtual bool works_in_place() const { return false; }
 };
 
 }  // namespace selvage::detail

@@ -30,7 +30,12 @@ struct CellArgument {
 
   template <bool Guarded>
   SELVAGE_HOST_DEVICE static T at(const Cursor& row, const Point& /*first*/, Index i) {
-    return reinterpret_cast<const T*>(row.cells())[i];
+    // g++ vectorises a loop that tests a byte, but not one that loads a bool.
+    if constexpr (std::is_same_v<T, bool>) {
+      return reinterpret_cast<const unsigned char*>(row.cells())[i] != 0;
+    } else {
+      return reinterpret_cast<const T*>(row.cells())[i];
+    }
   }
 };
 

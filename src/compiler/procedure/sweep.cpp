@@ -128,6 +128,13 @@ Index Sweep::margin(int axis) const {
   return most;
 }
 
+bool Sweep::reads_own_cell(const Invocation& invocation, LevelId level) {
+  Box read;
+  for (const Source& source : invocation.sources)
+    read = source.level == level ? hull(read, source.offsets.read) : read;
+  return read.axes() > 0 && read == no_offset(read.axes());
+}
+
 LevelId Sweep::overwriter(StoreId store) const {
   const Root* root = body->root_of(store);
   return root != nullptr ? writings[writings.size() - body->roots.size() + (root - body->roots.data())].level

@@ -55,6 +55,9 @@ struct Sweep {
     return levels[source.level].is_loaded() ? source.offsets.read : source.offsets.reach;
   }
 
+  /// Whether an invocation reads a level, and for each of its cells just the cell of that index.
+  [[nodiscard]] static bool reads_own_cell(const Invocation& invocation, LevelId level);
+
   /// The level that overwrites a store, or none.
   [[nodiscard]] LevelId overwriter(StoreId store) const;
 

@@ -146,7 +146,9 @@ Index add_up_again(const T* first, const Columns& columns, Index start, const Ou
   if (columns.row_step < thresholds.narrow_row_cells || columns.rows <= thresholds.short_column_cells) {
     ExactSum<T> total;
     if (columns.rows > thresholds.short_column_cells) {
-      VectorSum<T>(total).add(first, columns.rows, columns.row_step);
+      int guess = 0;
+      Prefetch none;
+      VectorSum<T>(total, guess).add(first, columns.rows, columns.row_step, none);
     } else {
       for (Index row = 0; row < columns.rows; ++row) total.add(first[row * columns.row_step]);
     }

@@ -45,16 +45,17 @@ class TypedAccumulator final : public Accumulator {
  public:
   using Cell = typename Total::Cell;
 
-  [[nodiscard]] Index bytes() const override { return sizeof(Total); }
-  void clear(std::byte* total) const override { new (total) Total(); }
+  [[nodiscard]] Index bytes() const override { return sizeof(Running); }
+  void clear(std::byte* total) const override { new (total) Running(); }
 
   void run(const Block& block) const override {
-    Total& total = *row_of<Total>(block.streams[1], block.first, 0);
+    auto& [total, guess] = *row_of<Running>(block.streams[1], block.first, 0);
     if constexpr (std::is_same_v<Total, ExactSum<Cell>>) {
-      VectorSum<Cell> sum(total);
+      VectorSum<Cell> sum(total, guess);
+      Prefetch ahead = block.prefetch;
       for (Index plane = block.first; plane < block.past; ++plane) {
         for (Index row = 0; row < block.rows; ++row)
-          sum.add(row_of<const Cell>(block.streams[0], plane, row), block.cells);
+          sum.add(row_of<const Cell>(block.streams[0], plane, row), block.cells, 1, ahead);
       }
     } else if constexpr (std::is_floating_point_v<Cell>) {
       total.merge(run_widest<Combine<Total>>(&block));
@@ -67,11 +68,17 @@ class TypedAccumulator final : public Accumulator {
     auto& saved = *reinterpret_cast<typename Total::Partial*>(partial);
     Total all;
     for (Index i = 0; i < count; ++i) {
-      reinterpret_cast<Total*>(totals + i * stride)->save(saved);
+      reinterpret_cast<Running*>(totals + i * stride)->total.save(saved);
       all.merge(saved);
     }
     all.save(saved);
   }
+
+ private:
+  struct Running {
+    Total total;
+    int guess = 0;  ///< for a `VectorSum`
+  };
 };
 
 /// Sums some cells of a row as pairs of doubles: the rounded sum, and the sum of its rounding errors. The
@@ -79,28 +86,40 @@ class TypedAccumulator final : public Accumulator {
 /// marks the others.
 template <class T>
 struct SumTerms {
-  static constexpr Index most_cells = 64;
+  static constexpr Index most_cells = 256;
 
-  static bool run(const T* const* terms, int count, Index cells, T* __restrict sums,
-                  std::int64_t* __restrict is_doubtful) {
+  static bool run(const T* const* terms, int count, Index cells, T* sums, std::int64_t* is_doubtful) {
+    constexpr Index lanes = 16;
+    std::int64_t any = 0;
+    // The last cells overlap those before them.
+    for (Index at = 0; at < cells && cells >= lanes; at += lanes)
+      any |= sum_cells<lanes>(terms, count, std::min(at, cells - lanes), sums, is_doubtful);
+    for (Index at = 0; at < cells && cells < lanes; ++at)
+      any |= sum_cells<1>(terms, count, at, sums, is_doubtful);
+    return any == 0;
+  }
+
+  template <int Cells>
+  static std::int64_t sum_cells(const T* const* terms, int count, Index at, T* __restrict sums,
+                                std::int64_t* __restrict is_doubtful) {
     // The errors of up to 32 terms, and their sums, then fit in 53 bits.
     constexpr std::uint64_t widest_spread = std::uint64_t{41} << 52U;
     constexpr std::uint64_t near_overflow = std::uint64_t{2040} << 52U;
     constexpr std::uint64_t near_underflow = std::uint64_t{64} << 52U;
     static_assert(Thresholds().most_lanes <= 32);
-    double high[most_cells];
-    double low[most_cells];
-    std::uint64_t largest[most_cells];
-    std::uint64_t least[most_cells];  // less 1, so that 0 is the greatest
-    for (Index i = 0; i < cells; ++i) {
-      high[i] = terms[0][i];
+    double high[Cells];
+    double low[Cells];
+    std::uint64_t largest[Cells];
+    std::uint64_t least[Cells];  // less 1, so that 0 is the greatest
+    for (int i = 0; i < Cells; ++i) {
+      high[i] = terms[0][at + i];
       low[i] = 0;
       largest[i] = cell_math::same_bits<std::uint64_t>(high[i]) & INT64_MAX;
       least[i] = largest[i] - 1;
     }
     for (int t = 1; t < count; ++t) {
-      const T* __restrict const term = terms[t];
-      for (Index i = 0; i < cells; ++i) {
+      const T* __restrict const term = terms[t] + at;
+      for (int i = 0; i < Cells; ++i) {
         const double cell = term[i];
         const std::uint64_t size = cell_math::same_bits<std::uint64_t>(cell) & INT64_MAX;
         low[i] += two_sum(high[i], cell);
@@ -109,15 +128,14 @@ struct SumTerms {
       }
     }
     std::int64_t any = 0;
-    for (Index i = 0; i < cells; ++i) {
+    for (int i = 0; i < Cells; ++i) {
       // Taking away a low part of +0 keeps the sign of -0.
-      sums[i] = static_cast<T>(high[i] - (0 - low[i]));
+      sums[at + i] = static_cast<T>(high[i] - (0 - low[i]));
       const bool rounds_twice = sizeof(T) < sizeof(double) && low[i] != 0;
-      is_doubtful[i] = (largest[i] - (least[i] + 1) > widest_spread) | (largest[i] > near_overflow) |
-                       (least[i] < near_underflow) | rounds_twice;
-      any |= is_doubtful[i];
+      any |= is_doubtful[at + i] = (largest[i] - (least[i] + 1) > widest_spread) |
+                                   (largest[i] > near_overflow) | (least[i] < near_underflow) | rounds_twice;
     }
-    return any == 0;
+    return any;
   }
 };
 

@@ -130,6 +130,8 @@ void Tile::attach(Slots slots, Slots device_slots, PlaneLists& lists) {
     }
     call.block.streams = call.streams.data();
   }
+  for (Forecast& forecast : forecasts_)
+    forecast.first = slots[forecast.address.slot] + forecast.address.offset;
   for (PointList& points : points_) points.attach(slots);
   for (PlaneCopy& copy : copies_) {
     for (Planes* side : {&copy.to, &copy.from}) {

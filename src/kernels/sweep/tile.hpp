@@ -47,8 +47,9 @@ class Tile {
   /// Points that land on one cell do so in their order.
   void add_points(std::vector<PointCopy> points, CellType type, Action action);
 
-  /// Says that the last copy reads cells that are likely to be in no cache.
-  void expect_misses();
+  /// Says that those cells of a layout are likely to be in no cache. Their first plane is first used at
+  /// `time`.
+  void expect_misses(const Layout& cells, CellType type, Index time);
 
   /// A copy that precedes all waves.
   void add_opening(int to, int from, const Piece& piece, CellType type);
@@ -128,11 +129,14 @@ class Tile {
     int number;
   };
 
-  /// A copy whose source is asked for during the wave before.
+  /// Planes that are each asked for during the wave before they are used.
   struct Forecast {
-    int step;
-    Index offset;  ///< from the start of a plane
-    Index bytes;
+    Address address;
+    Index stride;
+    Index planes;
+    Index time;
+    Index bytes;  ///< of each
+    const std::byte* first = nullptr;
   };
 
   static constexpr int most_runs = 32;

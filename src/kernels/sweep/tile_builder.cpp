@@ -94,6 +94,7 @@ class TileBuilder {
 
   void add_load(LevelId v) {
     place(v);
+    expect_misses(v, setting_.stores.at(value_of(v).store), memory_.box(v));
     if (memory_.is_in_store(v)) return;
     const BodyValue& value = value_of(v);
     const Layout& shard = setting_.stores.at(value.store);
@@ -121,7 +122,13 @@ class TileBuilder {
 
   void add_own_cells(LevelId v, const Piece& piece) {
     add_copy(v, setting_.stores.at(value_of(v).store), piece);
-    if (setting_.exceeds_cache) tile_.expect_misses();
+  }
+
+  /// Those cells of a store are read or written as the level `v`.
+  void expect_misses(LevelId v, const Layout& store, const Box& cells) {
+    const Box own = intersection(cells, store.box);
+    if (setting_.exceeds_cache && own.axes() > 1 && !own.empty())
+      tile_.expect_misses(store.part(own), value_of(v).type, own.lo[0] - setting_.lags.lead[v]);
   }
 
   [[nodiscard]] Layout constant_of(LevelId v, const Piece& piece) const {
@@ -200,7 +207,9 @@ class TileBuilder {
     for (const LevelId v : gives_cells ? invocation.results : std::span<const LevelId>()) {
       add_ghosts(v);
       const Writing* const root = memory_.writing(v);
-      if (root == nullptr || memory_.is_in_store(v) || roots_[root->root].empty()) continue;
+      if (root == nullptr || roots_[root->root].empty()) continue;
+      expect_misses(memory_.first_writer(v), setting_.layout_of(*root), roots_[root->root]);
+      if (memory_.is_in_store(v)) continue;
       const Piece piece = offset_piece(roots_[root->root], {});
       tile_.add_copy(tile_.add(setting_.layout_of(*root)), layouts_[v], piece, value_of(v).type,
                      time_of(v, piece));

@@ -126,8 +126,17 @@ bool TileMemory::can_read_in_store(LevelId load) const {
   const LevelId next = setting_.sweep.overwriter(value.store);
   if (next == LevelId::none) return true;
   const LevelId first = first_writer(next);
-  return lies_in(box(load), roots_[writing(next)->root]) && uses_[load].last_reader < uses_[first].writer &&
+  return lies_in(box(load), roots_[writing(next)->root]) &&
+         (uses_[load].last_reader < uses_[first].writer || is_overwritten_as_read(load, first)) &&
          (setting_.grid.wave() == 0 || setting_.lags.tail[load] >= setting_.lags.lead[first]);
+}
+
+bool TileMemory::is_overwritten_as_read(LevelId load, LevelId result) const {
+  const Sweep& sweep = setting_.sweep;
+  const Invocation& writer = sweep.invocations[uses_[result].writer];
+  const MapKernel* const code = setting_.kernels[writer.kernel - sweep.body->kernels.data()];
+  return uses_[load].last_reader == uses_[result].writer && code != nullptr && code->works_in_place() &&
+         Sweep::reads_own_cell(writer, load);
 }
 
 Layout TileMemory::place(LevelId head) {

@@ -56,6 +56,7 @@ class TileMemory {
   void share(const std::vector<LevelId>& levels);
   [[nodiscard]] bool can_write_in_store(std::span<const LevelId> levels) const;
   [[nodiscard]] bool can_read_in_store(LevelId load) const;
+  [[nodiscard]] bool is_overwritten_as_read(LevelId load, LevelId result) const;
   [[nodiscard]] Layout make_ring(LevelId head);
   [[nodiscard]] const BodyValue& value_of(LevelId level) const { return *setting_.sweep.levels[level].value; }
 

@@ -1,4 +1,4 @@
-// What a tile's kernels ask for while they compute, so that the next wave's loads find it in cache.
+// What a tile's kernels ask for while they compute, so that the next wave finds it in cache.
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
@@ -14,12 +14,23 @@ constexpr Index lines_at_once = 12;
 
 }  // namespace
 
-void Tile::expect_misses() {
-  if (wave_ == 0 || steps_.back().planes < 4 * wave_) return;
-  const Copy& copy = copies_.back().task.copy();
-  const Index bytes = (copy.rows() - 1) * copy.loops[0].from_stride + copy.row_bytes;
-  if (copy.depth > 1 || bytes < thresholds.least_forecast_bytes || bytes > 2 * copy.bytes()) return;
-  forecasts_.push_back({static_cast<int>(steps_.size()) - 1, copy.from.offset, bytes});
+void Tile::expect_misses(const Layout& cells, CellType type, Index time) {
+  if (wave_ == 0 || cells.box.extent(0) < 4 * wave_ || std::ranges::min(cells.strides) <= 0) return;
+  auto bytes = static_cast<Index>(type.size);
+  for (int a = 1; a < cells.box.axes(); ++a) bytes += (cells.box.extent(a) - 1) * cells.strides[a];
+  // The phases of a store lie among each other, so one forecast serves them all.
+  for (Forecast& known : forecasts_) {
+    const Index apart = cells.address.offset - known.address.offset;
+    const Index planes = floor_div(apart + known.stride / 4, known.stride);
+    if (known.address.slot != cells.address.slot || known.stride != cells.strides[0] ||
+        4 * std::abs(apart - planes * known.stride) > known.bytes || 2 * std::abs(planes) > known.planes)
+      continue;
+    known.time = std::min(known.time, time - planes);
+    return;
+  }
+  const Index used = cells.box.size() / cells.box.extent(0) * cells.strides[cells.box.axes() - 1];
+  if (bytes >= thresholds.least_forecast_bytes && bytes <= 2 * used)
+    forecasts_.push_back({cells.address, cells.strides[0], cells.box.extent(0), time, bytes});
 }
 
 /// The large calls of a wave share the next wave's sources between them.
@@ -51,11 +62,9 @@ void Tile::plan_prefetch() {
 int Tile::runs_of_wave(Index front, const std::byte** runs) const {
   int count = 0;
   for (const Forecast& forecast : forecasts_) {
-    const Step& step = steps_[forecast.step];
-    const Index past = std::min(front + wave_ - step.time, step.planes);
-    for (Index plane = std::max<Index>(front - step.time, 0); plane < past && count < most_runs; ++plane) {
-      runs[count++] = copies_[step.number].from[plane] + forecast.offset;
-    }
+    const Index past = std::min(front + wave_ - forecast.time, forecast.planes);
+    for (Index plane = std::max<Index>(front - forecast.time, 0); plane < past && count < most_runs; ++plane)
+      runs[count++] = forecast.first + plane * forecast.stride;
   }
   return count;
 }

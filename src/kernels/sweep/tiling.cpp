@@ -38,11 +38,27 @@ double whole_bytes(const Sweep& sweep, const Shape& tile) {
   return largest * static_cast<double>(std::min(std::ssize(sweep.levels), 2 * loads));
 }
 
+/// Work on a slab runs a little ahead if it reads planes behind it that a later patch writes in place.
+Index lead_before_patches(const Sweep& sweep, const Invocation& invocation, const PerLevel<Index>& patched,
+                          Index lead) {
+  const BodyValue& made = *sweep.levels[invocation.results.front()].value;
+  bool is_slab = invocation.kernel->is_patch;
+  for (int a = 0; a < made.shape.axes(); ++a) is_slab = is_slab || sweep.body->is_thin(made, a);
+  Index needed = lead;
+  for (const auto& [level, offsets] :
+       is_slab&& made.shape.axes() > 1 ? invocation.sources : std::span<const Source>()) {
+    if (level != LevelId::none && patched[level] > lead + offsets.read.lo[0])
+      needed = std::max(needed, patched[level] - offsets.read.lo[0]);
+  }
+  return needed <= lead + thresholds.near_cells ? needed : lead;
+}
+
 }  // namespace
 
 Lags lags_of(const Sweep& sweep) {
   constexpr Index unset = std::numeric_limits<Index>::max();
   Lags lags{PerLevel<Index>(sweep.levels.size(), -unset), PerLevel<Index>(sweep.levels.size(), unset)};
+  PerLevel<Index> patched(sweep.levels.size(), -unset);  // the lead of the first patch that may overwrite it
   auto writing = sweep.writings.rbegin();
   Index front = 0;  // the greatest lead of the steps so far, from the last one back
   for (const Invocation& invocation : sweep.invocations | std::views::reverse) {
@@ -54,6 +70,10 @@ Lags lags_of(const Sweep& sweep) {
     }
     Index lead = -unset;
     for (const LevelId result : invocation.results) lead = std::max(lead, lags.lead[result]);
+    const LevelId base = invocation.kernel->is_patch ? invocation.sources.back().level : LevelId::none;
+    if (base != LevelId::none) patched[base] = std::max(patched[base], patched[invocation.results.front()]);
+    lead = lead_before_patches(sweep, invocation, patched, lead);
+    if (base != LevelId::none) patched[base] = std::max(patched[base], lead);
     const BodyValue& made = *sweep.levels[invocation.results.front()].value;
     if (made.shape.axes() > 1 && !sweep.body->is_thin(made, 0)) front = std::max(front, lead);
     for (const LevelId result : invocation.results) {
@@ -67,6 +87,8 @@ Lags lags_of(const Sweep& sweep) {
           std::max(lags.lead[source.level], reach.axes() > 1 ? lead + reach.hi[0] - 1 : 0);
       lags.tail[source.level] = std::min(lags.tail[source.level], reach.axes() > 1 ? lead + reach.lo[0] : 0);
     }
+    if (base != LevelId::none && !sweep.levels[base].is_loaded())
+      lags.tail[base] = std::min(lags.tail[base], lags.tail[invocation.results.front()]);
   }
   // State is loaded before it is overwritten.
   for (const LevelId id : sweep.levels.ids()) {

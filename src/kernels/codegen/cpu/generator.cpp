@@ -13,21 +13,36 @@ namespace {
 
 class GeneratedKernel final : public MapKernel {
  public:
-  explicit GeneratedKernel(void* address) : function_(reinterpret_cast<KernelFunction>(address)) {}
+  GeneratedKernel(void* address, bool in_place)
+      : function_(reinterpret_cast<KernelFunction>(address)), in_place_(in_place) {}
 
   void run(const Block& block) const override {
     function_(block.streams, block.first, block.past, block.rows, block.cells, &block.prefetch);
   }
   void launch(const Block& block, const void* /*instance*/) const override { run(block); }
   [[nodiscard]] bool is_guarded() const override { return false; }
+  [[nodiscard]] bool works_in_place() const override { return in_place_; }
 
  private:
   KernelFunction function_;
+  bool in_place_;
 };
 
 bool is_generated(const SweepBody& body) {
   return !body.values.front().shape.empty() &&
          std::ranges::count(body.kernels, Kernel::Kind::chain, &Kernel::kind) > 0;
+}
+
+/// Whether a kernel gives the new cells of some state from the old ones of the same index, as in `x = x + a *
+/// p`.
+bool updates_in_place(const Sweep& sweep, const Kernel& kernel) {
+  const auto invocation = std::ranges::find(sweep.invocations, &kernel, &Invocation::kernel);
+  if (sweep.count > 1 || kernel.window || invocation == sweep.invocations.end()) return false;
+  return std::ranges::any_of(invocation->sources, [&](const Source& source) {
+    return source.level != LevelId::none && Sweep::reads_own_cell(*invocation, source.level) &&
+           std::ranges::count(invocation->results,
+                              sweep.overwriter(sweep.levels[source.level].value->store)) > 0;
+  });
 }
 
 /// Rough seconds for each byte of a result. A chain is bound by its stores, or by its operators.
@@ -65,8 +80,11 @@ std::string CpuGenerator::generate(std::span<const Procedure* const> procedures)
       for (const auto& sweep : round.sweeps) {
         for (const Kernel& kernel :
              is_generated(*sweep->body) ? sweep->body->kernels : std::span<const Kernel>()) {
-          if (kernel.kind == Kernel::Kind::chain && !chains_.contains(&kernel))
-            chains_[&kernel] = &functions_[function_text(kernel)];
+          if (kernel.kind != Kernel::Kind::chain || chains_.contains(&kernel)) continue;
+          const auto [text, in_place] = function_for(kernel, updates_in_place(*sweep, kernel));
+          Function& function = functions_[text];
+          function.works_in_place = in_place;
+          chains_[&kernel] = &function;
         }
       }
     }
@@ -82,7 +100,8 @@ std::string CpuGenerator::generate(std::span<const Procedure* const> procedures)
 void CpuGenerator::load(const std::string& library) {
   const Library& loaded = library_.emplace(library);
   for (auto& [text, function] : functions_)
-    function.code = std::make_shared<GeneratedKernel>(loaded.function(function.name));
+    function.code =
+        std::make_shared<GeneratedKernel>(loaded.function(function.name), function.works_in_place);
 }
 
 std::unique_ptr<BoundSweep> CpuGenerator::bind(const SweepSite& site, const Sweep& sweep, Arena& scratch) {

@@ -29,6 +29,7 @@ class CpuGenerator final : public Backend {
  private:
   struct Function {
     std::string name;
+    bool works_in_place = false;
     std::shared_ptr<const MapKernel> code;
   };
 

@@ -38,13 +38,14 @@ struct prefetch { const char* const* runs; int count; i64 offset, bytes, cells; 
 #define SERIAL PRAGMA(GCC unroll 1) EACH if (({ __asm__ volatile(""); 1; }))
 
 /* A row is done in runs of whole vectors. The first and the last overlap their neighbours, so that no cell is left
-   for a scalar loop and the stores of the rest are aligned. Between runs it asks for memory that is needed soon. */
-#define FOR_RUNS(lanes, longest, out, size) \
+   for a scalar loop and the stores of the rest are aligned. Between runs it asks for memory that is needed soon.
+   A kernel that works in place cannot do a cell twice, and leaves the end of the row to a scalar loop. */
+#define FOR_RUNS(lanes, longest, unaligned) \
   const i64 most = ahead.count > 0 && ahead.cells < longest ? (ahead.cells > lanes ? ahead.cells : lanes) : longest; \
-  i64 skew = cells < 6 * lanes ? 0 : -(u64)out / size % lanes; \
-  for (i64 at = 0, n = skew > 0 ? lanes : cells; \
+  i64 skew = whole < 6 * lanes ? 0 : unaligned; \
+  for (i64 at = 0, n = skew > 0 ? lanes : whole; \
        n > 0 && (n = (n < most ? n : most) & -lanes, n + lanes > most ? ask(&ahead) : 1); \
-       at = skew > 0 ? skew : at + n, skew = 0, n = cells - at, at = n < lanes ? cells - lanes : at, n = n > 0 && n < lanes ? lanes : n)
+       at = skew > 0 ? skew : at + n, skew = 0, n = whole - at, at = n < lanes ? whole - lanes : at, n = n > 0 && n < lanes ? lanes : n)
 
 INLINE int ask(struct prefetch* ahead) {
   for (int run = 0; run < ahead->count; ++run) {
@@ -66,8 +67,12 @@ constexpr int buffered_cells = 128;
 /// product.
 class FunctionWriter {
  public:
-  explicit FunctionWriter(const Kernel& kernel)
-      : kernel_(kernel), chain_(kernel.chain), code_(chain_), loop_of_(code_.list.size(), -1) {
+  FunctionWriter(const Kernel& kernel, bool in_place)
+      : in_place_(in_place),
+        kernel_(kernel),
+        chain_(kernel.chain),
+        code_(chain_),
+        loop_of_(code_.list.size(), -1) {
     for (const Chain::Argument& argument : chain_.arguments) {
       if (!argument.is_scalar) note_size(argument.type);
     }
@@ -80,6 +85,8 @@ class FunctionWriter {
     for (int t = 0; t < std::ssize(code_.list); ++t) write(t);
   }
 
+  [[nodiscard]] bool works_in_place() const { return in_place_ && loops_.size() == 1; }
+
   [[nodiscard]] std::string text() const {
     const std::size_t lanes = 64 / narrowest_;
     const auto all_loops = [&](bool may_vectorise) {
@@ -87,7 +94,8 @@ class FunctionWriter {
       for (const auto& [number, loop] : loops_) {
         const bool is_serial = !may_vectorise || (number > 0 && number % 2 == 0);
         text += fmt::format("      {} {{\n{}      }}\n",
-                            is_serial ? "SERIAL" : fmt::format("VECTOR({}) EACH", 64 / widest_), loop.text);
+                            is_serial ? "SERIAL" : fmt::format("VECTOR({}) EACH", 64 / widest_),
+                            loop.text + loop.stores);
       }
       return text;
     };
@@ -97,12 +105,12 @@ class FunctionWriter {
   struct prefetch ahead = *given;
 {preamble}  for (i64 plane = first; plane < past; ++plane) {{
 {pointers}   for (i64 row = 0; row < rows; ++row{next_row}) {{
-    if (cells < {lanes}) {{
-      const i64 at = 0, n = cells;
-{serial}      continue;
-    }}
-    FOR_RUNS({lanes}, {longest}, p{out}, {size}) {{
+    const i64 whole = {whole};
+    FOR_RUNS({lanes}, {longest}, {skew}) {{
 {vector}    }}
+    if (whole < cells) {{
+      const i64 at = whole, n = cells - whole;
+{serial}    }}
    }}
   }}
 }}
@@ -111,12 +119,17 @@ class FunctionWriter {
         fmt::arg("next_row", next_row_), fmt::arg("lanes", lanes), fmt::arg("serial", all_loops(false)),
         fmt::arg("vector", all_loops(true)),
         fmt::arg("longest", buffered_.empty() ? "(1LL << 60)" : std::to_string(buffered_cells)),
-        fmt::arg("out", chain_.arguments.size()), fmt::arg("size", type_of(chain_.results.front()).size));
+        fmt::arg("whole", works_in_place() ? fmt::format("cells & -{}", lanes)
+                                           : fmt::format("cells < {} ? 0 : cells", lanes)),
+        fmt::arg("skew", works_in_place() ? "0"
+                                          : fmt::format("-(u64)p{} / {} % {}", chain_.arguments.size(),
+                                                        type_of(chain_.results.front()).size, lanes)));
   }
 
  private:
   struct Loop {
     std::string text;
+    std::string stores;  ///< that wait for all loads
     std::set<int> known;
   };
 
@@ -214,10 +227,12 @@ class FunctionWriter {
     for (auto [store, past] = stores_.equal_range(t); store != past; ++store) {
       const auto& [number, cell] = store->second;
       require(t, number);
-      loops_[number].text += fmt::format("        {} = t{};\n", cell, t);
+      (in_place_ ? loops_[number].stores : loops_[number].text) +=
+          fmt::format("        {} = t{};\n", cell, t);
     }
   }
 
+  bool in_place_;
   const Kernel& kernel_;
   const Chain& chain_;
   Statements code_;
@@ -236,6 +251,9 @@ class FunctionWriter {
 
 std::string cpu_prelude() { return fmt::format("{}{}{}", heading, arithmetic_prelude(), loops); }
 
-std::string function_text(const Kernel& kernel) { return FunctionWriter(kernel).text(); }
+FunctionText function_for(const Kernel& kernel, bool in_place) {
+  const FunctionWriter writer(kernel, in_place);
+  return {writer.text(), writer.works_in_place()};
+}
 
 }  // namespace selvage::detail::codegen

@@ -16,7 +16,12 @@ using KernelFunction = void (*)(const Stream* streams, Index first, Index past, 
 /// What comes before the first function.
 [[nodiscard]] std::string cpu_prelude();
 
-/// The function for a kernel that is a chain, from the parameters on.
-[[nodiscard]] std::string function_text(const Kernel& kernel);
+struct FunctionText {
+  std::string text;  ///< from the parameters on
+  bool works_in_place;
+};
+
+/// The function for a kernel that is a chain. With `in_place`, it is made to work in place if it can.
+[[nodiscard]] FunctionText function_for(const Kernel& kernel, bool in_place);
 
 }  // namespace selvage::detail::codegen
