@@ -37,7 +37,7 @@ class GeneratedChains {
     const detail::codegen::Library library(code);
     for (int number = 0; const auto& [text, checks] : checks_) {
       SCOPED_TRACE(text);
-      void* const address = library.function("chain_" + std::to_string(number++));
+      void* const address = library.symbol("chain_" + std::to_string(number++));
       for (const Check& check : checks) check(reinterpret_cast<detail::codegen::KernelFunction>(address));
     }
   }

@@ -161,6 +161,7 @@ class ChainMerger {
         terms.push_back(made.contains(argument.value) ? made[argument.value] : number_of(argument));
       for (Chain::Instruction instruction : member->chain.instructions) {
         for (int& term : instruction.terms) term = term < 0 ? term : terms[term];
+        for (int& term : instruction.addends) term = terms[term];
         terms.push_back(static_cast<int>(result.arguments.size() + result.chain.instructions.size()));
         result.chain.instructions.push_back(instruction);
       }

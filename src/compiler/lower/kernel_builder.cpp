@@ -66,7 +66,7 @@ void KernelBuilder::add_chain(Stage& stage, NodeId root, GridId grid, const Poin
     open.erase(id);
     const bool fits = std::ssize(members) < thresholds.chain_instructions &&
                       std::ssize(arguments) + std::ssize(open) + 3 <= thresholds.chain_arguments;
-    if (id == root || (fits && graph_[id].is<op::Apply>() && (seen == uses_[id] || is_recomputed(id)) &&
+    if (id == root || (fits && joins_chains(id) && (seen == uses_[id] || is_recomputed(id)) &&
                        graph_.shape(id) == graph_.shape(root) && inlines(id, grid, origin))) {
       members.push_back(id);
       for (const NodeId operand : graph_[id].operands)
@@ -84,8 +84,12 @@ void KernelBuilder::add_chain(Stage& stage, NodeId root, GridId grid, const Poin
   }
   for (const NodeId id : members | std::views::reverse) {
     terms[id] = static_cast<int>(chain.arguments.size() + chain.instructions.size());
-    chain.instructions.push_back({graph_[id].as<op::Apply>()->code, graph_[id].type});
-    std::ranges::transform(graph_[id].operands, chain.instructions.back().terms.begin(),
+    const Node& node = graph_[id];
+    Chain::Instruction& instruction = chain.instructions.emplace_back(Chain::Instruction{.type = node.type});
+    if (node.is<op::Apply>()) instruction.code = node.as<op::Apply>()->code;
+    instruction.addends.resize(node.is<op::Sum>() ? node.operands.size() : 0);
+    std::ranges::transform(node.operands,
+                           node.is<op::Sum>() ? instruction.addends.data() : instruction.terms.data(),
                            [&](NodeId operand) { return terms[operand]; });
   }
   chain.results = {terms[root]};
@@ -107,7 +111,7 @@ Stage KernelBuilder::computing(NodeId id) {
   Stage stage;
   Kernel& kernel = stage.kernel;
   const Shape& shape = graph_.shape(id);
-  if (node.is<op::Apply, op::Map>()) {
+  if (joins_chains(id) || node.is<op::Map>()) {
     add_computation(stage, id, node.grid, Point::filled(shape.axes(), 0));
     return stage;
   }

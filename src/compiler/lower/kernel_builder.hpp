@@ -18,6 +18,9 @@ class KernelBuilder {
  private:
   /// Whether `id` may be computed by a kernel on that grid, whose cell `origin` is the first of `id`.
   [[nodiscard]] bool inlines(NodeId id, GridId grid, const Point& origin);
+  [[nodiscard]] bool joins_chains(NodeId id) const {
+    return graph_[id].is<op::Apply>() || (graph_[id].is<op::Sum>() && has_cheap_operators_);
+  }
   /// Whether each user computes it again, because that takes no more time than reading it.
   [[nodiscard]] bool is_recomputed(NodeId id) const;
   [[nodiscard]] Stage updating(NodeId id);

@@ -40,6 +40,8 @@ LoweredProgram rewritten(const Graph& written, Rules rules) {
   if (rules.allows(Rule::broadcast_operands) &&
       std::ranges::any_of(graph.nodes, &Node::is<op::Broadcast, op::Reshape>))
     graph = broadcast_operands(graph, rules);
+  if (rules.allows(Rule::recompute_slabs) && std::ranges::any_of(graph.nodes, &Node::is<op::Slice>))
+    graph = recompute_slabs(graph, rules);
   graph = carry_slabs(carry_transposes(std::move(graph), rules), rules);
   return {std::move(graph), std::move(rules)};
 }
@@ -156,8 +158,8 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, con
   }
   if (!least.exceeds(ceiling)) return best;
 
-  for (const Rule rule :
-       {Rule::carry_slabs, Rule::broadcast_operands, Rule::split_strides, Rule::unroll_axes}) {
+  for (const Rule rule : {Rule::carry_slabs, Rule::recompute_slabs, Rule::broadcast_operands,
+                          Rule::split_strides, Rule::unroll_axes}) {
     if (simplified.rules.count(rule) == 0) continue;
     rules.set(rule, false);
     best = best_candidate(written, rules, job, chains);

@@ -23,6 +23,9 @@ struct Chain {
     Operator code = Operator::add;
     CellType type = {};                       ///< of its result
     std::array<int, 3> terms = {-1, -1, -1};  ///< earlier ones; -1 past its operands
+    /// If there are any, it is their floating sum, rounded once. Only chains for generated code have such
+    /// sums.
+    std::vector<int> addends = {};
   };
 
   std::vector<Argument> arguments;

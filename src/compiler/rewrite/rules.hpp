@@ -42,6 +42,7 @@ namespace selvage::detail {
   X(broadcast_operands, true)          \
   X(unroll_axes, true)                 \
   X(split_strides, true)               \
+  X(recompute_slabs, true)             \
   X(carry_slabs, true)                 \
   X(place_values, true)                \
   X(hoist_rotate, false)               \

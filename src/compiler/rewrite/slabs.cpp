@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
+#include "compiler/rewrite/rewriter.hpp"
 #include "geometry/box_set.hpp"
 #include "schedule/slices.hpp"
 
@@ -46,7 +47,50 @@ std::optional<Decomposition> home_of(const Tables& tables, const Anchor& anchor,
   return sliced(tables[anchor.grid], slices);
 }
 
+bool is_thin_slice(const Graph& graph, const Node& node) {
+  return node.is<op::Slice>() && !node.is_in_multi_op() && box_of(node.as<op::Slice>()->slices) &&
+         product(graph.shape(node)) <= product(graph.shape(node.operands.front())) / 8;
+}
+
+/// The operators that one other operator uses, and otherwise only thin slices.
+PerNode<bool> find_inner_operators(const Graph& graph, const PerNode<bool>& alive) {
+  PerNode<int> uses = graph.use_counts();
+  PerNode<bool> is_inner(graph.size());
+  for (const NodeId id : graph.nodes.ids()) {
+    for (const NodeId operand : alive[id] ? graph[id].operands : std::span<const NodeId>()) {
+      uses[operand] -= is_thin_slice(graph, graph[id]) ? 1 : 0;
+      is_inner[operand] = is_inner[operand] || graph[id].is<op::Apply>();
+    }
+  }
+  for (const NodeId id : graph.nodes.ids())
+    is_inner[id] = is_inner[id] && uses[id] == 1 && graph[id].is<op::Apply>() && !graph.shape(id).empty();
+  return is_inner;
+}
+
 }  // namespace
+
+Graph recompute_slabs(const Graph& graph, Rules& rules) {
+  const PerNode<bool> alive = graph.live();
+  const PerNode<bool> is_inner = find_inner_operators(graph, alive);
+  return Rewriter::run("recompute_slabs", graph, alive, rules,
+                       [&](Rewriter& rewriter, NodeId old, Node slice) -> Replacement {
+                         if (!is_thin_slice(graph, graph[old]) || !is_inner[graph[old].operands.front()])
+                           return slice;
+                         Index budget = thresholds.chain_instructions;
+                         const std::function<NodeId(NodeId)> slab_of = [&](NodeId id) {
+                           Node node = graph[id];
+                           if (graph.shape(id).empty()) return rewriter.renamed(id);
+                           if (!is_inner[id] || budget-- <= 0)
+                             return rewriter.add({slice.op, node.type, slice.grid, {rewriter.renamed(id)}});
+                           node.grid = slice.grid;
+                           for (NodeId& operand : node.operands) operand = slab_of(operand);
+                           return rewriter.add(std::move(node));
+                         };
+                         const NodeId result = slab_of(graph[old].operands.front());
+                         rewriter.fire(Rule::recompute_slabs, slice, rewriter[result]);
+                         return result;
+                       });
+}
 
 PerNode<Anchor> find_anchors(const Graph& graph) {
   PerNode<Anchor> anchors(graph.size());

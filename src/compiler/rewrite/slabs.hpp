@@ -19,6 +19,10 @@ struct Anchor {
 /// answer.
 [[nodiscard]] PerNode<Anchor> find_anchors(const Graph& graph);
 
+/// If a thin slice is all that keeps an operator from joining the kernel that uses it, the slice's cells are
+/// computed again from slices of the operands.
+[[nodiscard]] Graph recompute_slabs(const Graph& graph, Rules& rules);
+
 /// If the state of a slab lies on other ranks than the cells that it goes with, this pass keeps it beside
 /// those during the loop, in an array of the plan's own.
 [[nodiscard]] Graph carry_slabs(Graph graph, Rules& rules);

@@ -1,5 +1,7 @@
 #include "kernels/codegen/statements.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/cell_types.hpp"
@@ -95,6 +97,40 @@ struct StatementWriter {
         divides || code == Operator::round || info_of(code).kind == OperatorInfo::Kind::transcendental);
   }
 
+  /// The sum of floating terms, rounded once. Each is added to a much larger number, which takes its leading
+  /// bits exactly, and the rests are added apart. That is exact too, unless their sizes lie far apart.
+  int add_sum(CellType type, const std::vector<int>& terms) {
+    constexpr CellType bits = cell_type_of<std::uint64_t>();
+    constexpr CellType wide = cell_type_of<double>();
+    int largest = append(bits, "0", {});
+    int least = append(bits, "-1", {});
+    int signs = least;
+    for (const int term : terms) {
+      largest = append(bits, "larger({0}, size_of({1}))", {largest, term});
+      least = append(bits, "smaller({0}, size_of({1}) - 1)", {least, term});
+      signs = append(bits, "{0} & bits_of({1})", {signs, term});
+    }
+    const int start = append(wide, "number_of(({0} & 0x7FF0000000000000) + 0x0078000000000000)", {largest});
+    int high = start;
+    int low = append(wide, "0", {});
+    for (const int term : terms) {
+      const int next = append(wide, "{0} + {1}", {high, term});
+      low = append(wide, "{0} + {1}", {low, append(wide, "{0} - ({1} - {2})", {term, next, high})});
+      high = next;
+    }
+    const int sum = append(wide, "number_of(bits_of({0} + {1}) | ({2} & 1ULL << 63))",
+                           {append(wide, "{0} - {1}", {high, start}), low, signs});
+    const int is_unsure = append(bits, type == wide ? "UNSURE({0}, {1}, 0)" : "UNSURE({0}, {1}, {2} != 0)",
+                                 {largest, least, low});
+    const int result = append(type,
+                              fmt::format("SUM({{0}}, {{1}}, {{2}}, {}, {}, t{})", type.size, terms.size(),
+                                          fmt::join(terms, ", t")),
+                              {largest, is_unsure, sum});
+    list[result].operands.insert(list[result].operands.end(), terms.begin(), terms.end());
+    list[result].has_doubts = true;
+    return result;
+  }
+
   /// An operator whose operands or result are complex. `in` has the parts of each operand.
   std::vector<int> add_complex(Operator code, CellType operand, CellType result,
                                const std::vector<std::vector<int>>& in) {
@@ -142,6 +178,20 @@ typedef float f32; typedef double f64;
 EXTREME(minimum_f32, f32, u32, <, |) EXTREME(maximum_f32, f32, u32, >, &)
 EXTREME(minimum_f64, f64, u64, <, |) EXTREME(maximum_f64, f64, u64, >, &)
 
+INLINE u64 bits_of(f64 x) { union { f64 f; u64 u; } y = {x}; return y.u; }
+INLINE f64 number_of(u64 x) { union { u64 u; f64 f; } y = {x}; return y.f; }
+INLINE u64 size_of(f64 x) { return bits_of(x) & ~(1ULL << 63); }
+INLINE u64 larger(u64 a, u64 b) { return a < b ? b : a; }
+INLINE u64 smaller(u64 a, u64 b) { return a < b ? a : b; }
+
+/* A sum that may not be exact notes a doubt. The loop is then run again one cell at a time, and calls the library. */
+f64 (*exact_sum)(const f64* terms, int count, int bytes);
+#define HAS_NAN(largest) (largest > 2047ULL << 52)
+#define UNSURE(largest, least, rounds_twice) \
+  (!HAS_NAN(largest) & ((largest - (least + 1) > 40ULL << 52) | (largest > 2030ULL << 52) | (least < 64ULL << 52) | (rounds_twice)))
+#define SUM(largest, is_unsure, sum, bytes, count, ...) (doubt |= is_unsure, \
+  is_serial && is_unsure ? exact_sum((const f64[]){__VA_ARGS__}, count, bytes) : HAS_NAN(largest) ? __builtin_nan("") : sum)
+
 #define MATH_1(name) __attribute__((const)) f64 name(f64); __attribute__((const)) f32 name##f(f32);
 #define MATH_2(name) __attribute__((const)) f64 name(f64, f64); __attribute__((const)) f32 name##f(f32, f32);
 )";
@@ -174,7 +224,18 @@ Statements::Statements(const Chain& chain) {
     }
   }
   StatementWriter writer{list};
-  for (const auto& [code, type, terms] : chain.instructions) {
+  for (const auto& [code, type, terms, addends] : chain.instructions) {
+    if (!addends.empty()) {
+      std::vector<int> sums;
+      for (std::size_t part = 0; part < parts[addends.front()].size(); ++part) {
+        std::vector<int> reals(addends.size());
+        std::ranges::transform(addends, reals.begin(), [&](int term) { return parts[term][part]; });
+        sums.push_back(writer.add_sum(part_of(type), reals));
+      }
+      types.push_back(type);
+      parts.push_back(sums);
+      continue;
+    }
     const CellType operand = types[terms[code == Operator::select ? 1 : 0]];
     std::vector<std::vector<int>> in;
     std::vector<int> reals;

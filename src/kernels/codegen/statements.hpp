@@ -9,7 +9,9 @@
 namespace selvage::detail::codegen {
 
 /// The types and helpers that statements use. `INLINE` must be defined before it, and the type `flag` for
-/// each kernel. A flag is an unsigned integer of any size that holds a bool.
+/// each kernel. A flag is an unsigned integer of any size that holds a bool. A kernel also needs the
+/// variables `doubt` and `is_serial`, and the library must set the pointer `exact_sum` when it loads the
+/// code.
 [[nodiscard]] std::string_view arithmetic_prelude();
 
 /// The C type of a cell in memory, or of each half of a complex one.
@@ -20,8 +22,9 @@ struct Statement {
   std::string type;
   std::string expression = {};  ///< empty for a part of an argument
   std::vector<int> operands = {};
-  bool is_scalar = false;  ///< it is the same for all cells
-  bool is_serial = false;  ///< vector units cannot do it
+  bool is_scalar = false;   ///< it is the same for all cells
+  bool is_serial = false;   ///< vector units cannot do it
+  bool has_doubts = false;  ///< it may set `doubt`, and is right then only if `is_serial` was set
 };
 
 struct Statements {

@@ -11,8 +11,12 @@ namespace {
 Index slabs_for(std::span<const Copy> copies) {
   if (std::ranges::any_of(copies, &Copy::overlaps_itself)) return 1;
   Index touched = 0;
-  for (const Copy& copy : copies)
-    touched += copy.rows() * std::max(copy.row_bytes, thresholds.least_touched_bytes);
+  for (const Copy& copy : copies) {
+    // A slab of a transpose must have enough of the target's rows to fill its tiles.
+    touched += transposed_loop(copy) > 0
+                   ? copy.bytes() / 8
+                   : copy.rows() * std::max(copy.row_bytes, thresholds.least_touched_bytes);
+  }
   return std::max<Index>(
       touched / std::max(thresholds.slab_bytes, thresholds.least_share_bytes * std::ssize(copies)), 1);
 }

@@ -4,6 +4,7 @@
 #include "kernels/copy/host_rows.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/thresholds.hpp"
@@ -127,6 +128,25 @@ void long_rows(std::byte* to, const std::byte* from, const Rows& rows) {
   });
 }
 
+template <int Bytes>
+void transposed_rows(std::byte* to, const std::byte* from, const Rows& rows) {
+  constexpr Index side = std::min<Index>(line / Bytes, 16);
+  const Index to_stride = rows.outer.to_stride;
+  const Index from_stride = rows.inner.from_stride;
+  for (Index i = 0; i < rows.outer.count; i += side) {
+    for (Index j = 0; j < rows.inner.count; j += side) {
+      const Index ahead = std::min(j + 2 * side, rows.inner.count - 1);
+      for (Index n = ahead; n < std::min(ahead + side, rows.inner.count); ++n)
+        __builtin_prefetch(from + n * from_stride + i * Bytes);
+      const Rows tile{Bytes,
+                      {std::min(side, rows.inner.count - j), Bytes, from_stride},
+                      {std::min(side, rows.outer.count - i), to_stride, Bytes}};
+      for_each_row(to + i * to_stride + j * Bytes, from + j * from_stride + i * Bytes, tile,
+                   MoveRow<16, Exact<Bytes>, false>{tile});
+    }
+  }
+}
+
 template <class Length, bool Twin>
 RowKernel widest() {
 #if defined(__x86_64__)
@@ -168,6 +188,26 @@ RowKernel moving_kernel(Index bytes, [[maybe_unused]] bool streaming) {
     return streaming_rows;
 #endif
   return takes_parts(bytes) ? long_rows : short_kernel<1, false>(bytes);
+}
+
+int transposed_loop(const Copy& copy) {
+  const Loop& inner = copy.loops[0];
+  if (copy.computes() || copy.row_bytes > 16 || !std::has_single_bit<std::uint64_t>(copy.row_bytes) ||
+      inner.to_stride != copy.row_bytes || std::abs(inner.from_stride) < thresholds.least_touched_bytes ||
+      inner.count < thresholds.least_transposed_side)
+    return 0;
+  for (int i = 1; i < copy.depth; ++i) {
+    if (copy.loops[i].from_stride == copy.row_bytes &&
+        copy.loops[i].count >= thresholds.least_transposed_side)
+      return i;
+  }
+  return 0;
+}
+
+RowKernel transposing_kernel(Index bytes) {
+  constexpr RowKernel kernels[] = {transposed_rows<1>, transposed_rows<2>, transposed_rows<4>,
+                                   transposed_rows<8>, transposed_rows<16>};
+  return kernels[std::countr_zero<std::uint64_t>(bytes)];
 }
 
 RowKernel caching_kernel(Index bytes) { return short_kernel<1, false>(bytes); }

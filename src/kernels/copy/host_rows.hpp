@@ -30,6 +30,14 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// and pages, so one pass over both costs little more than one over either. A row is one cache line at most.
 [[nodiscard]] RowKernel twin_kernel(Index bytes);
 
+/// The loop of a copy that goes along the rows of its source, if the innermost goes along those of its
+/// target; or 0.
+[[nodiscard]] int transposed_loop(const Copy& copy);
+
+/// For a copy whose outer loop is that one. It moves square tiles, so that it uses all of each cache line at
+/// once.
+[[nodiscard]] RowKernel transposing_kernel(Index bytes);
+
 /// Whether the `moving_kernel` for rows of `bytes` can also move any part of one.
 [[nodiscard]] bool takes_parts(Index bytes);
 

@@ -28,18 +28,26 @@ HostTask::HostTask(const Copy& copy, bool streaming)
       whole_{copy.row_bytes, copy.loops[0], copy.loops[1]},
       rows_(copy.rows()),
       grain_(grain_of(copy.row_bytes)),
-      copy_(copy) {}
+      copy_(copy) {
+  if (const int across = transposed_loop(copy); across > 0) {
+    std::swap(copy_.loops[1], copy_.loops[across]);
+    whole_.outer = copy_.loops[1];
+    kernel_ = transposing_kernel(copy.row_bytes);
+    grain_ = 0;
+  }
+}
 
 HostTask HostTask::into_cache(const Copy& copy) {
   HostTask task(copy, false);
-  if (!copy.computes()) task.kernel_ = caching_kernel(copy.row_bytes);
+  if (!copy.computes() && transposed_loop(copy) == 0) task.kernel_ = caching_kernel(copy.row_bytes);
   return task;
 }
 
 bool HostTask::take_twin(const Copy& other) {
-  if (has_twin_ || copy_.computes() || other.computes() || copy_.row_bytes > thresholds.twin_bytes ||
-      other.row_bytes != copy_.row_bytes || other.to.slot != copy_.to.slot ||
-      other.from.slot != copy_.from.slot || !std::ranges::equal(other.loops, copy_.loops)) {
+  if (has_twin_ || transposed_loop(copy_) > 0 || copy_.computes() || other.computes() ||
+      copy_.row_bytes > thresholds.twin_bytes || other.row_bytes != copy_.row_bytes ||
+      other.to.slot != copy_.to.slot || other.from.slot != copy_.from.slot ||
+      !std::ranges::equal(other.loops, copy_.loops)) {
     return false;
   }
   has_twin_ = true;

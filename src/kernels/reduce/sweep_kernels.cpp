@@ -105,6 +105,7 @@ struct SumTerms {
     // The errors of up to 32 terms, and their sums, then fit in 53 bits.
     constexpr std::uint64_t widest_spread = std::uint64_t{41} << 52U;
     constexpr std::uint64_t near_overflow = std::uint64_t{2040} << 52U;
+    constexpr std::uint64_t infinity = std::uint64_t{2047} << 52U;
     constexpr std::uint64_t near_underflow = std::uint64_t{64} << 52U;
     static_assert(Thresholds().most_lanes <= 32);
     double high[Cells];
@@ -130,10 +131,12 @@ struct SumTerms {
     std::int64_t any = 0;
     for (int i = 0; i < Cells; ++i) {
       // Taking away a low part of +0 keeps the sign of -0.
-      sums[at + i] = static_cast<T>(high[i] - (0 - low[i]));
+      const bool has_nan = largest[i] > infinity;
+      sums[at + i] = has_nan ? cell_math::quiet_nan<T> : static_cast<T>(high[i] - (0 - low[i]));
       const bool rounds_twice = sizeof(T) < sizeof(double) && low[i] != 0;
-      any |= is_doubtful[at + i] = (largest[i] - (least[i] + 1) > widest_spread) |
-                                   (largest[i] > near_overflow) | (least[i] < near_underflow) | rounds_twice;
+      any |= is_doubtful[at + i] = (largest[i] <= infinity) & ((largest[i] - (least[i] + 1) > widest_spread) |
+                                                               (largest[i] > near_overflow) |
+                                                               (least[i] < near_underflow) | rounds_twice);
     }
     return any;
   }

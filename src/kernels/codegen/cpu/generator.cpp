@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/thresholds.hpp"
 #include "kernels/codegen/cpu/source.hpp"
+#include "kernels/reduce/exact_sum.hpp"
 #include "kernels/sweep/tiled_costs.hpp"
 
 namespace selvage::detail::codegen {
@@ -27,6 +28,15 @@ class GeneratedKernel final : public MapKernel {
   KernelFunction function_;
   bool in_place_;
 };
+
+/// For the few cells whose sums the generated code is unsure of. `bytes` is the size of the result's type.
+double exact_sum(const double* terms, int count, int bytes) {
+  const auto total = [&](auto sum) -> double {
+    for (const double term : std::span(terms, count)) sum.add(term);
+    return sum.result();
+  };
+  return bytes == sizeof(float) ? total(reducing::ExactSum<float>()) : total(reducing::ExactSum<double>());
+}
 
 bool is_generated(const SweepBody& body) {
   return !body.values.front().shape.empty() &&
@@ -52,6 +62,7 @@ double generated_seconds(const Kernel& kernel) {
   for (const Chain::Instruction& instruction : kernel.chain.instructions) {
     const bool divides = instruction.code == Operator::divide || instruction.code == Operator::sqrt;
     operators += info_of(instruction.code).kind == OperatorInfo::Kind::transcendental ? 300 : divides ? 8 : 1;
+    operators += 8 * static_cast<double>(instruction.addends.size());
   }
   return std::max(0.025e-9, 0.003e-9 * operators / static_cast<double>(kernel.results.size()));
 }
@@ -99,9 +110,9 @@ std::string CpuGenerator::generate(std::span<const Procedure* const> procedures)
 
 void CpuGenerator::load(const std::string& library) {
   const Library& loaded = library_.emplace(library);
+  *static_cast<decltype(&exact_sum)*>(loaded.symbol("exact_sum")) = exact_sum;
   for (auto& [text, function] : functions_)
-    function.code =
-        std::make_shared<GeneratedKernel>(loaded.function(function.name), function.works_in_place);
+    function.code = std::make_shared<GeneratedKernel>(loaded.symbol(function.name), function.works_in_place);
 }
 
 std::unique_ptr<BoundSweep> CpuGenerator::bind(const SweepSite& site, const Sweep& sweep, Arena& scratch) {

@@ -19,7 +19,7 @@ Library::Library(const std::string& bytes)
   if (!handle_) fail("the compiled kernels cannot be loaded: {}", dlerror());
 }
 
-void* Library::function(const std::string& name) const {
+void* Library::symbol(const std::string& name) const {
   void* const address = dlsym(handle_.get(), name.c_str());
   if (address == nullptr) fail("the compiled kernels lack the function {}", name);
   return address;

@@ -12,8 +12,8 @@ class Library {
   /// Throws if the bytes cannot be loaded.
   explicit Library(const std::string& bytes);
 
-  /// Throws if there is no such function.
-  [[nodiscard]] void* function(const std::string& name) const;
+  /// Throws if there is no such function or variable.
+  [[nodiscard]] void* symbol(const std::string& name) const;
 
  private:
   /// It stays open until the library is closed. `dlopen` knows a library by its path, and would otherwise

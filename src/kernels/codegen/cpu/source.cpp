@@ -85,7 +85,7 @@ class FunctionWriter {
     for (int t = 0; t < std::ssize(code_.list); ++t) write(t);
   }
 
-  [[nodiscard]] bool works_in_place() const { return in_place_ && loops_.size() == 1; }
+  [[nodiscard]] bool works_in_place() const { return in_place_ && loops_.size() == 1 && !has_doubts(); }
 
   [[nodiscard]] std::string text() const {
     const std::size_t lanes = 64 / narrowest_;
@@ -103,6 +103,8 @@ class FunctionWriter {
         R"((const struct stream* s, i64 first, i64 past, i64 rows, i64 cells, const struct prefetch* given) {{
   typedef u{flag} flag;
   struct prefetch ahead = *given;
+  const int is_serial = 1;
+  u64 doubt = 0;
 {preamble}  for (i64 plane = first; plane < past; ++plane) {{
 {pointers}   for (i64 row = 0; row < rows; ++row{next_row}) {{
     const i64 whole = {whole};
@@ -117,8 +119,12 @@ class FunctionWriter {
 )",
         fmt::arg("flag", 8 * widest_), fmt::arg("preamble", preamble_), fmt::arg("pointers", pointers_),
         fmt::arg("next_row", next_row_), fmt::arg("lanes", lanes), fmt::arg("serial", all_loops(false)),
-        fmt::arg("vector", all_loops(true)),
-        fmt::arg("longest", buffered_.empty() ? "(1LL << 60)" : std::to_string(buffered_cells)),
+        fmt::arg("vector", !has_doubts() ? all_loops(true)
+                                         : fmt::format("      doubt = 0;\n      {{ const int is_serial = "
+                                                       "0;\n{}      }}\n      if (doubt) {{\n{}      }}\n",
+                                                       all_loops(true), all_loops(false))),
+        fmt::arg("longest",
+                 buffered_.empty() && !has_doubts() ? "(1LL << 60)" : std::to_string(buffered_cells)),
         fmt::arg("whole", works_in_place() ? fmt::format("cells & -{}", lanes)
                                            : fmt::format("cells < {} ? 0 : cells", lanes)),
         fmt::arg("skew", works_in_place() ? "0"
@@ -133,6 +139,7 @@ class FunctionWriter {
     std::set<int> known;
   };
 
+  [[nodiscard]] bool has_doubts() const { return std::ranges::any_of(code_.list, &Statement::has_doubts); }
   [[nodiscard]] CellType type_of(int term) const {
     return chain_.instructions[term - chain_.arguments.size()].type;
   }
