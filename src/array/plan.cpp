@@ -208,10 +208,10 @@ void Plan::set_steps(Index steps) const {
 
 std::string Plan::explain() const {
   const detail::PlanState& plan = state();
-  return plan.executable
-             ? detail::explanation(plan.written, plan.executable->program(), plan.executable->backend(),
-                                   plan.kernel_choice, plan.context->rank())
-             : "The program has no arrays.\n";
+  return plan.executable ? detail::explanation(plan.written, plan.executable->program(),
+                                               plan.executable->backend(), plan.kernel_choice,
+                                               plan.context->rank(), plan.executable->buffers().bytes())
+                         : "The program has no arrays.\n";
 }
 
 std::string Plan::source() const { return state().source; }

@@ -34,6 +34,15 @@ double measured_latency(const Context& context) {
   return least / std::bit_width(static_cast<unsigned>(context.nodes() - 1));
 }
 
+Index last_cache_bytes() {
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  // A larger one is that of several chips together, of which a core can use only its own.
+  return std::clamp<Index>(sysconf(_SC_LEVEL3_CACHE_SIZE), 0, Index{32} << 20);
+#else
+  return 0;
+#endif
+}
+
 }  // namespace
 
 Index cache_bytes() {
@@ -72,9 +81,12 @@ Machine survey_machine(const Context& context) {
   const double latency = context.size() == 1    ? own_latency
                          : context.nodes() == 1 ? node_latency
                                                 : measured_latency(context);
-  std::array<Index, 3> least = {own.cache_bytes, own.threads, -static_cast<Index>(latency * 1e9)};
+  std::array<Index, 4> least = {
+      own.cache_bytes, own.threads, -static_cast<Index>(latency * 1e9),
+      environment("SELVAGE_CACHE_BYTES").empty() ? last_cache_bytes() / context.node_ranks() : 0};
   all_reduce(comm, least, MPI_MIN);
-  return {least[0], static_cast<int>(least[1]), own.is_device, static_cast<double>(-least[2]) * 1e-9};
+  return {least[0], static_cast<int>(least[1]), own.is_device, static_cast<double>(-least[2]) * 1e-9,
+          least[3]};
 }
 
 Job job_of(const Context& context) {

@@ -15,6 +15,11 @@ bool lie_close(const Box& a, const Box& b) {
   return true;
 }
 
+bool is_strided(const Graph& graph, StoreId store) {
+  const auto& [slices, dropped] = graph.stores[store].selection;
+  return !slices.empty() && (slices.back().step > 1 || dropped + 1 == std::ssize(slices));
+}
+
 struct BodyBuilder {
   const Tables& tables;
   const Rules& rules;
@@ -93,11 +98,14 @@ DraftBody draft_body(const Tables& tables, const Rules& rules, const Pipeline& p
 std::shared_ptr<SweepBody> DraftBody::finish(const Graph& graph, const Pipeline& pipeline) const {
   auto result = std::make_shared<SweepBody>(body);
   for (const ValueId id : origins.ids()) {
-    if (!origins[id].uses.empty()) result->values[id].store = pipeline.values[origins[id].value].store;
+    if (origins[id].uses.empty()) continue;
+    result->values[id].store = pipeline.values[origins[id].value].store;
+    result->values[id].is_strided = is_strided(graph, result->values[id].store);
   }
   for (const StageValueId scalar : scalars) result->scalars.add(pipeline.values[scalar].store);
   for (Root& root : result->roots) {
     root.store = pipeline.values[origins[root.value].value].store;
+    result->values[root.value].is_strided = is_strided(graph, root.store);
     root.repeated = graph.stores[root.store].repeated;
     root.is_tap = graph.stores[root.store].role == Store::Role::per_step;
   }

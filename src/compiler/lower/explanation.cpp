@@ -131,7 +131,7 @@ class Explainer {
 }  // namespace
 
 std::string explanation(const Graph& written, const LoweredProgram& plan, const CostModel& costs,
-                        const std::string& kernels, int rank) {
+                        const std::string& kernels, int rank, Index bytes) {
   std::vector<std::string> fired;
   for (const auto& [rule, name, changes_traffic] : rule_table) {
     if (plan.rules.count(rule) > 0) fired.push_back(fmt::format("{}: {}", name, plan.rules.count(rule)));
@@ -144,6 +144,8 @@ std::string explanation(const Graph& written, const LoweredProgram& plan, const 
     text += fmt::format("Set aside, since the plan would send more with them: {}.\n", plan.set_aside);
 
   if (!kernels.empty()) text += fmt::format("Kernels: {}.\n", kernels);
+  if (bytes > 0)
+    text += fmt::format("Memory: {} bytes on rank {}, beside the caller's arrays.\n", bytes, rank);
 
   Explainer explainer(plan.graph, costs, rank);
   if (plan.blocks.procedures.empty())

@@ -15,6 +15,8 @@ class KernelBuilder {
   [[nodiscard]] Stage computing(NodeId id);
   [[nodiscard]] Stage copying(NodeId x) { return {.uses = {resolver_.argument(x, graph_.shape(x))}}; }
 
+  [[nodiscard]] int uses(NodeId id) const { return uses_[id]; }
+
  private:
   /// Whether `id` may be computed by a kernel on that grid, whose cell `origin` is the first of `id`.
   [[nodiscard]] bool inlines(NodeId id, GridId grid, const Point& origin);

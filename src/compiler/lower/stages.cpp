@@ -119,14 +119,21 @@ class StageFinder {
       std::vector<StageValueId> results(map->results);
       for (int i = 0; i < map->results; ++i)
         results[i] = results_.contains({id, i}) ? results_[{id, i}] : add_value(id, node.grid);
-      add(kernels_.computing(id), results);
+      Stage stage = kernels_.computing(id);
+      if (map->results == 1 && lattices_.contains(id) &&
+          std::ranges::count(stage.uses, Argument::Kind::position, &Use::kind) == 0)
+        stage.kernel.lattice = lattices_[id];
+      add(std::move(stage), results);
     } else if (is_general_reshape(graph_, node)) {
       const NodeId operand = node.operands.front();
       add_dense_user(operand, graph_[operand].grid,
                      [&](const Use& use) { add_move(value, use, Move::Kind::reshape); });
     } else if (const auto* across = node.as<op::AcrossSeams>()) {
       const Use use = resolver_.whole(node.operands.front());
-      add({.kind = Stage::Kind::moves, .uses = {use}, .moves = {{.kind = Move::Kind::seams, .access = use.access, .across = across->read}}}, {value});
+      add({.kind = Stage::Kind::moves,
+           .uses = {use},
+           .moves = {{.kind = Move::Kind::seams, .access = use.access, .across = across->read}}},
+          {value});
     } else if (is_view(id)) {
       add_view(id);
     } else if (node.is<op::Interleave>()) {
@@ -166,6 +173,8 @@ class StageFinder {
     value.parent = parent.value;
     if (const auto* slice = graph_[id].as<op::Slice>()) {
       value.selection = {slice->slices};
+      if (graph_[parent.operand].is<op::Result>() && kernels_.uses(parent.operand) == 1)
+        lattices_[graph_[parent.operand].operands.front()] = slice->slices;
       value.grid = graph_.tables->intern(value.selection.of(graph_.grid(parent.operand)));
     }
     add({.kind = Stage::Kind::view, .uses = {parent}}, {Pipeline::value_of(id)});
@@ -273,6 +282,7 @@ class StageFinder {
   IdVector<MultiOpId, std::vector<NodeId>> multi_ops_;
   std::multimap<NodeId, Output> outputs_;
   std::map<std::pair<NodeId, int>, StageValueId> results_;  ///< of maps
+  std::map<NodeId, std::vector<Stride>> lattices_;          ///< of maps
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ struct BodyValue {
   Shape shape = {};
   AxisBoundaries boundaries = {};
   StoreId store = StoreId::none;  ///< the one that it is loaded from
+  bool is_strided = false;        ///< it is loaded from, or written to, a view whose rows have gaps
 };
 
 /// Where a kernel's cell i reads a value.
@@ -77,6 +78,9 @@ struct Kernel {
   /// The window is a small part. Its base is then computed under it too, which keeps the base's regions
   /// whole.
   bool is_patch = false;
+
+  /// If only these slices of a map's result are read, it may skip the planes and rows between them.
+  std::vector<Stride> lattice = {};
 
   std::shared_ptr<const Sites> sites = {};  ///< of a scatter or a bundle
   bool adds = false;                        ///< a scatter adds to the cells, and does not replace them

@@ -9,7 +9,8 @@ struct Machine {
   Index cache_bytes = Index{1} << 20;  ///< of one core's own cache
   int threads = 1;
   bool is_device = false;
-  double latency = 1e-6;  ///< the seconds that the smallest exchange takes
+  double latency = 1e-6;   ///< the seconds that the smallest exchange takes
+  Index shared_bytes = 0;  ///< a rank's share of the last cache, if that is known
 };
 
 }  // namespace selvage::detail

@@ -62,10 +62,10 @@ void Tile::add_opening(int to, int from, const Piece& piece, CellType type) {
 }
 
 void Tile::add_call(const MapKernel& kernel, const Box& box, const std::optional<Point>& origin,
-                    const std::vector<Operand>& operands, Index time) {
+                    const std::vector<Operand>& operands, Index time, const Point& steps) {
   const int axes = box.axes();
-  Block block{0, axes > 1 ? box.extent(0) : 1, axes > 2 ? box.extent(-2) : 1, axes > 0 ? box.extent(-1) : 1,
-              origin.value_or(box.lo)};
+  Block block{0, axes > 1 ? box.extent(0) : 1, axes > 2 ? ceil_div(box.extent(-2), steps[axes - 2]) : 1,
+              axes > 0 ? box.extent(-1) : 1, origin.value_or(box.lo)};
   const auto has_no_gaps = [&](const Operand& operand) {
     return layouts_[operand.layout].strides[axes - 2] == operand.cell_bytes * block.cells;
   };
@@ -78,7 +78,7 @@ void Tile::add_call(const MapKernel& kernel, const Box& box, const std::optional
   Shape others = Shape::filled(axes, 1);
   for (int a = 1; a < axes - 2; ++a) others[a] = box.extent(a);
   for_each_point(others, [&](const Point& other) {
-    Call call{&kernel, block, {}, {}};
+    Call call{&kernel, block, {}, {}, axes > 1 ? steps[0] : 1};
     for (int a = 0; a < axes; ++a) call.block.origin[a] += other[a];
     for (const Operand& operand : operands) {
       const Layout& layout = layouts_[operand.layout];
@@ -86,7 +86,7 @@ void Tile::add_call(const MapKernel& kernel, const Box& box, const std::optional
       for (int a = 0; a < axes; ++a) first[a] += other[a];
       Stream& stream = call.streams.emplace_back();
       stream.offset = layout.offset_of(first, axes > 1 ? 1 : 0);
-      stream.row_stride = axes > 2 ? layout.strides[axes - 2] : 0;
+      stream.row_stride = axes > 2 ? steps[axes - 2] * layout.strides[axes - 2] : 0;
       std::ranges::copy(layout.strides, stream.strides);
       if (operand.guarded != nullptr && default_space() == Space::host) {
         stream.guard = &guards_.emplace_back(
@@ -156,7 +156,11 @@ inline void Tile::run_step(const Step& step, Index first, Index past,
     block.past = past;
     block.prefetch.runs = runs.data();
     block.prefetch.count = block.prefetch.bytes > 0 ? static_cast<int>(runs.size()) : 0;
-    call.kernel->run(block);
+    if (call.plane_step == 1) return call.kernel->run(block);
+    for (block.first = round_up(first, call.plane_step); block.first < past; block.first += call.plane_step) {
+      block.past = block.first + 1;
+      call.kernel->run(block);
+    }
     return;
   }
   if (step.kind == Step::Kind::points) return points_[step.number].run(first, past);

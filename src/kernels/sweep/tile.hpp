@@ -58,9 +58,10 @@ class Tile {
   void add_barrier() { barrier_ = true; }
 
   /// A call for the cells of `box`, of which the first has the global index `origin`. With no origin, the
-  /// kernel treats all cells alike, and may get rows that follow each other in memory as one.
+  /// kernel treats all cells alike, and may get rows that follow each other in memory as one. It does just
+  /// the planes and rows that lie `steps` apart.
   void add_call(const MapKernel& kernel, const Box& box, const std::optional<Point>& origin,
-                const std::vector<Operand>& operands, Index time);
+                const std::vector<Operand>& operands, Index time, const Point& steps);
 
   /// Call this once, after all work has been added.
   void finish();
@@ -101,6 +102,7 @@ class Tile {
     Block block;
     std::vector<Stream> streams;
     std::vector<std::pair<int, Index>> planes;  ///< each stream's layout, and its first plane in that
+    Index plane_step = 1;
   };
 
   struct PointList {

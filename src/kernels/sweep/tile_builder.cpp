@@ -216,8 +216,14 @@ class TileBuilder {
     }
   }
 
-  void add_part(const Invocation& invocation, const Part& part, const std::vector<int>& layouts) {
+  void add_part(const Invocation& invocation, Part part, const std::vector<int>& layouts) {
     const Kernel& kernel = *invocation.kernel;
+    Point steps = Point::filled(part.box.axes(), 1);
+    for (int a = 0; a + 1 < std::ssize(kernel.lattice) && setting_.space == Space::host; ++a) {
+      steps[a] = kernel.lattice[a].step;
+      part.box.lo[a] += modulo(kernel.lattice[a].start - part.box.lo[a], steps[a]);
+    }
+    if (part.box.empty()) return;
     const LevelId result = invocation.results.front();
     const Index time = time_of(result, offset_piece(part.box, {}));
     if (part.outside || kernel.kind == Kernel::Kind::copy) {
@@ -238,7 +244,7 @@ class TileBuilder {
       if (argument.kind == Argument::Kind::cells)
         operand = {layouts[s], moved(part.box, offsets.start).lo, bytes_of(level),
                    code.is_guarded() ? &argument.footprint : nullptr};
-      if (argument.kind == Argument::Kind::scalar && takes_rows(kernel))
+      if ((argument.kind == Argument::Kind::scalar && takes_rows(kernel)) || !kernel.lattice.empty())
         origin = origin.value_or(part.box.lo);
       if (argument.kind != Argument::Kind::position) continue;
       origin = part.box.lo;
@@ -246,7 +252,7 @@ class TileBuilder {
     }
     for (const LevelId v : invocation.results)
       operands.push_back({layouts_[v], part.box.lo, kernel.kind == Kernel::Kind::partial ? 0 : bytes_of(v)});
-    tile_.add_call(code, part.box, origin, operands, time);
+    tile_.add_call(code, part.box, origin, operands, time, steps);
   }
 
   /// Adds the copies between the sites that lie in an invocation's parts, and the cells of their bundles.

@@ -66,29 +66,55 @@ double map_seconds(const Kernel& /*kernel*/) { return 0.035e-9; }
 
 double host_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine,
                     KernelSeconds kernel_seconds) {
-  // Rough seconds to copy a byte within a core's cache, and from memory.
+  // Rough seconds to copy a byte from a core's cache, from the shared one and from memory, and the more that
+  // a byte takes if its row has gaps.
   constexpr double cached_seconds = 0.02e-9;
-  constexpr double memory_seconds = 0.2e-9;
-  // A core's share of the next cache is about this many times its own. What a tile needs beyond that spills
-  // to memory.
-  constexpr double shared_caches = 6;
+  constexpr double shared_seconds = 0.04e-9;
+  constexpr double memory_seconds = 0.15e-9;
+  constexpr double strided_seconds = 0.06e-9;
+  // And those to start a call of a kernel, and a row.
+  constexpr double call_seconds = 15e-9;
+  constexpr double row_seconds = 2e-9;
 
   const Shape shape = largest_shape(tables, sweep);
   const Tiling tiling = tiling_for(sweep, shape, machine);
   const Work work(tables, sweep, shape, tiling.counts);
   if (takes_too_much_memory(sweep, shape, tiling, work)) return CostModel::never;
   const auto cache = static_cast<double>(machine.cache_bytes);
-  const double spilled = 1 - shared_caches * cache / std::max(tiling.bytes, shared_caches * cache);
-  const double load_seconds = work.loaded <= cache * machine.threads ? cached_seconds : memory_seconds;
-  double computing = 0;
+  // A core's share of the next cache is about six times its own. What a tile needs beyond that spills to
+  // memory.
+  const double shared = 6 * cache;
+  const double spilled = 1 - shared / std::max(tiling.bytes, shared);
+  const double crowding = 1 + 0.2 * std::clamp(2 * tiling.bytes / cache - 1, 0.0, 2.0);
+  const double stored = Work(tables, sweep, shape, Shape::filled(shape.axes(), 0)).loaded;
+  const double load_seconds =
+      stored <= cache * machine.threads / 2 ? cached_seconds
+      : stored <= std::max(shared * machine.threads, static_cast<double>(machine.shared_bytes) / 2)
+          ? shared_seconds
+          : memory_seconds;
+  const int last = shape.axes() - 1;
+  double seconds = 0;
   for (const Invocation& invocation : sweep.invocations) {
-    const double seconds =
-        kernel_seconds(*invocation.kernel) * (tiling.bytes <= cache ? 1 : 1.2) + 2 * spilled * memory_seconds;
-    for (const LevelId result : invocation.results) computing += work.bytes_of[result] * seconds;
+    const double per_byte = kernel_seconds(*invocation.kernel) * crowding + 2 * spilled * memory_seconds;
+    for (const LevelId result : invocation.results) seconds += work.bytes_of[result] * per_byte;
+    const Level& first = sweep.levels[invocation.results.front()];
+    if (tiling.wave == 0 || work.bytes_of[invocation.results.front()] == 0) continue;
+    const double cells =
+        work.bytes_of[invocation.results.front()] / static_cast<double>(first.value->type.size);
+    const double rows = cells / extent_of(sweep, first, last, ceil_div(shape[last], tiling.counts[last]));
+    const double waves = extent_of(sweep, first, 0, shape[0], tiling.counts[0]) /
+                         static_cast<double>(tiling.wave * tiling.counts[0]);
+    seconds += rows * row_seconds + waves * static_cast<double>(product(tiling.counts)) * call_seconds;
   }
+  for (const LevelId id : sweep.levels.ids())
+    seconds += sweep.levels[id].is_loaded() && sweep.levels[id].value->is_strided
+                   ? work.bytes_of[id] * strided_seconds
+                   : 0;
+  for (const Writing& writing : sweep.writings)
+    seconds +=
+        sweep.levels[writing.level].value->is_strided ? work.bytes_of[writing.level] * strided_seconds : 0;
   // The cells of halos and seams are copied once more.
-  const double halo = work.loaded - Work(tables, sweep, shape, Shape::filled(shape.axes(), 0)).loaded;
-  return machine.latency + (halo * load_seconds + computing + work.loaded * load_seconds) / machine.threads;
+  return machine.latency + (seconds + (2 * work.loaded - stored) * load_seconds) / machine.threads;
 }
 
 double device_seconds(const Tables& tables, const Sweep& sweep, const Machine& machine) {

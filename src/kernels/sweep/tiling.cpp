@@ -12,14 +12,15 @@ namespace selvage::detail {
 
 namespace {
 
-/// The memory that a tile's levels take, if each has a ring for waves of one plane.
-double ring_bytes(const Sweep& sweep, const Lags& lags, const PerLevel<double>& shares, const Shape& tile) {
+/// The memory that a tile's levels take, if each has a ring for waves of that many planes.
+double ring_bytes(const Sweep& sweep, const Lags& lags, const PerLevel<double>& shares, const Shape& tile,
+                  Index wave = 1) {
   double total = 0;
   for (const LevelId id : sweep.levels.ids()) {
     const Level& level = sweep.levels[id];
     if (sweep.body->is_thin(*level.value, 0)) continue;  // it is in use for a few waves only
     auto bytes = shares[id] * static_cast<double>(level.value->type.size);
-    bytes *= static_cast<double>(1 + lags.lead[id] - lags.tail[id]);
+    bytes *= static_cast<double>(wave + lags.lead[id] - lags.tail[id]);
     for (int a = 1; a < tile.axes(); ++a) bytes *= extent_of(sweep, level, a, tile[a]);
     total += bytes;
   }
@@ -153,6 +154,9 @@ Tiling tiling_for(const Sweep& sweep, const Shape& shape, const Machine& machine
   if (axes > 1) {
     const Index plane = std::max<Index>(product(std::span<const Index>(tile).subspan(1)), 1);
     tiling.wave = std::max<Index>(std::min(thresholds.cells_per_call, machine.cache_bytes / 64) / plane, 1);
+    while (tiling.wave > 1 && ring_bytes(sweep, lags, shares, tile, tiling.wave) > budget * 0.9)
+      tiling.wave /= 2;
+    tiling.bytes = ring_bytes(sweep, lags, shares, tile, tiling.wave);
   }
   return tiling;
 }

@@ -9,6 +9,7 @@ selvage_mpi_test(plans
                          field_test.cpp footprint_test.cpp generated_test.cpp
                          loop_test.cpp nodes_test.cpp operator_test.cpp plan_test.cpp
                          reduction_test.cpp reshape_test.cpp rule_test.cpp sharing_test.cpp unused_results_test.cpp
+                         words_test.cpp work_test.cpp
                          ../../support/allocations.cpp)
 selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp random_step_test.cpp trials.cpp)
 foreach(name plans random-plans)
