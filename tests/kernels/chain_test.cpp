@@ -86,7 +86,7 @@ class ChainBlock {
         }
         ++term;
       }
-      for (const auto& [code, type, operands] : chain.instructions) {
+      for (const auto& [code, type, operands, addends] : chain.instructions) {
         const auto operand = [&](int i) { return terms[operands[operands[i] < 0 ? 0 : i]]; };
         terms[term++] = result_of(code, type, operand(0), operand(1), operand(2));
       }

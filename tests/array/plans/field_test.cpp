@@ -85,6 +85,18 @@ TEST(PlanOnFields, OtherAxesAndTheLastFaceArePartOfTheValue) {
   EXPECT_EQ(cells_of(field, {3, 10}), rolled(rolled(counted({3, 10}), 0, 2), 1, 2).cells);
 }
 
+TEST(PlanOnFields, FacesMayBeSliced) {
+  const Halo halo(Grid(MPI_COMM_WORLD, {9}), Stencil::box(1), Boundary::edge());
+  const View<double, 1> faces("faces", halo.extents()[0] + 1);
+  const Field field = halo.of(faces).staggered(0);
+  fill(field, counted({10}));
+  Program program;
+  const Real x = program.input<double>(field);
+  const Array<double> sums = program.output(slice(x, {{1, to_end}}) + slice(x, {{0, -1}}));
+  program.compile().run();
+  EXPECT_EQ(gather(sums), (Values{1, 3, 5, 7, 9, 11, 13, 15, 17}));
+}
+
 TEST(PlanOnFields, RanksWithNoCellsMayGiveNullViews) {
   Ints sizes(size_of(), 0);
   sizes.back() = 5;

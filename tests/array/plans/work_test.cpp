@@ -144,6 +144,31 @@ TEST(Work, ASumOverAShortAxisIsRoundedOnce) {
   }
 }
 
+/// The rows of the first half grow or shrink through the whole range of sizes, and the second half cancels
+/// all but their first cells.
+TEST(Work, ASumInASweepIsExactHoweverItsTermsDiffer) {
+  constexpr Index half = 60;
+  constexpr Index columns = 300;
+  for (const auto& [orders, last] :
+       {std::pair{0, 0.0}, {1, 0.0}, {16, 0.0}, {-17, 0.0}, {3, 1.0 * NAN}, {3, 1.0 * INFINITY}}) {
+    Dense<double> x = cellwise<double>({2 * half, columns}, [&, orders = orders](Index i) {
+      const Index row = i / columns % half;
+      const double size =
+          std::ldexp(1.0 / static_cast<double>(3 + i % columns), static_cast<int>(orders * row));
+      return i % columns == 0 ? 0.25 : i < half * columns ? size : -size;
+    });
+    x.cells.back() += last;
+    Sketch s(array_of(MPI_COMM_WORLD, x));
+    const Array<double> totals(Grid(MPI_COMM_WORLD, {3}));
+    s.record(totals, sum(s.x * 2.0));
+    s.output(s.array, -s.x);
+    s.compile().run(3);
+    const double total = 1.0 * half + last;
+    EXPECT_THAT(gather(totals),
+                testing::Pointwise(testing::NanSensitiveDoubleNear(0), {total, -total, total}));
+  }
+}
+
 TEST(Work, MomentsProfilesAndProductsTakeLittleMemory) {
   if (!runs_on_host()) GTEST_SKIP() << "a device holds the values between kernels whole";
   const Ints shape = {Index{600} * size_of(), 1000};

@@ -64,6 +64,23 @@ TEST(Sizes, MultiRotationsAroundTheSizeThatIsStreamed) {
   }
 }
 
+template <class T>
+void expect_transposes() {
+  for (const Index rows : around({usual.least_transposed_side, 256})) {
+    for (const Index columns : around({usual.least_touched_bytes / static_cast<Index>(sizeof(T)), 1024})) {
+      const Banded<T> b(rows, columns);
+      EXPECT_TRUE(has_cells(transpose(b.x, {1, 0}), [&](Index i, Index j) { return b.cells[j * b.n + i]; }));
+    }
+  }
+}
+
+TEST(Sizes, TransposesAroundWholeTilesAndSlabs) {
+  expect_transposes<std::int8_t>();
+  expect_transposes<std::int16_t>();
+  expect_transposes<float>();
+  expect_transposes<double>();
+}
+
 TEST(Sizes, MoreOperationsInTurnThanAreKept) {
   for (const Index amounts : around({usual.recent_entries})) {
     const Banded<int> b(3, 2 * usual.recent_entries);
