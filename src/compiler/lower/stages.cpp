@@ -168,11 +168,12 @@ class StageFinder {
   }
 
   void add_view(NodeId id) {
-    const Use parent = resolver_.whole(graph_[id].operands.front());
+    Use parent = resolver_.whole(graph_[id].operands.front());
     StageValue& value = pipeline_.values[Pipeline::value_of(id)];
     value.parent = parent.value;
     if (const auto* slice = graph_[id].as<op::Slice>()) {
       value.selection = {slice->slices};
+      parent.access = Access::identity(graph_.shape(id)).through(graph_, graph_[id]).value_or(parent.access);
       if (graph_[parent.operand].is<op::Result>() && kernels_.uses(parent.operand) == 1)
         lattices_[graph_[parent.operand].operands.front()] = slice->slices;
       value.grid = graph_.tables->intern(value.selection.of(graph_.grid(parent.operand)));

@@ -53,7 +53,7 @@ TEST(Work, ReductionsOfARoundShareAnAllReduce) {
   if (!runs_on_host()) GTEST_SKIP() << "a device stores the operands of reductions";
   Sketch s(MPI_COMM_WORLD, {40, 30});
   const Real square = s.x * s.x;
-  const Planned<double> plan = s.giving({s.x / sqrt(sum(square)) + max(square), min(s.x)});
+  const Planned<double> plan = s.giving({s.x / sqrt(sum(square)) + max(square) - min(s.x)});
   EXPECT_EQ(plan.sent.exchanges, size_of() > 1 ? 1 : 0) << plan.text;
 }
 
@@ -86,8 +86,9 @@ TEST(Work, AMapUnderASliceWithStepsSkipsPlanesAndRows) {
   const Real sums = map(CountedCentre{&calls}, neighbors(s.x, Stencil::box(1), Boundary::periodic()));
   static_cast<void>(s.giving({slice(sums, {{1, 21, 3}, {1, 20, 2}, {0, 32, 2}}) * 2.0}));
   calls = 0;
-  s.compile().run();
-  EXPECT_LE(calls, s.grid.owned().size() / 3);
+  const Plan plan = s.compile();
+  plan.run();
+  EXPECT_LE(calls, s.grid.owned().size() / 3) << plan.explain();
 }
 
 TEST(Work, StridesAndShortAxesAreBlocked) {
