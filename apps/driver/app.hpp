@@ -31,6 +31,9 @@ struct Simulation {
   /// The results at the last step beside their reference values. It is empty if these settings have none.
   std::function<std::vector<Check>()> verify = {};
 
+  /// If given, it writes the app's own files when the run stops at a step.
+  std::function<void(Index step)> finish = {};
+
   double dt = 1;
   double spacing = 1;
 
@@ -50,6 +53,9 @@ struct App {
   std::vector<Key> keys;
   Index steps = 0;    ///< by default
   std::string cases;  ///< the settings that have reference values, in words
+
+  /// Options that give such settings, if the defaults do not.
+  std::string verifiable = {};
 
   Simulation (*start)(const Settings& settings) = nullptr;
 };

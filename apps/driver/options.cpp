@@ -24,6 +24,7 @@ command::Option option_for(const Key& key) {
   const auto* const words = std::get_if<std::string>(&key.fallback);
   std::string value = std::holds_alternative<Index>(key.fallback) ? "N" : "X";
   if (words != nullptr) value = key.choices.empty() || key.use == Key::Use::input ? "PATH" : "NAME";
+  if (key.placeholder != nullptr) value = key.placeholder;
   if (words != nullptr && words->empty()) return {key.option(), value, key.help};
   return {key.option(), value, fmt::format("{} (default {})", key.help, setting_text(key.fallback))};
 }
@@ -52,15 +53,16 @@ command::Command command_of(const App& app) {
                   {"--json", "", "Print one JSON object in place of the summary"},
                   {"--progress", "", "Show progress from the start, not only after a second"},
                   {"--no-progress", "", "Never show progress"}});
-  const std::string notes = fmt::format(R"(--verify knows {1}.
+  const std::string notes =
+      fmt::format(R"(--verify knows {1}.
 
 Examples:
-  selvage-{0} config/{0}.toml --verify
+  selvage-{0} config/{0}.toml --verify{3}
   mpirun -np 4 selvage-{0} --output run.h5 --frames pictures --checkpoint state.h5
   mpirun -np 3 selvage-{0} --restart state.h5 --steps {2}
 
 The exit code is 0, 1 for a failure, or 2 for wrong usage or settings.)",
-                                        app.name, app.cases, 2 * app.steps);
+                  app.name, app.cases, 2 * app.steps, app.verifiable.empty() ? "" : " " + app.verifiable);
   return {"selvage-" + app.name, app.summary, options, notes};
 }
 

@@ -52,6 +52,11 @@ void require_distinct_files(const Settings& settings, const command::Arguments& 
   claim("the checkpoint", settings.text("checkpoint"));
   others.emplace_back("the checkpoint", settings.text("checkpoint"));
   if (arguments.has("--restart")) others.emplace_back("the checkpoint", arguments.text("--restart"));
+  for (const Key& key : settings.keys()) {
+    if (key.use != Key::Use::output) continue;
+    claim("the output of " + key.option(), settings.text(key.name));
+    others.emplace_back("the output of " + key.option(), settings.text(key.name));
+  }
   if (const std::string output = settings.text("output"); !output.empty()) {
     claim("the output", output);
     others.emplace_back("the output", output);
@@ -93,6 +98,10 @@ Records::Records(const App& app, const Settings& settings, const command::Argume
   if (restarts) restart(arguments.text("--restart"));
 
   if (!settings.text("checkpoint").empty()) require_writable_path(settings.text("checkpoint"));
+  for (const Key& key : settings.keys()) {
+    if (key.use == Key::Use::output && !settings.text(key.name).empty())
+      require_writable_path(settings.text(key.name));
+  }
   if (!output.empty()) {
     series_.emplace(output, simulation, model, restarts ? std::optional(first_step_) : std::nullopt,
                     arguments.has("--overwrite"));

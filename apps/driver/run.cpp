@@ -39,6 +39,7 @@ void advance(const Simulation& simulation, Index last, Records& records, Summary
   while (true) {
     const bool stops = summary.step == last || !summary.signal.empty();
     records.write(summary.step, stops);
+    if (stops && simulation.finish) simulation.finish(summary.step);
     if (stops) return;
 
     const Index count = std::min(batch, records.steps_until_due(summary.step));
@@ -91,7 +92,8 @@ void simulate(const App& app, const command::Arguments& arguments) {
   const bool json = arguments.has("--json");
   const Simulation simulation = app.start(settings);
   if (verifies && !simulation.verify) {
-    command::misuse("these settings have no reference values; --verify knows {}", app.cases);
+    command::misuse("these settings have no reference values; --verify knows {}{}", app.cases,
+                    app.verifiable.empty() ? "" : ", as with " + app.verifiable);
   }
   Records records(app, settings, arguments, simulation);
 

@@ -19,9 +19,10 @@ using Setting = std::variant<std::int64_t, double, std::string>;
 /// A key of the settings file. It is also an option, with hyphens for its underscores.
 struct Key {
   enum class Use {
-    model,  ///< a restart must have the same value
-    run,    ///< a restart may change it
-    input,  ///< likewise; a file to read, relative to the settings file, unless it is one of `choices`
+    model,   ///< a restart must have the same value
+    run,     ///< a restart may change it
+    input,   ///< likewise; a file to read, relative to the settings file, unless it is one of `choices`
+    output,  ///< likewise; a file that `Simulation::finish` writes, or none if it is empty
   };
 
   std::string name;
@@ -31,6 +32,9 @@ struct Key {
   double most = std::numeric_limits<double>::max();
   std::vector<std::string> choices = {};
   Use use = Use::model;
+
+  /// What --help calls the value, if it is text but no path.
+  const char* placeholder = nullptr;
 
   [[nodiscard]] std::string option() const;
 };

@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import Misuse
 
-PROGRAMS = ("heat", "shallow-water", "life", "multigrid", "cavity", "bench")
+PROGRAMS = ("heat", "shallow-water", "life", "multigrid", "cavity", "wave", "lbm", "bench")
 TRANSPORTS = ("auto", "mpi", "shared", "nccl")
 MODES = ("unplanned", "planned", "blocked")
 SCALINGS = ("strong", "weak")
@@ -55,7 +55,7 @@ class Sweep:
         """The cells along each axis. In weak scaling, each rank keeps about those of one rank alone."""
         if self.size is None or self.scaling == "strong":
             return self.size
-        axes = 3 if self.program == "multigrid" else self.axes or 2
+        axes = 3 if self.program in ("multigrid", "wave") else self.axes or 2
         return round(self.size * float(ranks ** (1 / axes)))
 
 

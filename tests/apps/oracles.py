@@ -1,4 +1,4 @@
-"""The five models in plain NumPy, each from its textbook form."""
+"""The models in plain NumPy, each from its textbook form."""
 
 import itertools
 
@@ -99,3 +99,81 @@ def multigrid(n, cycles, smoother):
         u += prolong(e)
         u += apply(smoother, v - apply(poisson, u))
     return {"u": u, "r": v - apply(poisson, u)}
+
+
+def wave(n, steps, layer, speeds, spacing, dt, frequency, sources):
+    """The pressure after each step. The memory variables cover the whole cube, and `speeds` is along y."""
+    offsets = np.arange(-4, 5)
+    taylor = np.linalg.inv(np.vander(offsets, increasing=True).astype(float))
+
+    def derivative(x, axis, order):
+        matrix = sum(order * taylor[order, k + 4] * np.eye(n, k=k) for k in offsets) / spacing**order
+        return np.moveaxis(np.tensordot(matrix, x, (1, axis)), 0, axis)
+
+    cell = np.arange(n)
+    depth = np.maximum(layer - np.minimum(cell, n - 1 - cell), 0) / max(layer, 1)
+    damping = 3 * speeds.max() * np.log(1e5) / (2 * max(layer, 1) * spacing) * depth**2
+    rate = damping + np.pi * frequency * (1 - depth)
+    decay = np.exp(-rate * dt)
+    gain = damping / rate * (decay - 1)
+    p, old = np.zeros((2, n, n, n))
+    psi, zeta = np.zeros((2, 3, n, n, n))
+    history = []
+    for step in range(steps):
+        right = np.zeros_like(p)
+        for axis in range(3):
+            a, b = (np.expand_dims(c, [k for k in range(3) if k != axis]) for c in (gain, decay))
+            psi[axis] = b * psi[axis] + a * derivative(p, axis, 1)
+            stretched = derivative(p, axis, 2) + derivative(psi[axis], axis, 1)
+            zeta[axis] = b * zeta[axis] + a * stretched
+            right += stretched + zeta[axis]
+        np.add.at(right, tuple(np.transpose(sources)), ricker(step * dt, frequency) / spacing**3)
+        p, old = 2 * p - old + (dt * speeds[:, None]) ** 2 * right, p
+        history.append(p)
+    return np.array(history)
+
+
+def ricker(time, frequency):
+    square = (np.pi * (frequency * time - 1.25)) ** 2
+    return (1 - 2 * square) * np.exp(-square)
+
+
+def channel(height, length, steps, diameter, speed, viscosity):
+    """Pushes each population to its neighbour, or back. Returns the fields, and the force of a further push."""
+    moves = np.array(list(itertools.product((-1, 0, 1), repeat=2)))
+    weights = np.array([(4 / 9, 1 / 9, 1 / 36)[abs(cy) + abs(cx)] for cy, cx in moves])
+    y, x = np.indices((height, length))
+    solid = np.hypot(y + 0.5 - height * 20 / 41, x + 0.5 - height * 20 / 41) < diameter / 2
+
+    def parabola(row):
+        return speed * (1 - (2 * (row + 0.5) / height - 1) ** 2)
+
+    def equilibrium(density, v, u):
+        c = np.tensordot(moves, [v, u], 1)
+        return weights[:, None, None] * (density + 3 * c + 4.5 * c**2 - 1.5 * (u**2 + v**2))
+
+    def push(f):
+        pushed, force = np.empty_like(f), np.zeros(2)
+        for q, (cy, cx) in enumerate(moves):
+            wall = (y + cy < 0) | (y + cy >= height) | (x + cx < 0)
+            hits = np.roll(solid, (-cy, -cx), (0, 1)) & ~solid
+            free = ~(wall | hits | solid) & (x + cx < length)
+            pushed[q, y[free] + cy, x[free] + cx] = f[q][free]
+            if cx < 0:
+                rows = np.arange(max(cy, 0), height + min(cy, 0))
+                pushed[q, rows, -1] = f[q, rows - cy, -1] + weights[q] * (1 - f[:, rows, -1].sum(0))
+            back = f[q] + 6 * weights[q] * parabola(y + cy / 2) * (x + cx < 0)
+            pushed[8 - q][wall | hits | solid] = back[wall | hits | solid]
+            force += 2 * moves[q] * f[q][hits].sum()
+        return pushed, force
+
+    even = 3 * viscosity + 0.5
+    odd = 1 / 1.6
+    f = equilibrium(1, 0 * y, parabola(y) * ~solid)
+    for _ in range(steps):
+        f = push(f)[0]
+        excess = f - equilibrium(f.sum(0), *np.tensordot(moves.T, f, 1))
+        f -= (excess + excess[::-1]) / (2 * even) + (excess - excess[::-1]) / (2 * odd)
+    v, u = np.tensordot(moves.T, f, 1)
+    fields = {"u": u, "v": v, "density": f.sum(0), "speed": np.hypot(u, v)}
+    return {name: np.where(solid, np.nan, field) for name, field in fields.items()}, push(f)[1]

@@ -17,13 +17,14 @@ class Models(AppTest):
     def test_each_default_file_verifies_with_the_same_bits_on_1_to_5_ranks(self):
         for app in APPS:
             with self.subTest(app):
-                words = [app, ROOT / "config" / f"{app}.toml", "--verify"]
+                options = "--diameter 0 --size 16 --viscosity 0.1".split() if app == "lbm" else []
+                words = [app, ROOT / "config" / f"{app}.toml", "--verify", *options]
                 reports = [self.report(words, ranks) for ranks in range(1, 6)]
                 self.assertIs(reports[0]["verified"], True)
                 for report in reports[1:]:
                     for key in ("checksums", "results", "checks"):
                         self.assertEqual(report[key], reports[0][key])
-                self.assertEqual(self.report([app])["settings"], reports[0]["settings"])
+                self.assertEqual(self.report([app, *options])["settings"], reports[0]["settings"])
 
     def test_the_other_short_reference_cases_verify(self):
         for words in (

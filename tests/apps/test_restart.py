@@ -60,6 +60,8 @@ class Restart(AppTest):
             ("life --size 40", 33, 90, 3, 4),
             ("multigrid --size 16", 1, 3, 4, 1),
             ("cavity --size 20", 41, 80, 5, 2),
+            ("wave --size 19 --layer 4", 45, 60, 4, 3),
+            ("lbm --size 12", 21, 50, 3, 4),
         ):
             whole = self.report(f"{words} --steps {end} --checkpoint whole.h5")
             self.report(f"{words} --steps {stop} --checkpoint c.h5", before)
