@@ -38,6 +38,10 @@ using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& row
 /// once.
 [[nodiscard]] RowKernel transposing_kernel(Index bytes);
 
+/// For a copy of single cells that are adjacent at one end, and at the other are every second cell or all the
+/// same. Null for any other copy, or if the processor lacks the instructions.
+[[nodiscard]] RowKernel spaced_kernel(const Copy& copy);
+
 /// Whether the `moving_kernel` for rows of `bytes` can also move any part of one.
 [[nodiscard]] bool takes_parts(Index bytes);
 

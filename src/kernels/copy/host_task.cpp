@@ -34,12 +34,15 @@ HostTask::HostTask(const Copy& copy, bool streaming)
     whole_.outer = copy_.loops[1];
     kernel_ = transposing_kernel(copy.row_bytes);
     grain_ = 0;
+  } else if (const RowKernel spaced = spaced_kernel(copy)) {
+    kernel_ = spaced;
+    grain_ = 0;
   }
 }
 
 HostTask HostTask::into_cache(const Copy& copy) {
   HostTask task(copy, false);
-  if (!copy.computes() && transposed_loop(copy) == 0) task.kernel_ = caching_kernel(copy.row_bytes);
+  if (task.kernel_ == moving_kernel(copy.row_bytes, false)) task.kernel_ = caching_kernel(copy.row_bytes);
   return task;
 }
 

@@ -81,6 +81,24 @@ TEST(Sizes, TransposesAroundWholeTilesAndSlabs) {
   expect_transposes<double>();
 }
 
+template <class T>
+void expect_every_second_cell() {
+  for (Index columns = 2; columns <= 70; ++columns) {
+    const Banded<T> b(3, columns);
+    const Ranges odd = {{}, {1, to_end, 2}};
+    EXPECT_TRUE(has_cells(slice(b.x, odd), [&](Index i, Index j) { return b.cells[i * b.n + 2 * j + 1]; }));
+    EXPECT_TRUE(has_cells(update_slice(b.x, slice(b.x, {{}, {0, columns / 2}}), odd),
+                          [&](Index i, Index j) { return b.cells[i * b.n + (j % 2 == 0 ? j : j / 2)]; }));
+    EXPECT_TRUE(has_cells(shift(b.x, 1, columns - 1, Boundary::constant(-1)),
+                          b.shifted_by(columns - 1, Pad::constant)));
+  }
+}
+
+TEST(Sizes, StepsOfTwoAndConstantsAroundWholeVectors) {
+  expect_every_second_cell<float>();
+  expect_every_second_cell<double>();
+}
+
 TEST(Sizes, MoreOperationsInTurnThanAreKept) {
   for (const Index amounts : around({usual.recent_entries})) {
     const Banded<int> b(3, 2 * usual.recent_entries);
