@@ -67,11 +67,13 @@ auto shift_count(const X& count) {
   [[nodiscard]] detail::ResultOf<detail::Operator::code, A, B> name(const A& a, const B& b) {        \
     return detail::binary<detail::Operator::code>(a, b, swapped);                                    \
   }
-#define SELVAGE_UNARY_OF(X, name, code)                                                         \
-  template <detail::TakenBy<detail::Operator::code> T>                                          \
-  [[nodiscard]] X<T> name(const X<T>& x) { /* NOLINT(bugprone-macro-parentheses): a template */ \
-    return detail::applied<T, X<T>>(detail::Operator::code, {x});                               \
+// NOLINTBEGIN(bugprone-macro-parentheses): X is the name of a template
+#define SELVAGE_UNARY_OF(X, name, code)                           \
+  template <detail::TakenBy<detail::Operator::code> T>            \
+  [[nodiscard]] X<T> name(const X<T>& x) {                        \
+    return detail::applied<T, X<T>>(detail::Operator::code, {x}); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define SELVAGE_UNARY(name, code) SELVAGE_UNARY_OF(Value, name, code) SELVAGE_UNARY_OF(Array, name, code)
 
 SELVAGE_BINARY(operator+, add, false)
@@ -165,7 +167,7 @@ template <class A, class B>
     return a = plain(a, b);                                                         \
   }                                                                                 \
   template <detail::TakenBy<detail::Operator::code> T, detail::Operand<Array<T>> X> \
-  const Array<T>& name(const Array<T>& a, const X& b) {                             \
+  Array<T> name(const Array<T>& a, const X& b) {                                    \
     selvage::copy(plain(a, b), a);                                                  \
     return a;                                                                       \
   }

@@ -170,7 +170,7 @@ template <class Function, class... Arguments>
   };
   const auto values = std::apply([&](const auto&... given) { return selvage::map(function, given...); },
                                  std::tuple<decltype(recorded(arguments))...>{recorded(arguments)...});
-  const auto results = [&] {
+  auto results = [&] {
     if constexpr (detail::IsValue<decltype(values)>) {
       return program.output(values);
     } else {

@@ -53,8 +53,8 @@ NodeId Recorder::add_at(NodeId x, const std::vector<Point>& points, NodeId value
   }
   if (sites.empty()) return x;
   if (!shape.empty()) {
-    std::vector<Site> all;
-    for (Index i = 0; i < shape[0]; ++i) all.push_back({{i}, i});
+    std::vector<Site> all(shape[0]);
+    for (Index i = 0; i < shape[0]; ++i) all[i] = {{i}, i};
     values = bundle(values, std::move(all));
   }
   for (Site& site : sites) site.slot = shape.empty() || shape[0] == 1 ? 0 : site.slot;

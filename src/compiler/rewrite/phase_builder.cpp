@@ -263,6 +263,7 @@ class PhaseBuilder {
   /// All cells of the target, but just those on one axis.
   static std::vector<Stride> with_run(const Target& target, int axis, Index start, Index count) {
     std::vector<Stride> slices;
+    slices.reserve(target.selection.slices.size());
     for (const Stride& slice : target.selection.slices) slices.push_back({0, 1, slice.count});
     slices[axis] = {start, 1, count};
     return without_axis(slices, target.split.dropped);

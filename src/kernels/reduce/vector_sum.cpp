@@ -110,7 +110,8 @@ void VectorSum<T>::add(const T* cells, Index count, Index step, Prefetch& ahead)
     for (Index i = 0; i < taken && step != 1; ++i) to[i] = cells[i * step];
     largest_ = std::max(largest_, step == 1 ? run_widest<Collect<T>>(to, cells, taken)
                                             : run_widest<Collect<double>>(to, to, taken));
-    if ((count_ += taken) == thresholds.summed_piece_cells) add_piece();
+    count_ += taken;
+    if (count_ == thresholds.summed_piece_cells) add_piece();
   }
 }
 

@@ -74,6 +74,7 @@ class RandomStep {
     const auto lane = [&](Index q) { return with_window(shape, axis, {q, q + 1, 1}); };
     Twin<T> x = twins_.input(state);
     std::vector<Twin<T>> moved;
+    moved.reserve(lanes);
     for (Index q = 0; q < lanes; ++q)
       moved.push_back(stencil(twin::squeeze(twin::slice(x, lane(lanes - 1 - q)), axis)));
     if (random_.one_in(2)) x = twin::stack(moved, axis);
