@@ -52,11 +52,11 @@ void measure(const std::string& name, const sv::Shape& shape, int steps, Options
 }  // namespace bench::blocking
 
 void bench::measure_blocking(const Options& options, Results& results) {
-  using Size = std::pair<selvage::Shape, int>;
-  const std::vector<Size> sizes =
-      options.quick
-          ? std::vector<Size>{{{40, 70}, 33}}
-          : std::vector<Size>{{{4, 512, 512}, 32}, {{2048, 2048}, 32}, {{256, 256}, 256}, {{64, 64, 64}, 64}};
+  using ShapeAndSteps = std::pair<selvage::Shape, int>;
+  const std::vector<ShapeAndSteps> sizes =
+      options.quick ? std::vector<ShapeAndSteps>{{{40, 70}, 33}}
+                    : std::vector<ShapeAndSteps>{
+                          {{4, 512, 512}, 32}, {{2048, 2048}, 32}, {{256, 256}, 256}, {{64, 64, 64}, 64}};
   Options own = options;
   own.effort.rounds = (options.effort.rounds + 2) / 3;
   Table table{"Steps per exchange"};

@@ -128,9 +128,9 @@ struct Face {
 
 [[nodiscard]] inline sv::Plan stepping(const Model& model, State& state, const sv::CompileOptions& options) {
   sv::Program program;
-  std::vector<double> squares;
+  std::vector<double> squares(model.size);
   for (Index y = 0; y < model.size; ++y)
-    squares.push_back(std::pow(model.speed_at(y) * model.dt / model.spacing, 2));
+    squares[y] = std::pow(model.speed_at(y) * model.dt / model.spacing, 2);
   const Value courant_squared = program.constant(sv::Grid(MPI_COMM_WORLD, {model.size, 1}), squares);
 
   const Value p = program.input(state.pressure);

@@ -139,7 +139,7 @@ def ricker(time, frequency):
 
 
 def channel(height, length, steps, diameter, speed, viscosity):
-    """Pushes each population to its neighbour, or back. Returns the fields, and the force of a further push."""
+    """Pushes each population to its neighbour, or back. Returns the fields and the next push's force."""
     moves = np.array(list(itertools.product((-1, 0, 1), repeat=2)))
     weights = np.array([(4 / 9, 1 / 9, 1 / 36)[abs(cy) + abs(cx)] for cy, cx in moves])
     y, x = np.indices((height, length))
