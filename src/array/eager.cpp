@@ -53,7 +53,8 @@ void append_constants(std::vector<Index>& key, const Movement& movement, CellTyp
   const std::size_t first = key.size();
   key.resize(first + ceil_div(static_cast<Index>(type.size) * 2 * axes, sizeof(Index)));
   for (int a = 0; a < axes; ++a)
-    write_constants(name_of(movement), (*movement.boundaries)[a], a, type, reinterpret_cast<std::byte*>(&key[first]));
+    write_constants(name_of(movement), (*movement.boundaries)[a], a, type,
+                    reinterpret_cast<std::byte*>(&key[first]));
 }
 
 /// The arguments that only composite operations have.

@@ -94,6 +94,7 @@ class Folds final : public Topology {
   [[nodiscard]] std::vector<Piece> wall_pieces(const Box& box, int part) const {
     const Box rows = originals(part);
     std::vector<AxisMap> maps;
+    maps.reserve(box.axes());
     for (int a = 0; a < box.axes(); ++a)
       maps.push_back(AxisMap::shifted(rows.extent(a), -rows.lo[a], parts_[part].boundaries[a]));
     std::vector<Piece> result = pieces_of(box, maps);

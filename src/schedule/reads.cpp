@@ -57,8 +57,7 @@ std::vector<Schedule> make_schedules(std::span<const Decomposition> sources, con
   }
   std::set<int> readers;
   for_each_read_of(rank, sources, reads.all ? *reads.all : reads.pieces(domain), [&](const Piece& piece) {
-    reads.readers.for_each_owner(dilated(piece.targets(), near),
-                                 [&](int reader) { readers.insert(reader); });
+    reads.readers.for_each_owner(dilated(piece.targets(), near), [&](int reader) { readers.insert(reader); });
   });
   readers.erase(rank);
   ByPartAndPeer outgoing;

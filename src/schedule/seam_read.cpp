@@ -19,7 +19,8 @@ SeamRead::SeamRead(const char* call, const Boundaries& boundaries, const Shape& 
   }
   data_ = std::make_shared<const Data>(
       Data{boundaries, boundaries[0].wall(0).seams, start,
-           fmt::format("from {}, {}", point_text(start), walls_text(boundaries, source.axes())), std::move(constants)});
+           fmt::format("from {}, {}", point_text(start), walls_text(boundaries, source.axes())),
+           std::move(constants)});
 }
 
 bool SeamRead::is_needed(const Boundaries& boundaries, int axis) {
@@ -35,7 +36,8 @@ bool SeamRead::is_needed_on_any(const Boundaries& boundaries, int axes) {
 std::uint64_t SeamRead::digest() const { return std::hash<std::string>()(text()); }
 
 Schedule SeamRead::schedule(const Decomposition& source, const Decomposition& target, int rank) const {
-  const std::unique_ptr<Topology> topology = Topology::of("plan", source.shape(), {{data_->boundaries}}, Turning::scalar);
+  const std::unique_ptr<Topology> topology =
+      Topology::of("plan", source.shape(), {{data_->boundaries}}, Turning::scalar);
   const auto pieces_of_shard = [&](const Box& shard) {
     std::vector<Piece> pieces = topology->pieces(moved(shard, data_->start), 0);
     std::vector<Box> filled;
@@ -47,7 +49,8 @@ Schedule SeamRead::schedule(const Decomposition& source, const Decomposition& ta
       pieces.emplace_back(same_cells(gap)).constant = hole_constant;
     return pieces;
   };
-  return make_schedules({&source, 1}, {target, pieces_of_shard, Point::filled(source.axes(), 0)}, rank).front();
+  return make_schedules({&source, 1}, {target, pieces_of_shard, Point::filled(source.axes(), 0)}, rank)
+      .front();
 }
 
 }  // namespace selvage::detail

@@ -181,7 +181,8 @@ std::uint64_t digest_of(const Graph& graph) {
       hasher.add_cells(node.type, tables[wall].cell);
     };
     if (node.is<op::Shift>()) add_wall(node.as<op::Shift>()->wall);
-    if (const auto* across = node.as<op::AcrossSeams>()) hasher.add_cells(node.type, across->read.constants());
+    if (const auto* across = node.as<op::AcrossSeams>())
+      hasher.add_cells(node.type, across->read.constants());
     if (node.is<op::Pad>()) std::ranges::for_each(node.as<op::Pad>()->walls, add_wall);
     if (node.is<op::Window>()) std::ranges::for_each(node.as<op::Window>()->walls, add_wall);
   }

@@ -184,7 +184,8 @@ struct Apply {
   Operator code;
 };
 
-/// The neighbours of each cell, as an argument of a map. If it reads across seams, its operand is already padded as far as the footprint reaches.
+/// The neighbours of each cell, as an argument of a map. If it reads across seams, its operand is already
+/// padded as far as the footprint reaches.
 struct Window {
   SELVAGE_OP(Window, "neighbors", 1);
   std::vector<Box> footprint;
@@ -213,10 +214,10 @@ struct Result {
 
 }  // namespace op
 
-using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Pad, op::AcrossSeams, op::Slice,
-                        op::Transpose, op::Reshape, op::Broadcast, op::Update, op::Reduce, op::SliceAt,
-                        op::Partial, op::AllReduce, op::Unpack, op::Scatter, op::Sum, op::Interleave,
-                        op::Apply, op::Window, op::Position, op::Map, op::Result>;
+using Op = std::variant<op::Empty, op::Input, op::Step, op::Fill, op::Constant, op::Shift, op::Pad,
+                        op::AcrossSeams, op::Slice, op::Transpose, op::Reshape, op::Broadcast, op::Update,
+                        op::Reduce, op::SliceAt, op::Partial, op::AllReduce, op::Unpack, op::Scatter, op::Sum,
+                        op::Interleave, op::Apply, op::Window, op::Position, op::Map, op::Result>;
 
 [[nodiscard]] inline OpInfo info_of(const Op& op) {
   return std::visit([](const auto& some) { return some.info; }, op);

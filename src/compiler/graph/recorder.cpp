@@ -276,7 +276,8 @@ NodeId Recorder::window(NodeId x, const Stencil& stencil, const Boundaries& boun
   if (SeamRead::is_needed_on_any(boundaries, axes)) {
     const PerAxis<Width> reach = reach_of(window.footprint, axes);
     window.walls.assign(2 * axes, WallId::periodic);  // which no read crosses
-    return add(std::move(window), pad(x, std::vector(reach.begin(), reach.end()), boundaries), graph_.grid(x));
+    return add(std::move(window), pad(x, std::vector(reach.begin(), reach.end()), boundaries),
+               graph_.grid(x));
   }
   for (int a = 0; a < 2 * axes; ++a)
     window.walls.push_back(typed(boundaries[a / 2].wall(a % 2), graph_[x].type));

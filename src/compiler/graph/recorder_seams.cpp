@@ -5,12 +5,14 @@
 
 namespace selvage::detail {
 
-NodeId Recorder::across_seams(NodeId x, const Boundaries& boundaries, const Point& start, const Decomposition& grid) {
+NodeId Recorder::across_seams(NodeId x, const Boundaries& boundaries, const Point& start,
+                              const Decomposition& grid) {
   const Shape shape = graph_.shape(x);
   const CellType type = graph_[x].type;
   PerAxis<Width> reach;
   for (int a = 0; a < shape.axes(); ++a) {
-    reach.push_back({std::max<Index>(-start[a], 0), std::max<Index>(start[a] + grid.shape()[a] - shape[a], 0)});
+    reach.push_back(
+        {std::max<Index>(-start[a], 0), std::max<Index>(start[a] + grid.shape()[a] - shape[a], 0)});
     for (const int side : {0, 1}) static_cast<void>(typed(boundaries[a].wall(side), type));
   }
   const SeamRead read(call_, boundaries, shape, type, start, reach);
@@ -21,10 +23,12 @@ NodeId Recorder::across_seams(NodeId x, const Boundaries& boundaries, const Poin
 
 NodeId Recorder::shift_across_seams(NodeId x, int axis, Index amount, const Boundaries& boundaries) {
   const Shape shape = graph_.shape(x);
-  // One boundary for all axes is meant for that of the shift, so the axis that a fold turns about is periodic.
+  // One boundary for all axes is meant for that of the shift, so the axis that a fold turns about is
+  // periodic.
   std::vector<Boundary> list;
   for (int a = 0; a < shape.axes(); ++a) {
-    const bool is_stand_in = a != axis && &boundaries[a] == &boundaries[axis] && boundaries[a].wall(0).seams == nullptr;
+    const bool is_stand_in =
+        a != axis && &boundaries[a] == &boundaries[axis] && boundaries[a].wall(0).seams == nullptr;
     list.push_back(is_stand_in ? Boundary::periodic() : boundaries[a]);
   }
   const Wall& crossed = boundaries[axis].wall(amount < 0 ? 0 : 1);

@@ -20,7 +20,7 @@ Fetch& ExchangeGrouping::fetch_for(const Rules& rules, FetchKey key, std::span<c
 
 void ExchangeGrouping::add(const Rules& rules, StoreId source, Move move, const Use& use, bool is_remote) {
   const FetchKey key = move.kind == Move::Kind::reshape || move.across ? FetchKey{source, 0, move.target}
-                                                        : FetchKey{source, added_axes(move)};
+                                                                       : FetchKey{source, added_axes(move)};
   fetch_for(rules, key, std::array{&use}, is_remote).moves.push_back(std::move(move));
 }
 

@@ -124,7 +124,8 @@ FetchSchedule Scheduler::schedule(const Fetch& fetch) {
   }
   StoreAxes axes(source.axes() + (fetch.moves.empty() ? 0 : added_axes(fetch.moves.front())), {.extent = 1});
   for (int a = 0; a < source.axes(); ++a) axes[a].old = a;
-  if (const Move* move = fetch.moves.empty() ? nullptr : &fetch.moves.front(); move != nullptr && move->across)
+  if (const Move* move = fetch.moves.empty() ? nullptr : &fetch.moves.front();
+      move != nullptr && move->across)
     return {move->across->schedule(source, graph_.grid(move->target), rank_), axes, {axes}, {}};
   result.source = axes;
   std::vector<Need> needs;

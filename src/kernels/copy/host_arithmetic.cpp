@@ -9,11 +9,18 @@ namespace {
 
 template <class T, Action Kind, bool Negate>
 void computing_rows(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows,
-               [bytes = rows.bytes](std::byte* __restrict target, const std::byte* __restrict source) {
-                 for (Index at = 0; at < bytes; at += sizeof(T))
-                   combine<T>(target + at, source + at, Kind, Negate);
-               });
+  // A mirror or a seam that turns the contiguous axis leaves rows of one number, which need no loop of their
+  // own.
+  if (rows.bytes == sizeof(T)) {
+    return for_each_row(to, from, rows, [](std::byte* target, const std::byte* source) {
+      combine<T>(target, source, Kind, Negate);
+    });
+  }
+  for_each_long_row(to, from, rows,
+                    [bytes = rows.bytes](std::byte* __restrict target, const std::byte* __restrict source) {
+                      for (Index at = 0; at < bytes; at += sizeof(T))
+                        combine<T>(target + at, source + at, Kind, Negate);
+                    });
 }
 
 /// A copy that assigns computes only if it negates.

@@ -85,22 +85,30 @@ struct MoveRow {
     Length::template row<Width>(to, from, rows.bytes);
     if constexpr (Twin) Length::template row<Width>(to + rows.twin_to, from + rows.twin_from, rows.bytes);
   }
+
+  [[gnu::always_inline]] void run(std::byte* to, const std::byte* from) const {
+    if constexpr (std::is_same_v<Length, Aligned>) {
+      for_each_long_row(to, from, rows, *this);
+    } else {
+      for_each_row(to, from, rows, *this);
+    }
+  }
 };
 
 template <class Length, bool Twin>
 void rows_128_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, MoveRow<16, Length, Twin>{rows});
+  MoveRow<16, Length, Twin>{rows}.run(to, from);
 }
 
 #if defined(__x86_64__)
 template <class Length, bool Twin>
 [[gnu::target("avx2")]] void rows_256_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, MoveRow<32, Length, Twin>{rows});
+  MoveRow<32, Length, Twin>{rows}.run(to, from);
 }
 
 template <class Length, bool Twin>
 [[gnu::target("avx512f")]] void rows_512_bits(std::byte* to, const std::byte* from, const Rows& rows) {
-  for_each_row(to, from, rows, MoveRow<64, Length, Twin>{rows});
+  MoveRow<64, Length, Twin>{rows}.run(to, from);
 }
 
 [[gnu::target("avx2")]] void stream_row(std::byte* to, const std::byte* from, Index bytes) {

@@ -1,6 +1,8 @@
 // The innermost loops of copies on the host.
 #pragma once
 
+#include <bit>
+
 #include "kernels/copy/copy.hpp"
 
 namespace selvage::detail {
@@ -14,6 +16,9 @@ struct Rows {
   /// For a twin kernel, how far the second row of each pair lies from the first.
   Index twin_to = 0;
   Index twin_from = 0;
+
+  /// Whether to ask for each row before its turn. Only the kernels of `for_each_long_row` do.
+  bool prefetches = false;
 };
 
 using RowKernel = void (*)(std::byte* to, const std::byte* from, const Rows& rows);
@@ -58,6 +63,33 @@ template <class Row>
     Index to_offset = i * outer.to_stride;
     Index from_offset = i * outer.from_stride;
     for (Index j = 0; j < inner.count; ++j, to_offset += inner.to_stride, from_offset += inner.from_stride) {
+      row(to + to_offset, from + from_offset);
+    }
+  }
+}
+
+/// The same, for rows of several cache lines. If those come in falling order, as beyond a fold, the processor
+/// does not see the next one coming.
+template <class Row>
+[[gnu::always_inline]] inline void for_each_long_row(std::byte* to, const std::byte* from, const Rows& rows,
+                                                     const Row& row) {
+  if (!rows.prefetches) return for_each_row(to, from, rows, row);
+  const Loop inner = rows.inner;
+  const Loop outer = rows.outer;
+  const Index bytes = rows.bytes;
+  // Within a short inner loop the rows lie close together, so it looks a whole turn of that ahead.
+  const Loop ahead = inner.count < 8 ? outer : Loop{1, 2 * inner.to_stride, 2 * inner.from_stride};
+  for (Index i = 0; i < outer.count; ++i) {
+    Index to_offset = i * outer.to_stride;
+    Index from_offset = i * outer.from_stride;
+    for (Index j = 0; j < inner.count; ++j, to_offset += inner.to_stride, from_offset += inner.from_stride) {
+      // The addresses are sums of integers, since they may lie past the arrays.
+      for (Index at = 0; at < bytes; at += 64) {
+        __builtin_prefetch(
+            std::bit_cast<const void*>(std::bit_cast<Index>(from) + from_offset + ahead.from_stride + at));
+        __builtin_prefetch(
+            std::bit_cast<const void*>(std::bit_cast<Index>(to) + to_offset + ahead.to_stride + at), 1);
+      }
       row(to + to_offset, from + from_offset);
     }
   }

@@ -61,9 +61,10 @@ bool HostTask::take_twin(const Copy& other) {
   return true;
 }
 
-void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index end) const {
+void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index end, bool is_cold) const {
   const Loop& inner = copy_.loops[0];
   const Loop& outer = copy_.loops[1];
+  const bool runs_backwards = inner.from_stride < 0 || outer.from_stride < 0;
   while (first < past) {
     Index to = copy_.to.offset + start;
     Index from = copy_.from.offset + start;
@@ -76,6 +77,8 @@ void HostTask::run_rows(Slots slots, Index first, Index past, Index start, Index
     }
     Rows rows = whole_;
     rows.bytes = end - start;
+    rows.prefetches =
+        is_cold && runs_backwards && copy_.row_bytes > thresholds.twin_bytes && !takes_parts(copy_.row_bytes);
     rows.inner.count = std::min(inner.count - at[0], past - first);
     rows.outer.count =
         rows.inner.count < inner.count ? 1 : std::min(outer.count - at[1], (past - first) / inner.count);
@@ -88,7 +91,7 @@ void HostTask::run_part(Slots slots, Index part, Index parts) const {
   const Index bytes = copy_.row_bytes;
   const Index grain = grain_;
   if (grain == 0 || rows_ >= 4 * parts) {
-    return run_rows(slots, share(rows_, part, parts), share(rows_, part + 1, parts), 0, bytes);
+    return run_rows(slots, share(rows_, part, parts), share(rows_, part + 1, parts), 0, bytes, parts > 1);
   }
   const Index grains = (bytes + grain - 1) / grain;
   const Index past = share(rows_ * grains, part + 1, parts);

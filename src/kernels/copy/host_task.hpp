@@ -29,8 +29,9 @@ class HostTask {
   [[nodiscard]] const Copy& copy() const { return copy_; }
 
  private:
-  /// Runs the bytes from `start` up to `end` of the rows from `first` up to `past`.
-  void run_rows(Slots slots, Index first, Index past, Index start, Index end) const;
+  /// Runs the bytes from `start` up to `end` of the rows from `first` up to `past`. `is_cold` says that they
+  /// are unlikely to be in the cache.
+  void run_rows(Slots slots, Index first, Index past, Index start, Index end, bool is_cold = false) const;
 
   RowKernel kernel_;
   Rows whole_;

@@ -34,7 +34,8 @@ struct WeighTwo {
 
 Point random_offset(Random& random, const World& world) {
   Point offset;
-  for (std::size_t a = 0; a < world.shape.size(); ++a) offset.push_back(a == 0 && world.has_blocks ? 0 : random.between(-2, 2));
+  for (std::size_t a = 0; a < world.shape.size(); ++a)
+    offset.push_back(a == 0 && world.has_blocks ? 0 : random.between(-2, 2));
   return offset;
 }
 
@@ -50,7 +51,8 @@ TEST(SeamPlans, ShiftAndPadContinueTheArray) {
     const Index axis = random.between(world.has_blocks ? 1 : 0, x.axes() - 1);
     Ints start(x.axes(), 0);
     start[axis] = random.between(-7, 7);
-    EXPECT_EQ(gather(shift(x, axis, start[axis], world.boundaries)), continued(world, whole, start, world.shape).cells);
+    EXPECT_EQ(gather(shift(x, axis, start[axis], world.boundaries)),
+              continued(world, whole, start, world.shape).cells);
 
     std::vector<Width> widths;
     Ints shape = world.shape;
@@ -94,7 +96,9 @@ TEST(SeamPlans, StepsReadTheirNeighborsAcrossSeams) {
     const auto add_weighed = [&](const Whole& cells, Whole& sum) {
       const Whole first = continued(world, cells, weigh.first, world.shape);
       const Whole second = continued(world, cells, weigh.second, world.shape);
-      sum = Whole::make(world.shape, [&](const Ints& at) { return sum.at(at) + first.at(at) - 2 * second.at(at) + static_cast<double>(at[1]); });
+      sum = Whole::make(world.shape, [&](const Ints& at) {
+        return sum.at(at) + first.at(at) - 2 * second.at(at) + static_cast<double>(at[1]);
+      });
     };
     for (int count = 0; count < 3; ++count) {
       Whole next = continued(world, whole, step, world.shape);
@@ -112,15 +116,19 @@ TEST(SeamPlans, StepsReadTheirNeighborsAcrossSeams) {
 
 TEST(SeamPlans, AShiftTakesOneBoundaryForItsOwnAxis) {
   const Array<int> x = scatter(Grid(MPI_COMM_WORLD, {4, 1}), std::vector{1, 2, 3, 4});
-  const auto north = [](int south) { return Boundary::sides(Boundary::constant(south), Boundary::fold(0, Pivot::f)); };
+  const auto north = [](int south) {
+    return Boundary::sides(Boundary::constant(south), Boundary::fold(0, Pivot::f));
+  };
   EXPECT_EQ(gather(shift(x, 1, 1, north(7))), (std::vector{4, 3, 2, 1}));
   EXPECT_EQ(gather(shift(x, 1, 2, north(7))), (std::vector{7, 7, 7, 7}));
   EXPECT_EQ(gather(shift(x, 1, 2, north(8))), (std::vector{8, 8, 8, 8}));
-  EXPECT_EQ(gather(shift(x, 0, 8'000'000'000'001, Boundary::periodic().negated())), (std::vector{2, 3, 4, -1}));
+  EXPECT_EQ(gather(shift(x, 0, 8'000'000'000'001, Boundary::periodic().negated())),
+            (std::vector{2, 3, 4, -1}));
   EXPECT_ERROR("shift: it reaches 17 cells along axis 1", shift(x, 1, 17, north(7)));
   EXPECT_ERROR("it must be periodic", shift(x, 1, 1, {Boundary::edge(), north(7)}));
   EXPECT_ERROR("pad: the grid is 4x1, but a cubed sphere's", pad(x, 1, Boundary::cubed_sphere()));
-  EXPECT_ERROR("open() is for a Halo alone", pad(x, 1, {Boundary::periodic(), Boundary::sides(Boundary::open(), north(7))}));
+  EXPECT_ERROR("open() is for a Halo alone",
+               pad(x, 1, {Boundary::periodic(), Boundary::sides(Boundary::open(), north(7))}));
 }
 
 }  // namespace
