@@ -23,6 +23,7 @@ int run(int argc, char** argv, bool speaks) {
       {"file", bench::file_suite},
       {"halo", bench::halo_suite},
       {"halo-variants", bench::halo_variants_suite},
+      {"seams", bench::seam_suite},
       {"link", bench::link_suite},
       {"schedule", bench::schedule_suite},
       {"oversubscribed", bench::oversubscribed_suite}};

@@ -37,6 +37,9 @@ void halo_variants_suite(const Options& options, Results& results);
 /// The same exchanges, with targets if there are more ranks than cores.
 void oversubscribed_suite(const Options& options, Results& results);
 
+/// Folds, the cubed sphere and irregular grids. Its exchanges need 2 ranks.
+void seam_suite(const Options& options, Results& results);
+
 void rotate_suite(const Options& options, Results& results);
 void planner_suite(const Options& options, Results& results);
 void heat_suite(const Options& options, Results& results);
