@@ -29,6 +29,7 @@ endfunction()
 
 add_subdirectory(driver)
 selvage_mini_app(cavity cavity/main.cpp)
+selvage_mini_app(globe globe/main.cpp)
 selvage_mini_app(heat heat/main.cpp)
 selvage_mini_app(lbm lbm/main.cpp)
 selvage_mini_app(life life/main.cpp life/pattern.cpp)

@@ -40,6 +40,9 @@ struct Simulation {
   /// Whether pictures show the first row at the bottom.
   bool y_up = false;
 
+  /// The step at which the problem ends, for an app whose default of `steps` is -1.
+  Index steps = 0;
+
   /// The fewest steps worth one run of the plan. Signals are looked at between runs.
   Index least_batch = 32;
 
@@ -51,7 +54,7 @@ struct App {
   std::string name;  ///< the program's, without "selvage-"
   std::string summary;
   std::vector<Key> keys;
-  Index steps = 0;    ///< by default
+  Index steps = 0;    ///< by default; -1 leaves it to the simulation
   std::string cases;  ///< the settings that have reference values, in words
 
   /// Options that give such settings, if the defaults do not.

@@ -12,6 +12,8 @@ std::vector<Key> keys_of(const App& app) {
     keys.push_back({.name = name, .fallback = fallback, .help = help, .most = 1e15, .use = Key::Use::run});
   };
   add("steps", app.steps, "The step to stop at, counted from the first run's start");
+  keys.back().least = app.steps < 0 ? -1 : 0;
+  if (app.steps < 0) keys.back().help += "; -1 is the problem's own end";
   add("output", "", "The netCDF-4 file for a time series; an XDMF file is written beside it");
   add("frames", "", "The directory for PNG pictures");
   add("output_every", 0, "The steps between outputs and frames; 0 is the first and the last only");
@@ -53,8 +55,7 @@ command::Command command_of(const App& app) {
                   {"--json", "", "Print one JSON object in place of the summary"},
                   {"--progress", "", "Show progress from the start, not only after a second"},
                   {"--no-progress", "", "Never show progress"}});
-  const std::string notes =
-      fmt::format(R"(--verify knows {1}.
+  const std::string notes = fmt::format(R"(--verify knows {1}.
 
 Examples:
   selvage-{0} config/{0}.toml --verify{3}
@@ -62,7 +63,8 @@ Examples:
   mpirun -np 3 selvage-{0} --restart state.h5 --steps {2}
 
 The exit code is 0, 1 for a failure, or 2 for wrong usage or settings.)",
-                  app.name, app.cases, 2 * app.steps, app.verifiable.empty() ? "" : " " + app.verifiable);
+                                        app.name, app.cases, app.steps < 0 ? app.steps : 2 * app.steps,
+                                        app.verifiable.empty() ? "" : " " + app.verifiable);
   return {"selvage-" + app.name, app.summary, options, notes};
 }
 

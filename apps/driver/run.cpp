@@ -87,10 +87,11 @@ void judge(const Settings& settings, const Summary& summary, bool verifies) {
 
 void simulate(const App& app, const command::Arguments& arguments) {
   const double start = MPI_Wtime();
-  const Settings settings = settings_of(app, arguments);
+  Settings settings = settings_of(app, arguments);
   const bool verifies = arguments.has("--verify");
   const bool json = arguments.has("--json");
   const Simulation simulation = app.start(settings);
+  if (settings.integer("steps") < 0) settings.set({"steps", simulation.steps, ""}, simulation.steps, "steps");
   if (verifies && !simulation.verify) {
     command::misuse("these settings have no reference values; --verify knows {}{}", app.cases,
                     app.verifiable.empty() ? "" : ", as with " + app.verifiable);

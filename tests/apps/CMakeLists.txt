@@ -3,4 +3,4 @@ set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 MPIEXEC_TI
                 "MPIEXEC=${MPIEXEC_EXECUTABLE}" "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}"
                 "PROGRAMS=$<TARGET_FILE_DIR:selvage-heat>")
 selvage_python_tests(apps TIMEOUT 600 ENVIRONMENT ${environment}
-                     TOPICS datasets lbm models output patterns restart settings wave)
+                     TOPICS datasets globe lbm models output patterns restart settings wave)

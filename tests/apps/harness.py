@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
-APPS = ("heat", "shallow-water", "life", "multigrid", "cavity", "wave", "lbm")
+APPS = ("heat", "shallow-water", "life", "multigrid", "cavity", "wave", "lbm", "globe")
 TIMEOUT_SECONDS = 130
 
 
