@@ -1,4 +1,5 @@
 // Reading and writing one array on every cut and in several kinds of chunk, in the working directory.
+#include <fcntl.h>
 #include <hdf5.h>
 
 #include <algorithm>
@@ -27,6 +28,12 @@ void make_dataset(const std::string& path, const sv::Shape& shape, const sv::Sha
   for (const hid_t id : {dataset, properties, space, file}) H5Idec_ref(id);
 }
 
+void flush(const std::string& path) {
+  const int file = ::open(path.c_str(), O_WRONLY);
+  ::fsync(file);
+  ::close(file);
+}
+
 }  // namespace
 
 void file_suite(const Options& options, Results& results) {
@@ -46,18 +53,18 @@ void file_suite(const Options& options, Results& results) {
       ranks[cut] = 0;
       const sv::Grid grid(MPI_COMM_WORLD, shape, {.ranks = ranks});
       const sv::Array<double> x = sv::generate(grid, Irregular());
-      const sv::Array<double> y(grid);
       MPI_Barrier(MPI_COMM_WORLD);
       if (grid.rank() == 0) make_dataset(scratch.path, shape, chunk);
-      // Neither time has the disk's own part, which would hide the difference.
       sv::File file(MPI_COMM_WORLD, scratch.path, sv::File::update);
-      const auto write = [&] { file.write("x", x); };
-      const auto read = [&] { file.read("x", y); };
+      // A commit would flush it too, but the next write would then start with a copy.
+      const auto write = [&] {
+        file.write("x", x);
+        flush(file.temporary_path());
+      };
+      const auto read = [&] { return file.read<double>("x", {.grid = {.ranks = ranks}}); };
       const auto comes_back = [&] {
         write();
-        y.zero();
-        read();
-        return sv::checksum(y) == sv::checksum(x);
+        return sv::checksum(read()) == sv::checksum(x);
       };
       const auto seconds = table.measure(fmt::format("{}, axis {} cut", layout, cut),
                                          {{"write", write, comes_back}, {"read", read}}, effort);

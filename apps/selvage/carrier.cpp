@@ -290,7 +290,8 @@ std::optional<std::string> Carrier::follow(const std::string& word, Reference ki
 std::string Carrier::nearest(const std::string& user, const std::string& name) const {
   for (std::string group = name.starts_with('/') ? "/" : user; !group.empty();) {
     group.erase(group.rfind('/'));
-    std::string candidate = io::full_name(std::filesystem::path(group + "/" + name).lexically_normal());
+    std::string candidate =
+        io::full_name(std::filesystem::path(fmt::format("{}/{}", group, name)).lexically_normal());
     if (file_.holds_variable(candidate)) return candidate;
   }
   return {};

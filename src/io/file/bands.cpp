@@ -178,7 +178,8 @@ void Bands::in_rounds(const std::function<void(Index, const Box&, std::byte*, co
   const Index rounds_per_check = ceil_div(thresholds.file_slab_bytes, thresholds.band_bytes);
   for (Index round = 0; round < rounds[0];) {
     step(round, mine.at(round), room.get(), keeping_failure);
-    if (++round % rounds_per_check != 0 && round < rounds[0]) continue;
+    ++round;
+    if (round % rounds_per_check != 0 && round < rounds[0]) continue;
     collectively(comm, [&] {
       if (failure) std::rethrow_exception(failure);
     });

@@ -51,6 +51,7 @@ class SchemaWriter {
     }
     for (const Attribute& attribute : schema_.attributes) put(NC_GLOBAL, attribute, "the file");
     std::vector<std::string> names;
+    names.reserve(schema_.variables.size());
     for (const Schema::Variable& variable : schema_.variables) names.push_back(define(variable));
     check_netcdf(nc_close(std::exchange(id_, -1)));
     return names;

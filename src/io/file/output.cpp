@@ -166,7 +166,7 @@ Output::Output(MPI_Comm comm, const std::string& path, const std::string& label,
 
 Output::~Output() {
   // HDF5 closes everything when MPI stops, and may since have given its numbers to other objects.
-  if (!mpi_is_running() && !changes_.empty()) abandon(new std::vector(std::move(changes_)));
+  if (!mpi_is_running() && !changes_.empty()) abandon(new (std::nothrow) std::vector(std::move(changes_)));
 }
 
 void Output::copy_target() {

@@ -14,7 +14,7 @@ class Records : public InDirectory {
  protected:
   /// The variable "u" counts up from 0, through records at the times 0, 1, 2, ...
   static void write_up_to(Series& series, int records) {
-    for (auto record = static_cast<double>(series.times().size()); record < records; ++record) {
+    for (auto record = static_cast<int>(series.times().size()); record < records; ++record) {
       series.add("u", ramp({2, 3}, 6 * record));
       series.write(record);
     }
