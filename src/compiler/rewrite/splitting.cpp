@@ -139,8 +139,7 @@ class LaneAxes {
   [[nodiscard]] bool has(const Decomposition& grid, int axis) const {
     const Shape& shape = grid.shape();
     return shape.axes() > 1 && shape[axis] > 0 && used_.contains(key(shape, axis)) &&
-           !long_.contains(key(shape, axis)) && grid.cuts(axis).blocks() == 1 &&
-           product(shape) / shape[axis] >= thresholds.least_lane_cells;
+           !long_.contains(key(shape, axis)) && grid.cuts(axis).blocks() == 1 && has_large_lanes(shape, axis);
   }
 
   /// The last of them.
@@ -155,6 +154,12 @@ class LaneAxes {
   static std::vector<Index> key(std::vector<Index> shape, int axis) {
     shape[axis] = -1;
     return shape;
+  }
+
+  /// A part of a large value counts as large, so that it can stay in the sweep of the whole.
+  [[nodiscard]] bool has_large_lanes(const Shape& shape, int axis) const {
+    return product(shape) / std::max<Index>(shape[axis], 1) >= thresholds.least_lane_cells ||
+           parts_of_large_.contains(key(shape, axis));
   }
 
   /// Tiles merge the short rows of three or more axes, if nothing tells their cells apart.
@@ -173,6 +178,7 @@ class LaneAxes {
     if (!node.is<op::Slice, op::Update>()) return;
     const Shape& whole = graph_.shape(node.operands.front());
     const Shape& part = node.is<op::Slice>() ? shape : graph_.shape(node.operands[1]);
+    if (has_large_lanes(whole, axis)) parts_of_large_.insert(key(part, axis));
     // A slab of a long axis belongs in the sweep of the whole.
     if (whole[axis] > thresholds.most_lanes) long_.insert(key(part, axis));
     if (whole[axis] > 1 && part[axis] == 1) used_.insert({key(whole, axis), key(part, axis)});
@@ -181,6 +187,7 @@ class LaneAxes {
   const Graph& graph_;
   std::set<std::vector<Index>> used_;
   std::set<std::vector<Index>> long_;
+  std::set<std::vector<Index>> parts_of_large_;
 };
 
 /// The steps of a slice or an update as a split, if it has any.

@@ -104,6 +104,13 @@ TEST(Work, StridesAndShortAxesAreBlocked) {
   Sketch lanes(MPI_COMM_WORLD, {40, 30, 3}, {.ranks = {0, 0, 1}});
   EXPECT_THAT(lanes.looping(smoothed(lanes.x) - 0.1 * expand_dims(sum(lanes.x, 2), 2), 9, four_steps).text,
               testing::HasSubstr("Blocking: 4 steps"));
+
+  Sketch outlet(MPI_COMM_WORLD, {40, 30, 3}, {.ranks = {0, 0, 1}});
+  const Ranges wall = {{}, {-1, to_end}};
+  const Real cells = slice(smoothed(outlet.x), wall);
+  u = update_slice(smoothed(outlet.x), cells - 0.1 * expand_dims(sum(cells, 2), 2), wall);
+  EXPECT_THAT(outlet.looping(u * expand_dims(max(u, 2), 2), 5, four_steps).text,
+              testing::HasSubstr("Blocking: 4 steps"));
 }
 
 template <class T>
