@@ -50,6 +50,10 @@ if(TARGET selvage_nccl AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokko
   target_link_libraries(selvage_mpi_main INTERFACE selvage_nccl_double)
 endif()
 
+# Without a GPU, generated CUDA runs on fibers.
+add_library(selvage_fiber_gpu STATIC support/fiber_gpu.cpp support/fibers.cpp)
+target_link_libraries(selvage_fiber_gpu PRIVATE selvage_test_support)
+
 # selvage_mpi_run(<name> RANKS <n>... COMMAND <program> <argument>... [ENVIRONMENT <name=value>...]
 #                 [SANITIZER <sanitizer>] [WRAPPER <word>...])
 # Adds one test per rank count. SANITIZER is the one that the program has. WRAPPER goes before mpiexec.
@@ -157,6 +161,7 @@ endforeach()
 if(SELVAGE_WITH_HDF5)
   add_subdirectory(io)
 endif()
+add_subdirectory(cuda)
 add_subdirectory(bindings)
 add_subdirectory(layers)
 add_subdirectory(failures)

@@ -5,8 +5,7 @@ add_executable(selvage-bench app_baselines.cpp app_suite.cpp checkpoint_suite.cp
                              rotate_baselines.cpp rotate_suite.cpp schedule_suite.cpp solver_suite.cpp
                              table.cpp timing.cpp wave_solver.cpp
                              blocking_cases.cpp cg_solver.cpp fdtd_solver.cpp heat_solver.cpp mg_solver.cpp
-                             sor_solver.cpp step_suite.cpp)
-target_sources(selvage-bench PRIVATE seam_baselines.cpp seam_suite.cpp)
+                             sor_solver.cpp step_suite.cpp gpu_suite.cpp seam_baselines.cpp seam_suite.cpp)
 target_include_directories(selvage-bench PRIVATE "${PROJECT_SOURCE_DIR}/apps")
 target_link_libraries(selvage-bench PRIVATE selvage_exact_arithmetic)
 target_link_libraries(selvage-bench PRIVATE selvage_internal hdf5::hdf5 CLI11::CLI11 nlohmann_json::nlohmann_json)

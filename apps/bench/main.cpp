@@ -17,6 +17,7 @@ int run(int argc, char** argv, bool speaks) {
       {"solvers", bench::solver_suite},
       {"steps", bench::step_suite},
       {"device", bench::device_suite},
+      {"gpu", bench::gpu_suite},
       {"nccl", bench::nccl_suite},
       {"apps", bench::app_suite},
       {"checkpoint", bench::checkpoint_suite},
@@ -37,15 +38,16 @@ int run(int argc, char** argv, bool speaks) {
   app.add_option("--rounds", options.effort.rounds, "Samples of each form, of which the median counts")
       ->check(CLI::Range(1, 10'000))
       ->capture_default_str();
-  app.add_option("--only", options.only,
-                 "Run the cases of the suites heat, solvers and steps whose names contain this text, beside "
-                 "their fastest baselines")
+  app.add_option(
+         "--only", options.only,
+         "Run the cases of the suites heat, solvers, steps and gpu whose names contain this text, beside "
+         "their fastest baselines")
       ->type_name("TEXT");
   app.add_option("--steps-per-exchange", options.steps_per_exchange,
-                 "For the plans of those three suites; with 0 the planner chooses")
+                 "For the plans of those suites; with 0 the planner chooses")
       ->check(CLI::Range(0, 256))
       ->capture_default_str();
-  app.add_flag("--explain", options.explain, "Print each plan of those three suites to standard error");
+  app.add_flag("--explain", options.explain, "Print each plan of those suites to standard error");
   app.add_flag("--quick", options.quick, "Check every form on small cases; the times mean little");
   app.add_flag("--json", json, "Print one JSON object in place of the tables");
   try {

@@ -49,6 +49,7 @@ void step_suite(const Options& options, Results& results);
 void schedule_suite(const Options& options, Results& results);
 void link_suite(const Options& options, Results& results);
 void device_suite(const Options& options, Results& results);
+void gpu_suite(const Options& options, Results& results);
 void nccl_suite(const Options& options, Results& results);
 void app_suite(const Options& options, Results& results);
 void checkpoint_suite(const Options& options, Results& results);

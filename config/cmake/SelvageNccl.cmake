@@ -4,15 +4,11 @@ set(SELVAGE_NCCL AUTO CACHE STRING "Build the NCCL transport: AUTO, ON or OFF")
 set_property(CACHE SELVAGE_NCCL PROPERTY STRINGS AUTO ON OFF)
 
 if(SELVAGE_NCCL AND NOT TARGET selvage::nccl)
-  find_program(SELVAGE_NVCC nvcc)
-  cmake_path(GET SELVAGE_NVCC PARENT_PATH _selvage_nvcc_folder)
-  set(_selvage_hints HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME}
-                           "${_selvage_nvcc_folder}/.." /usr/local/cuda)
-  set(_selvage_target "targets/${CMAKE_SYSTEM_PROCESSOR}-linux")
+  set(_selvage_hints HINTS ${NCCL_ROOT} $ENV{NCCL_ROOT} ${_selvage_cuda_roots})
   find_path(SELVAGE_NCCL_INCLUDE nccl.h ${_selvage_hints} PATH_SUFFIXES include)
   find_library(SELVAGE_NCCL_LIBRARY nccl ${_selvage_hints} PATH_SUFFIXES lib64 lib)
-  find_path(SELVAGE_CUDART_INCLUDE cuda_runtime_api.h ${_selvage_hints} PATH_SUFFIXES include ${_selvage_target}/include)
-  find_library(SELVAGE_CUDART_LIBRARY cudart ${_selvage_hints} PATH_SUFFIXES lib64 lib ${_selvage_target}/lib)
+  find_path(SELVAGE_CUDART_INCLUDE cuda_runtime_api.h ${_selvage_hints} PATH_SUFFIXES include ${_selvage_cuda_target}/include)
+  find_library(SELVAGE_CUDART_LIBRARY cudart ${_selvage_hints} PATH_SUFFIXES lib64 lib ${_selvage_cuda_target}/lib)
 
   if(SELVAGE_NCCL_INCLUDE AND SELVAGE_NCCL_LIBRARY AND SELVAGE_CUDART_INCLUDE AND SELVAGE_CUDART_LIBRARY)
     message(STATUS "Found NCCL: ${SELVAGE_NCCL_LIBRARY}")

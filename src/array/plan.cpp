@@ -122,8 +122,9 @@ PlanState::PlanState(const ProgramState& program, const CompileOptions& options)
   collectively(context->comm(), [&] {
     StoreStrides strides;
     for (const auto& [store, field] : program.fields) strides[store] = Borrowed(field).strides();
-    executable = std::make_unique<Executable>(ExchangeSetting{"plan.run", context}, std::move(lowered),
-                                              std::move(compiled.backend), strides, digest_of(written));
+    executable = std::make_unique<Executable>(
+        ExchangeSetting{.call = "plan.run", .context = context, .stays_on_instance = true},
+        std::move(lowered), std::move(compiled.backend), strides, digest_of(written));
     for (const auto& [store, array] : arrays) executable->bind(store, array.storage().data);
     for (const auto& [store, field] : program.fields) executable->bind(store, Borrowed(field).data());
     executable->attach();

@@ -37,6 +37,21 @@ struct Thresholds {
   Index cells_per_lane = 64;
   Index block_totals_bytes = Index{16} << 20;
 
+  // Generated kernels on a GPU.
+
+  /// The most cells of a tile along one axis.
+  Index block_extent = 1024;
+  /// A shard of this size streams if it can, whatever the costs say.
+  Index streamed_shard_cells = Index{1} << 26;
+  /// The registers in which a thread keeps the earlier planes of its loads.
+  Index column_bytes = 256;
+  /// Below this, extents and offsets are computed in 32 bits.
+  Index narrow_index = Index{1} << 28;
+  /// A rank with so few tiles for each multiprocessor is bound by launches. It runs them all in one, and
+  /// replays twice so many blocks of steps as a graph.
+  Index few_tiles = 8;
+  Index replayed_pairs = 8;
+
   // The host.
 
   /// The widest vectors to use, if the processor has them.

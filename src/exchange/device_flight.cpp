@@ -76,27 +76,28 @@ DeviceTransport& DeviceFlight::transport() const {
   return *route_.context_->device.transport;
 }
 
-void DeviceFlight::write_stamps(const Queue& queue) {
-  std::byte* word = pinned_.data() + route_.receives_.size() * Route::stamp_bytes;
-  for (const Route::MessageLayout& layout : route_.sends_) {
-    const std::array<std::uint32_t, Route::stamp_bytes / sizeof(std::uint32_t)> stamp = {
-        refusing_ ? Route::refusal_stamp : layout.stamp};
-    std::memcpy(word, stamp.data(), Route::stamp_bytes);
-    queue.upload(staging_.data() + layout.staged + layout.bytes, word, Route::stamp_bytes);
-    word += Route::stamp_bytes;
+void DeviceFlight::write_stamps(const Queue& queue, std::span<const HostMessage> sends) {
+  const Index first = std::ssize(route_.receives_) * Route::stamp_bytes;
+  bool is_new = !std::exchange(has_stamps_, true);
+  for (std::byte* word = pinned_.data() + first; const HostMessage& message : sends) {
+    const std::array<std::uint32_t, Route::stamp_bytes / sizeof(std::uint32_t)> stamp = {message.stamp};
+    is_new = is_new || std::memcmp(word, stamp.data(), Route::stamp_bytes) != 0;
+    std::memcpy(std::exchange(word, word + Route::stamp_bytes), stamp.data(), Route::stamp_bytes);
   }
-  has_stamps_ = !refusing_;
+  if (is_new && !sends.empty())
+    queue.upload(staging_.data() + route_.stamps_ + first, pinned_.data() + first,
+                 sends.size() * Route::stamp_bytes);
 }
 
 void DeviceFlight::pack(const Queue& queue) const {
-  if (refusing_) return;
+  if (refusing_) return route_.stamping_.run(queue, slots());
   route_.pack_[1].run(queue, slots());
   if (!route_.has_bulk_) route_.local_[1].run(queue, slots());
 }
 
-void DeviceFlight::unpack(const Queue& queue) const {
+void DeviceFlight::read_stamps(const Queue& queue) const {
   if (refusing_ || route_.receives_.empty()) return;
-  route_.unpack_[1].run(queue, slots());
+  route_.gathering_.run(queue, slots());
   queue.download(pinned_.data(), staging_.data() + route_.stamps_,
                  route_.receives_.size() * Route::stamp_bytes);
 }
@@ -110,10 +111,10 @@ void DeviceFlight::on_stream(DeviceStream& stream) {
   gpu_kind() == Gpu::cuda ? work(this) : stream.call(work, this);
 }
 
-void DeviceFlight::send(const Queue& queue, bool refusing) {
+void DeviceFlight::send(const Queue& queue, std::span<const HostMessage> sends, bool refusing) {
   DeviceTransport& transport = this->transport();
   refusing_ = refusing;
-  if (refusing || !has_stamps_) write_stamps(queue);
+  write_stamps(queue, sends);
   DeviceStream* const stream = transport.stream();
   if (stream == nullptr) {
     pack(queue);
@@ -124,7 +125,7 @@ void DeviceFlight::send(const Queue& queue, bool refusing) {
     on_stream<&DeviceFlight::pack>(*stream);
     if (route_.sources_change_) stream->lead(stream_of(queue));
     transport.start(batch_, Flight::advance_some);
-    on_stream<&DeviceFlight::unpack>(*stream);
+    on_stream<&DeviceFlight::read_stamps>(*stream);
     stream->mark(batch_);
   }
   if (route_.has_bulk_ && !refusing) route_.local_[1].run(queue, slots());
@@ -134,9 +135,10 @@ bool DeviceFlight::has_arrived(const Queue& queue, std::span<HostMessage> receiv
   DeviceTransport& transport = this->transport();
   if (!transport.is_done(batch_)) return false;
   const bool fits = std::ranges::none_of(batch_.receives, &DeviceBatch::Message::has_wrong_size);
-  if (transport.stream() == nullptr && fits) unpack(queue);
-  // The next flight may be on another instance, and overwrite the slots that these kernels read.
-  if (transport.stream() == nullptr || route_.has_bulk_) queue.fence();
+  if (transport.stream() == nullptr && fits) {
+    read_stamps(queue);
+    queue.fence();
+  }
   for (std::size_t i = 0; i < receives.size(); ++i) {
     std::uint32_t& stamp = receives[i].stamp;
     if (fits) {

@@ -6,7 +6,7 @@
 namespace selvage::detail {
 
 /// The device's part of a flight. It owns the buffers on the device, and on a direct route, whose messages go
-/// from device to device, it runs the whole exchange.
+/// from device to device, it packs and sends them.
 class DeviceFlight {
  public:
   /// Stores the address of the staging buffer in the flight's `slots`.
@@ -21,21 +21,20 @@ class DeviceFlight {
   void stage_out(const Queue& queue, std::span<const HostMessage> sends) const;
   void stage_in(const Queue& queue, std::span<const HostMessage> receives) const;
 
-  /// Packs and sends. If the transport has a stream, this queues the unpacking too. `refusing` touches no
-  /// cell.
-  void send(const Queue& queue, bool refusing);
+  /// Packs and sends, with the stamps of `sends`. `refusing` touches no cell.
+  void send(const Queue& queue, std::span<const HostMessage> sends, bool refusing);
 
-  /// Returns true once all messages are unpacked, and then sets the stamps of `receives`. If the transport
-  /// finds a message of the wrong size, nothing is unpacked, and that message gets `wrong_size_stamp`.
+  /// Returns true once all messages are in the staging buffer, and then sets the stamps of `receives`. A
+  /// message that the transport finds to be of the wrong size gets `wrong_size_stamp`.
   [[nodiscard]] bool has_arrived(const Queue& queue, std::span<HostMessage> receives);
 
  private:
   [[nodiscard]] DeviceTransport& transport() const;
-  void write_stamps(const Queue& queue);
+  void write_stamps(const Queue& queue, std::span<const HostMessage> sends);
   void pack(const Queue& queue) const;
-  void unpack(const Queue& queue) const;
+  void read_stamps(const Queue& queue) const;
 
-  /// Queues `pack` or `unpack` on the transport's stream.
+  /// Queues `pack` or `read_stamps` on the transport's stream.
   template <void (DeviceFlight::*Work)(const Queue&) const>
   void on_stream(DeviceStream& stream);
 

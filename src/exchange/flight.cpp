@@ -132,10 +132,12 @@ void Flight::post(bool refusing) {
   salt_ = context.watchdog().ledger.salt();
   context.watchdog().withdraw_any_warning();
   try {
-    if (device_ && !refusing) device_->upload(queue_, slots_, constants_);
+    if (device_ && (!refusing || route.is_direct_)) device_->upload(queue_, slots_, constants_);
     if (route.is_direct_) {
       const Stopwatch packing(timer(&PhaseTimes::pack));
-      device_->send(queue_, refusing);
+      for (std::size_t i = 0; i < sends_.size(); ++i)
+        sends_[i].stamp = refusing ? Route::refusal_stamp : salted(route.sends_[i].stamp, labels_);
+      device_->send(queue_, sends_, refusing);
     } else {
       post_on_host(refusing);
     }
@@ -180,8 +182,8 @@ void Flight::give_up(const std::exception& error) const {
 }
 
 std::uint32_t Flight::salted(std::uint32_t stamp, const Labels& labels) const {
-  // The stamps of a direct route stay on the device from run to run.
-  return route_->is_direct_ ? stamp : Route::stamp_from(stamp + salt_ + labels.in_order);
+  // A direct message has no trailer, by which to tell whether other labels are a mistake.
+  return Route::stamp_from(stamp + salt_ + (route_->is_direct_ ? 0 : labels.in_order));
 }
 
 void Flight::check_stamp(std::size_t index) {
@@ -254,6 +256,9 @@ void Flight::unpack() {
 void Flight::advance_direct() {
   if (state_ != State::travelling || !device_->has_arrived(queue_, receives_)) return;
   check_stamps();
+  if (error_.empty()) route_->unpack_[1].run(queue_, device_->slots());
+  // The next flight may be on another instance, and overwrite the slots that these kernels read.
+  if (!route_->stays_on_instance_) queue_.fence();
   state_ = State::idle;
 }
 
@@ -268,7 +273,8 @@ void Flight::advance() {
   if (state_ == State::travelling && awaited_.empty()) {
     check_stamps();
     if (error_.empty()) unpack();
-    if (device_) queue_.fence();
+    // The next flight fills the pinned buffer again, but only after it has waited for its own sends.
+    if (device_ && !(route.stays_on_instance_ && (receives_.empty() || !sends_.empty()))) queue_.fence();
     for (std::size_t i = 0; i < receives_.size(); ++i)
       route.receives_[i].link->transport->close_receive(receives_[i]);
     state_ = State::unpacked;

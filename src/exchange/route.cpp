@@ -48,7 +48,9 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
   receives_ = lay_out_messages(false);
   is_direct_ = is_direct_ && !(sends_.empty() && receives_.empty());
   stamps_ = staging_bytes_;
-  if (is_direct_) staging_bytes_ += std::ssize(receives_) * stamp_bytes;
+  if (is_direct_) staging_bytes_ += (std::ssize(receives_) + std::ssize(sends_)) * stamp_bytes;
+  stamping_ = CopyList("selvage::pack", stamp_copies(true), Space::device, {});
+  gathering_ = CopyList("selvage::unpack", stamp_copies(false), Space::device, {});
   prepare_start();
   prepare_unpack();
 
@@ -123,8 +125,20 @@ void Route::add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& c
   }
 }
 
+std::vector<Copy> Route::stamp_copies(bool sending) const {
+  std::vector<Copy> copies;
+  Address listed{staging_slot(), stamps_ + (sending ? std::ssize(receives_) * stamp_bytes : 0)};
+  for (const MessageLayout& layout :
+       is_direct_ ? sending ? sends_ : receives_ : std::span<const MessageLayout>()) {
+    const Address last{staging_slot(), layout.staged + layout.bytes};
+    copies.push_back(make_copy(sending ? last : listed, sending ? listed : last, {}, {stamp_bytes}));
+    listed.offset += stamp_bytes;
+  }
+  return copies;
+}
+
 void Route::prepare_start() {
-  std::array<std::vector<Copy>, 2> packs;
+  std::array<std::vector<Copy>, 2> packs = {std::vector<Copy>(), stamp_copies(true)};
   std::array<std::vector<Copy>, 2> locals;
   add_message_copies(true, packs);
   for (int t = 0; t < static_cast<int>(transfers_.size()); ++t) {
@@ -142,11 +156,6 @@ void Route::prepare_start() {
 
 void Route::prepare_unpack() {
   std::array<std::vector<Copy>, 2> copies;
-  for (std::size_t i = 0; i < receives_.size() && is_direct_; ++i) {
-    copies[1].push_back(make_copy({staging_slot(), stamps_ + static_cast<Index>(i) * stamp_bytes},
-                                  {staging_slot(), receives_[i].staged + receives_[i].bytes}, {},
-                                  {stamp_bytes}));
-  }
   add_message_copies(false, copies);
   unpack_ = prepared("selvage::unpack", copies, {.stream = true});
 }

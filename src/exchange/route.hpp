@@ -67,6 +67,10 @@ class Route {
   /// Declares that kernels started during a flight may overwrite the cells that it sends.
   void let_sources_change() { sources_change_ = true; }
 
+  /// Declares that all work on its cells is on the flights' instance, so that they need not wait for the
+  /// device.
+  void stay_on_instance() { stays_on_instance_ = true; }
+
  private:
   friend class DeviceFlight;
   friend class Flight;
@@ -81,6 +85,7 @@ class Route {
   [[nodiscard]] std::uint32_t stamp_of(const MessageLayout& layout, std::uint64_t orders) const;
   [[nodiscard]] CopyBuilder copy_builder(int transfer, std::array<std::vector<Copy>, 2>& copies) const;
   void add_message_copies(bool sending, std::array<std::vector<Copy>, 2>& copies) const;
+  [[nodiscard]] std::vector<Copy> stamp_copies(bool sending) const;
   void prepare_start();
   void prepare_unpack();
 
@@ -97,14 +102,17 @@ class Route {
   bool is_direct_ = false;
   bool has_bulk_ = false;  ///< its local copies are whole arrays, and run while messages travel
   bool sources_change_ = false;
+  bool stays_on_instance_ = false;
   std::vector<Index> constants_;  ///< the offset of each transfer's constants, and then their end
   Index staging_bytes_ = 0;       ///< the constants come first
-  Index stamps_ = 0;              ///< where a direct route gathers the stamps that it receives
+  Index stamps_ = 0;  ///< where a direct route has the stamps of its receives, and then of its sends
   std::vector<MessageLayout> sends_;
   std::vector<MessageLayout> receives_;
   Copies pack_;
   Copies local_;
   Copies unpack_;
+  CopyList stamping_;        ///< puts the stamps in the messages of a refusal; otherwise `pack_` does
+  CopyList gathering_;       ///< takes them from the messages that have arrived
   Traffic traffic_;          ///< what this rank sends in one run
   std::size_t flights_ = 0;  ///< the number of flights made so far
   std::vector<std::unique_ptr<Flight>> idle_;

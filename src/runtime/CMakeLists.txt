@@ -1,2 +1,2 @@
 target_sources(selvage PRIVATE bound_exchange.cpp bound_totals.cpp buffers.cpp compilation.cpp executable.cpp rows.cpp
-                               survey.cpp)
+                               survey.cpp twins.cpp)

@@ -92,6 +92,7 @@ BoundExchange::BoundExchange(const ExchangeSetting& setting, std::uint64_t signa
                                    static_cast<int>(slots_.size()), signature, Action::assign,
                                    setting.may_be_direct);
   if (!memory.is_kept) route_->let_sources_change();
+  if (setting.stays_on_instance) route_->stay_on_instance();
   static_cast<void>(Flight::of(route_));  // the route keeps it, so that no run allocates one
 }
 

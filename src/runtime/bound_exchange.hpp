@@ -10,8 +10,9 @@ namespace selvage::detail {
 struct ExchangeSetting {
   const char* call;
   std::shared_ptr<Context> context;
-  Space space = default_space();  ///< where the stores lie
-  bool may_be_direct = true;      ///< as for a `Route`
+  Space space = default_space();   ///< where the stores lie
+  bool may_be_direct = true;       ///< as for a `Route`
+  bool stays_on_instance = false;  ///< likewise
 };
 
 /// Where an exchange puts its patches.

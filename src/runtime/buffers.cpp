@@ -4,11 +4,12 @@
 
 #include "compiler/graph/repeats.hpp"
 #include "geometry/box_set.hpp"
+#include "kernels/device/device_index.hpp"
 
 namespace selvage::detail {
 
 Buffers::Buffers(const LoweredProgram& program, int rank, const StoreStrides& strides)
-    : graph_(program.graph), offsets_(graph_.stores.size(), -1), slots_(graph_.stores.size() + 2) {
+    : graph_(program.graph), offsets_(graph_.stores.size(), -1), slots_(2 * graph_.stores.size() + 2) {
   for (const StoreId id : graph_.stores.ids()) {
     layouts_.add(layout_of(id, rank));
     if (strides.contains(id)) layouts_[id].strides = strides.at(id);
@@ -81,6 +82,19 @@ void Buffers::assign_temporaries(const Procedure& procedure) {
   temporary_bytes_ = std::max(temporary_bytes_, arena.size());
 }
 
+void Buffers::add_twin(StoreId store) {
+  if (twins_.contains(store)) return;
+  const Layout& layout = layouts_[store];
+  Index before = 0;
+  auto bytes = static_cast<Index>(graph_.stores[store].type.size);
+  for (int a = 0; a < layout.box.axes() && !layout.box.empty(); ++a) {
+    const Index span = (layout.box.extent(a) - 1) * layout.strides[a];
+    before += std::max<Index>(-span, 0);
+    bytes += std::abs(span);
+  }
+  twins_[store] = kept_.take(bytes) + before;
+}
+
 void Buffers::allocate(Index scratch_bytes) {
   bytes_ = kept_.size() + temporary_bytes_ + scratch_bytes;
   if (bytes_ == 0) return;
@@ -89,6 +103,7 @@ void Buffers::allocate(Index scratch_bytes) {
   std::byte* const temporaries = memory_.data() + kept_.size();
   slots_[kept_slot()] = memory_.data();
   slots_[scratch_slot()] = temporaries + temporary_bytes_;
+  for (const auto& [store, offset] : twins_) slots_[index_of(store) + twin_slots()] = memory_.data() + offset;
   const Queue queue;
   for (const StoreId id : graph_.stores.ids()) {
     const Store& store = graph_.stores[id];
@@ -114,20 +129,9 @@ void Buffers::write(const Queue& queue, StoreId store, const void* cells) const 
   }
 }
 
-void Buffers::read(const Queue& queue, StoreId store, void* cells) const {
-  if (default_space() == Space::host) {
-    std::memcpy(cells, address(store), size_of(store));
-  } else {
-    queue.download(static_cast<std::byte*>(cells), address(store), size_of(store));
-    queue.fence();
-  }
-}
-
 void Buffers::set_step(const Queue& queue, Index step) const {
-  for (const StoreId store : steps_) {
-    write(queue, store, &step);
-    if (default_space() == Space::device) queue.fence();
-  }
+  for (const StoreId store : steps_)
+    default_space() == Space::host ? write(queue, store, &step) : write_index(queue, address(store), step);
 }
 
 void Buffers::save_frame(const Queue& queue, Index step) const {

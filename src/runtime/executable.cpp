@@ -1,5 +1,9 @@
 #include "runtime/executable.hpp"
 
+#include <algorithm>
+
+#include "base/thresholds.hpp"
+
 namespace selvage::detail {
 
 Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
@@ -8,10 +12,11 @@ Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
       context_(setting.context),
       program_(std::move(program)),
       backend_(std::move(backend)),
-      buffers_(program_, context_->rank(), strides) {
+      buffers_(program_, context_->rank(), strides),
+      twins_(program_.graph, buffers_) {
   Scheduler scheduler(program_.graph, context_->rank());
-  SweepSite site{program_.graph, context_->rank(), buffers_.layouts(), buffers_.scratch_slot(),
-                 buffers_.step_bytes()};
+  SweepSite site{program_.graph,          context_->rank(),      buffers_.layouts(),
+                 buffers_.scratch_slot(), buffers_.step_bytes(), buffers_.twin_slots()};
   Index scratch_bytes = 0;
   for (const Procedure* procedure : program_.procedures()) {
     std::vector<BoundRound>& rounds = procedures_[procedure];
@@ -26,8 +31,10 @@ Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
         if (bound.exchanges.emplace_back(setting, ++signature, exchange, scheduler, site, patches).is_idle())
           bound.exchanges.pop_back();
       }
-      for (const auto& sweep : round.sweeps)
+      for (const auto& sweep : round.sweeps) {
         bound.sweeps.push_back(sweeps_.emplace_back(backend_->bind(site, *sweep, scratch)).get());
+        twins_.add(*sweep, *sweeps_.back());
+      }
       for (const StoredReduction& stored : round.reductions) {
         const ReductionSetting reducing{call_, context_, ++signature};
         if (stored.index != StoreId::none) {
@@ -45,12 +52,14 @@ Executable::Executable(const ExchangeSetting& setting, LoweredProgram program,
     }
   }
   for (const Record& record : program_.graph.records) records_.emplace_back(program_.graph, record, buffers_);
+  twins_.assign();
   buffers_.allocate(scratch_bytes);
 }
 
 void Executable::attach() {
   if (is_attached_) return;
   for (const auto& sweep : sweeps_) sweep->attach(buffers_.slots());
+  replays_.clear();
   is_attached_ = true;
 }
 
@@ -68,6 +77,7 @@ void Executable::run(const std::vector<BoundRound>& rounds) {
       sweep->run_interior(queue_, flight ? Flight::advance_some : nullptr);
     if (flight) flight->finish();
     for (const Stopwatch computing(timer); const BoundSweep* sweep : round.sweeps) sweep->run_rim(queue_);
+    for (const BoundSweep* sweep : round.sweeps) twins_.take_over(queue_, *sweep);
     for (const auto& [reducer, source, target] : round.reductions)
       reducer->run(queue_, slots[index_of(source)], slots[index_of(target)]);
     for (const auto& reader : round.readers) reader->run(queue_);
@@ -92,22 +102,57 @@ void Executable::run_block(const std::vector<BoundRound>& rounds, Index first_st
   }
 }
 
+Index Executable::replay(const std::vector<BoundRound>& rounds, Index times) {
+  // An even number leaves each store and its twin as it found them.
+  const Index blocks = 2 * thresholds.replayed_pairs;
+  const auto is_small = [&](const BoundSweep* sweep) {
+    return sweep->is_bound_by_launches() && twins_.only_alternates(*sweep);
+  };
+  const auto has_just_launches = [&](const BoundRound& round) {
+    return round.exchanges.empty() && round.reductions.empty() && round.readers.empty() && !round.totals &&
+           !round.sweeps.empty() && std::ranges::all_of(round.sweeps, is_small);
+  };
+  if (times < blocks || rounds.empty() || buffers_.counts_steps() || !records_.empty() ||
+      !program_.blocks.before.empty() || !program_.blocks.after.empty() ||
+      !std::ranges::all_of(rounds, has_just_launches))
+    return 0;
+  Backend::Replay& recorded = replays_[&rounds][buffers_.all_slots()];
+  if (!recorded) {
+    recorded = backend_->record([&] {
+      for (Index i = 0; i < blocks; ++i) run(rounds);
+    });
+  }
+  for (Index i = 0; i < times / blocks; ++i) recorded(queue_);
+  return times / blocks * blocks;
+}
+
+void Executable::run_part(const std::vector<BoundRound>& rounds, Index first_step, Index steps, Index times) {
+  for (Index i = replay(rounds, times); i < times; ++i) {
+    const Index step = first_step + i * steps;
+    if (steps > 1) {
+      run_block(rounds, step, steps);
+      continue;
+    }
+    buffers_.set_step(queue_, step);
+    run(rounds);
+    for (const RowWriter& record : steps == 1 ? records_ : std::span<const RowWriter>())
+      record.run(queue_, step);
+  }
+}
+
 void Executable::run(Index first_step, Index steps, Start start) {
   context_->require_open(call_);
   attach();
-  program_.for_each_part(steps, start, [&](const Procedure& procedure, Index first, Index size, Index times) {
-    const std::vector<BoundRound>& rounds = procedures_.at(&procedure);
-    for (Index i = 0, step = first_step + first; i < times; ++i, step += size) {
-      if (size > 1) {
-        run_block(rounds, step, size);
-        continue;
-      }
-      buffers_.set_step(queue_, step);
-      run(rounds);
-      for (const RowWriter& record : size == 1 ? records_ : std::span<const RowWriter>())
-        record.run(queue_, step);
-    }
-  });
+  try {
+    program_.for_each_part(steps, start,
+                           [&](const Procedure& procedure, Index first, Index size, Index times) {
+                             run_part(procedures_.at(&procedure), first_step + first, size, times);
+                           });
+  } catch (...) {
+    twins_.bring_home(queue_);
+    throw;
+  }
+  twins_.bring_home(queue_);
 }
 
 void Executable::check_guards() {

@@ -4,6 +4,7 @@
 #include "runtime/bound_exchange.hpp"
 #include "runtime/bound_totals.hpp"
 #include "runtime/rows.hpp"
+#include "runtime/twins.hpp"
 
 namespace selvage::detail {
 
@@ -51,16 +52,23 @@ class Executable {
 
   void run(const std::vector<BoundRound>& rounds);
   void run_block(const std::vector<BoundRound>& rounds, Index first_step, Index steps);
+  void run_part(const std::vector<BoundRound>& rounds, Index first_step, Index steps, Index times);
+
+  /// Runs as many of so many blocks as it can by replaying their launches, and returns how many that is.
+  [[nodiscard]] Index replay(const std::vector<BoundRound>& rounds, Index times);
 
   const char* call_;
   std::shared_ptr<Context> context_;
   LoweredProgram program_;
   std::unique_ptr<Backend> backend_;
   Buffers buffers_;
+  Twins twins_;
   Queue queue_;
   std::vector<std::unique_ptr<BoundSweep>> sweeps_;
   std::map<const Procedure*, std::vector<BoundRound>> procedures_;
   std::vector<RowWriter> records_;
+  /// Launches hold addresses, so a replay serves just the slots with which it was recorded.
+  std::map<const std::vector<BoundRound>*, std::map<std::vector<std::byte*>, Backend::Replay>> replays_;
   bool is_attached_ = false;
 };
 

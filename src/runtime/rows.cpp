@@ -28,18 +28,13 @@ RowReader::RowReader(const ReductionSetting& setting, const Graph& graph, const 
 
 void RowReader::run(const Queue& queue) {
   if (bytes_ == 0) return;
-  Index index = 0;
-  buffers_.read(queue, stored_.index, &index);
   const int axis = stored_.reduction.axis;
   const Layout& layout = buffers_.layouts()[stored_.source];
-  index = std::clamp<Index>(index, 0, last_) - layout.box.lo[axis];
   std::byte* const target = buffers_.address(stored_.target);
   std::byte* const row = tree_.empty() ? target : row_.data();
-  if (index >= 0 && index < layout.box.extent(axis)) {
-    copy_.run(queue, row, buffers_.address(stored_.source) + index * layout.strides[axis]);
-  } else {
-    queue.zero(row, bytes_);
-  }
+  copy_.run(queue, row, bytes_,
+            {buffers_.address(stored_.index), last_, layout.box.lo[axis], layout.box.hi[axis],
+             buffers_.address(stored_.source), layout.strides[axis]});
   if (tree_.empty()) return;
   const reducing::Merge bits = reducing::merge_of_bits(bytes_);
   tree_.run(queue, row, [&](const std::byte* others) {

@@ -183,6 +183,7 @@ void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Ind
     if (!has_room_for(state.graph, steps)) return "what is kept of each step would take too much memory";
     const auto sweep = std::make_shared<const Sweep>(step.body(), steps);
     if (const char* excess = excess_in(*sweep)) return excess;
+    if (const char* obstacle = costs.obstacle_to_block(tables, *sweep)) return obstacle;
     if (wanted == 0) {
       const double seconds = costs.seconds(tables, *sweep) / static_cast<double>(steps);
       if (seconds >= 0.96 * std::exchange(best, seconds)) return "more would not be faster";

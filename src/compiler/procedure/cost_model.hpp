@@ -33,6 +33,12 @@ class CostModel {
   /// stored.
   [[nodiscard]] virtual bool reduces_in_sweeps() const = 0;
 
+  /// Why it cannot block so many steps, even if they are asked for, or null.
+  [[nodiscard]] virtual const char* obstacle_to_block(const Tables& /*tables*/,
+                                                      const Sweep& /*sweep*/) const {
+    return nullptr;
+  }
+
   /// About how long all steps of the sweep take on the largest shard, with the exchange before them.
   [[nodiscard]] virtual double seconds(const Tables& tables, const Sweep& sweep) const = 0;
 

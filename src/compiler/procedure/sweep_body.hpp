@@ -19,6 +19,12 @@ struct AxisBoundary {
   WallId high = WallId::none;
 
   [[nodiscard]] bool has_wall() const { return low != WallId::none || high != WallId::none; }
+
+  /// The wall on the side 0 or 1. A side that no read crosses has that of the other.
+  [[nodiscard]] WallId wall(int side) const {
+    return (side == 0 ? low != WallId::none : high == WallId::none) ? low : high;
+  }
+
   friend bool operator==(const AxisBoundary&, const AxisBoundary&) = default;
 };
 

@@ -48,9 +48,10 @@ std::string floating_pattern(Operator code, bool is_single) {
     return fmt::format("{}_{{T}}({{0}}, {{1}})", name);
   // The compiler may inline the exact functions. The others must be the C library's own, as in the
   // interpreter.
-  return fmt::format("{}{}{}({})", info.kind == OperatorInfo::Kind::transcendental ? "" : "__builtin_",
-                     code == Operator::abs ? "fabs" : name, is_single ? "f" : "",
-                     info.arity == 1 ? "{0}" : "{0}, {1}");
+  const std::string function =
+      fmt::format("{}{}", code == Operator::abs ? "fabs" : name, is_single ? "f" : "");
+  return (info.kind == OperatorInfo::Kind::transcendental ? function : "EXACT(" + function + ")") +
+         (info.arity == 1 ? "({0})" : "({0}, {1})");
 }
 
 std::string cast_pattern(CellType from, CellType to) {
@@ -164,8 +165,7 @@ struct StatementWriter {
 }  // namespace
 
 std::string_view arithmetic_prelude() {
-  static const std::string prelude = [] {
-    std::string text = R"(typedef signed char i8; typedef short i16; typedef int i32; typedef long long i64;
+  return R"(typedef signed char i8; typedef short i16; typedef int i32; typedef long long i64;
 typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32; typedef unsigned long long u64;
 typedef float f32; typedef double f64;
 
@@ -184,24 +184,10 @@ INLINE u64 size_of(f64 x) { return bits_of(x) & ~(1ULL << 63); }
 INLINE u64 larger(u64 a, u64 b) { return a < b ? b : a; }
 INLINE u64 smaller(u64 a, u64 b) { return a < b ? a : b; }
 
-/* A sum that may not be exact notes a doubt. The loop is then run again one cell at a time, and calls the library. */
-f64 (*exact_sum)(const f64* terms, int count, int bytes);
 #define HAS_NAN(largest) (largest > 2047ULL << 52)
 #define UNSURE(largest, least, rounds_twice) \
   (!HAS_NAN(largest) & ((largest - (least + 1) > 40ULL << 52) | (largest > 2030ULL << 52) | (least < 64ULL << 52) | (rounds_twice)))
-#define SUM(largest, is_unsure, sum, bytes, count, ...) (doubt |= is_unsure, \
-  is_serial && is_unsure ? exact_sum((const f64[]){__VA_ARGS__}, count, bytes) : HAS_NAN(largest) ? __builtin_nan("") : sum)
-
-#define MATH_1(name) __attribute__((const)) f64 name(f64); __attribute__((const)) f32 name##f(f32);
-#define MATH_2(name) __attribute__((const)) f64 name(f64, f64); __attribute__((const)) f32 name##f(f32, f32);
 )";
-    for (const OperatorInfo& info : operator_table) {
-      if (info.kind == OperatorInfo::Kind::transcendental)
-        text += fmt::format("MATH_{}({}) ", info.arity, info.name);
-    }
-    return text + "\n";
-  }();
-  return prelude;
 }
 
 std::string stored_type(CellType type) {

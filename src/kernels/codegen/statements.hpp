@@ -8,10 +8,13 @@
 
 namespace selvage::detail::codegen {
 
-/// The types and helpers that statements use. `INLINE` must be defined before it, and the type `flag` for
-/// each kernel. A flag is an unsigned integer of any size that holds a bool. A kernel also needs the
-/// variables `doubt` and `is_serial`, and the library must set the pointer `exact_sum` when it loads the
-/// code.
+/// The types and helpers that statements use, as C that is also C++. A back end adds these:
+/// - `INLINE`, before it.
+/// - The type `flag`, an unsigned integer of any size that holds a bool.
+/// - The maths library, and `EXACT(name)` for those of its functions that are correctly rounded.
+/// - `SUM(largest, is_unsure, sum, bytes, count, terms...)`, which is NaN if `HAS_NAN(largest)`, and else
+/// `sum`
+///   unless that is unsure. `bytes` is the size of the result.
 [[nodiscard]] std::string_view arithmetic_prelude();
 
 /// The C type of a cell in memory, or of each half of a complex one.
@@ -24,7 +27,7 @@ struct Statement {
   std::vector<int> operands = {};
   bool is_scalar = false;   ///< it is the same for all cells
   bool is_serial = false;   ///< vector units cannot do it
-  bool has_doubts = false;  ///< it may set `doubt`, and is right then only if `is_serial` was set
+  bool has_doubts = false;  ///< it is a `SUM`
 };
 
 struct Statements {

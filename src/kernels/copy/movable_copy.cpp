@@ -17,4 +17,16 @@ void MovableCopy::run(const Queue& queue, std::byte* to, const std::byte* from) 
   list_.run(queue, reinterpret_cast<Slots>(device_slots_.data()));
 }
 
+void MovableCopy::run(const Queue& queue, std::byte* to, Index bytes, const ChosenRow& row) {
+  if (row.lo >= row.hi) return queue.zero(to, bytes);
+  if (device_slots_.data() == nullptr) {
+    const Index index = std::clamp<Index>(*reinterpret_cast<const Index*>(row.index), 0, row.last);
+    return index >= row.lo && index < row.hi ? run(queue, to, row.first + (index - row.lo) * row.stride)
+                                             : queue.zero(to, bytes);
+  }
+  point_at_row(queue, reinterpret_cast<std::byte**>(device_slots_.data()), to, row);
+  list_.run(queue, reinterpret_cast<Slots>(device_slots_.data()));
+  if (row.lo > 0 || row.hi <= row.last) zero_unless_held(queue, to, bytes, row);
+}
+
 }  // namespace selvage::detail

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "kernels/copy/copy_list.hpp"
+#include "kernels/device/device_index.hpp"
 
 namespace selvage::detail {
 
@@ -17,6 +18,10 @@ class MovableCopy {
 
   [[nodiscard]] bool empty() const { return list_.empty(); }
   void run(const Queue& queue, std::byte* to, const std::byte* from);
+
+  /// Copies a row whose index lies beside the cells, or else writes `bytes` of zeros if another rank holds
+  /// it.
+  void run(const Queue& queue, std::byte* to, Index bytes, const ChosenRow& row);
 
  private:
   CopyList list_;

@@ -28,6 +28,9 @@ struct SweepSite {
   /// Step s of a block finds a `per_step` scalar `s + 1` times this many bytes after the store's address.
   Index step_bytes;
 
+  /// The twin of a store has the same layout, in a slot that is so many further on.
+  int twin_slots;
+
   std::map<Load, Patches> patches = {};
 };
 
@@ -50,6 +53,15 @@ class BoundSweep {
 
   /// Throws if a functor has read outside its stencil.
   virtual void check_guards() = 0;
+
+  /// Whether it works out its addresses in `attach`. Otherwise it reads the slots each time that it runs.
+  [[nodiscard]] virtual bool keeps_addresses() const { return true; }
+
+  /// The stores whose new cells it writes to their twins.
+  [[nodiscard]] virtual std::span<const StoreId> twinned() const { return {}; }
+
+  /// Whether it is so small that `Backend::record` is worth it.
+  [[nodiscard]] virtual bool is_bound_by_launches() const { return false; }
 };
 
 class Backend : public CostModel {
@@ -58,6 +70,12 @@ class Backend : public CostModel {
   /// sweep and the back end must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<BoundSweep> bind(const SweepSite& site, const Sweep& sweep,
                                                          Arena& scratch) = 0;
+
+  using Replay = std::function<void(const Queue&)>;
+
+  /// Calls `run_sweeps`, which must run only sweeps that are bound by launches. They do no work then, but all
+  /// of it each time that the result is called.
+  [[nodiscard]] virtual Replay record(const std::function<void()>& /*run_sweeps*/) { return {}; }
 };
 
 }  // namespace selvage::detail

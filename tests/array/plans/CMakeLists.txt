@@ -12,6 +12,13 @@ selvage_mpi_test(plans
                          words_test.cpp work_test.cpp
                          ../../support/allocations.cpp)
 selvage_mpi_test(random-plans SOURCES random_program_test.cpp random_stencil_test.cpp random_step_test.cpp trials.cpp)
+target_link_libraries(test-random-plans PRIVATE selvage_fiber_gpu)
+if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  selvage_mpi_run(random-plans.fibers RANKS 1 2 3 COMMAND $<TARGET_FILE:test-random-plans>
+                  ENVIRONMENT SELVAGE_TEST_FIBERS=1 SELVAGE_TEST_PERCENT=10)
+  selvage_sanitized_run(random-plans.fibers address PROGRAM test-random-plans RANKS 2
+                        ARGUMENTS --gtest_filter=RandomSte* ENVIRONMENT SELVAGE_TEST_FIBERS=1)
+endif()
 foreach(name plans random-plans)
   selvage_mpi_run(${name}.mpi RANKS 2 COMMAND $<TARGET_FILE:test-${name}> ENVIRONMENT SELVAGE_TRANSPORT=mpi)
 endforeach()

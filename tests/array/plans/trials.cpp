@@ -2,13 +2,17 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <set>
 #include <thread>
 
 #include "array/plans/cache_size.hpp"
 #include "array/plans/rule_names.hpp"
+#include "base/text.hpp"
+#include "base/thresholds.hpp"
 #include "exchange/collective.hpp"
 #include "runtime/survey.hpp"
+#include "support/fiber_gpu.hpp"
 
 namespace selvage::test {
 namespace {
@@ -41,11 +45,26 @@ bool sends_more(const Traffic& sent, const Traffic& plain) {
          (sent.messages > plain.messages && sent.exchanges == plain.exchanges);
 }
 
+bool uses_fibers() { return !detail::environment("SELVAGE_TEST_FIBERS").empty(); }
+
+/// Makes the GPU and its tiles so small that the programs' arrays take the paths of large ones.
+void shrink(FiberGpu& gpu, Index seed) {
+  Random random(seed + 1000);
+  gpu.limits.multiprocessors = random.between(1, 3);
+  gpu.limits.block_threads = random.one_in(4) ? 1024 : 128;
+  detail::thresholds.block_extent = random.between(2, 7);
+  detail::thresholds.few_tiles = random.one_in(3) ? 64 : 1;
+  detail::thresholds.replayed_pairs = 1;
+  if (!random.one_in(3)) detail::thresholds.streamed_shard_cells = 1;
+}
+
 /// One program, with all its plans. They take turns on the same arrays.
 class Contest {
  public:
   Contest(MPI_Comm comm, Index seed)
-      : generates_(seed % 3 == 0 && !detail::survey_machine(*detail::context_of("test", comm)).is_device),
+      : generates_(detail::survey_machine(*detail::context_of("test", comm)).is_device
+                       ? detail::codegen::open_cuda_device != nullptr && (uses_fibers() || seed % 3 == 0)
+                       : seed % 3 == 0),
         random_(seed),
         twins_(comm, random_) {}
 
@@ -169,14 +188,17 @@ struct TrialPath {
 
 TrialCounts run_trials(Index seeds, const Trial& trial) {
   using detail::Settings;
-  const TrialPath paths[] = {
+  std::vector<TrialPath> paths = {
       {"usual settings", {0, 1, 2, 4, 5}, [](Settings&) {}},
       {"device kernels and staging", {3}, [](Settings& settings) { settings.stage_all = true; }},
       {test::paths().back().first, {7}, test::paths().back().second},
       {"two ranks a node", {6}, [](Settings& settings) { settings.ranks_per_node = 2; }}};
+  if (uses_fibers())
+    paths = {{paths[1].name, {0, 1, 2, 3, 4, 5}, paths[1].change}, {paths[2].name, {6, 7}, paths[2].change}};
   const Seeds range = seeds_to_run(seeds);
   TrialCounts counts;
   int failures = 0;
+  std::map<std::string, Index> launching;
   for (const TrialPath& path : paths) {
     with_settings(path.change, [&](MPI_Comm comm) {
       for (Index seed = range.first; seed < range.past && failures < 3; ++seed) {
@@ -185,6 +207,8 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
         if (range.chosen && rank_in() == 0) std::fprintf(stderr, "%s\n", name.c_str());
         SCOPED_TRACE(name);
         const RandomThresholds drawn(seed);
+        std::optional<FiberGpu> gpu;
+        if (uses_fibers()) shrink(gpu.emplace(seed), seed);
         Contest contest(comm, seed);
         if (contest.passes(trial)) {
           ++counts.programs;
@@ -192,8 +216,13 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
         } else {
           ++failures;
         }
+        for (const auto& [kind, count] : gpu ? gpu->launches : decltype(gpu->launches)()) ++launching[kind];
       }
     });
+  }
+  if (uses_fibers() && size_of() == 1 && !range.chosen) {
+    EXPECT_GE(launching["rim"], counts.programs / 3) << testing::PrintToString(launching);
+    std::cout << "Programs that launched each kind of kernel: " << testing::PrintToString(launching) << "\n";
   }
   return counts;
 }

@@ -2,6 +2,7 @@
 //
 // SELVAGE_TEST_SEEDS=17 runs that seed alone, and SELVAGE_TEST_SEEDS=0:5000 those from 0 to 4999. Either way
 // each seed is printed before it runs. A seed gives the same program again on the same number of ranks.
+// With SELVAGE_TEST_FIBERS=1, every program also has a plan whose generated CUDA runs on the host.
 #pragma once
 
 #include "array/plans/twin_program.hpp"

@@ -67,7 +67,7 @@ void outlive_kokkos() {
   pending.finish();
   expect(cells == sv::test::wrapped_line(halo), "a pending exchange gives its ghosts");
   queue.fence();
-  expect(is_too_late([&] { queue.zero(nullptr, 0); }), "a queue makes no new instance");
+  expect(is_too_late([&] { queue.upload(nullptr, nullptr, 0); }), "a queue makes no new instance");
 }
 
 void without_kokkos() {

@@ -20,6 +20,7 @@
 #include <thread>
 
 #include "base/text.hpp"
+#include "kernels/codegen/compiler_log.hpp"
 
 namespace selvage::detail::codegen {
 
@@ -169,9 +170,7 @@ std::string CCompiler::compile(const std::string& source) const {
   std::string library = contents_of(output);
   if (status == 0 && !library.empty()) return library;
   const std::string log = contents_of(folder.path / "log");
-  const std::size_t line = log.rfind('\n', std::min(log.find("error"), log.empty() ? 0 : log.size() - 2)) + 1;
-  fail("the C compiler {} failed{}{}", name, log.empty() ? "" : ": ",
-       printable(log.substr(line, log.find('\n', line) - line).substr(0, 200)));
+  fail("the C compiler {} failed{}{}", name, log.empty() ? "" : ": ", error_line(log));
 }
 
 }  // namespace selvage::detail::codegen

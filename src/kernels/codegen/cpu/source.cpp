@@ -26,6 +26,17 @@ constexpr std::string_view heading = R"(/* Kernels that Selvage generated for on
 
 )";
 
+constexpr std::string_view functions = R"(
+/* A sum that may not be exact notes a doubt. The loop is then run again one cell at a time, and calls the library. */
+f64 (*exact_sum)(const f64* terms, int count, int bytes);
+#define SUM(largest, is_unsure, sum, bytes, count, ...) (doubt |= is_unsure, \
+  is_serial && is_unsure ? exact_sum((const f64[]){__VA_ARGS__}, count, bytes) : HAS_NAN(largest) ? __builtin_nan("") : sum)
+
+#define EXACT(name) __builtin_##name
+#define MATH_1(name) __attribute__((const)) f64 name(f64); __attribute__((const)) f32 name##f(f32);
+#define MATH_2(name) __attribute__((const)) f64 name(f64, f64); __attribute__((const)) f32 name##f(f32, f32);
+)";
+
 static_assert(offsetof(Stream, row_stride) == 16 && sizeof(Stream) == 88 && offsetof(Prefetch, cells) == 32,
               "the text below mirrors these");
 
@@ -256,7 +267,14 @@ class FunctionWriter {
 
 }  // namespace
 
-std::string cpu_prelude() { return fmt::format("{}{}{}", heading, arithmetic_prelude(), loops); }
+std::string cpu_prelude() {
+  std::string text = fmt::format("{}{}{}", heading, arithmetic_prelude(), functions);
+  for (const OperatorInfo& info : operator_table) {
+    if (info.kind == OperatorInfo::Kind::transcendental)
+      text += fmt::format("MATH_{}({}) ", info.arity, info.name);
+  }
+  return fmt::format("{}\n{}", text, loops);
+}
 
 FunctionText function_for(const Kernel& kernel, bool in_place) {
   const FunctionWriter writer(kernel, in_place);
