@@ -50,7 +50,7 @@ Route::Route(const char* call, std::shared_ptr<Context> context, std::vector<Tra
   stamps_ = staging_bytes_;
   if (is_direct_) staging_bytes_ += (std::ssize(receives_) + std::ssize(sends_)) * stamp_bytes;
   stamping_ = CopyList("selvage::pack", stamp_copies(true), Space::device, {});
-  gathering_ = CopyList("selvage::unpack", stamp_copies(false), Space::device, {});
+  gathering_ = CopyList("selvage::check", stamp_copies(false), Space::device, {});
   prepare_start();
   prepare_unpack();
 

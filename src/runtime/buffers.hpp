@@ -69,9 +69,9 @@ class Buffers {
   void restore_frame(const Queue& queue, Index step) const;
 
  private:
-  [[nodiscard]] Layout layout_of(StoreId store, int rank) const;
+  [[nodiscard]] Layout layout_of(StoreId id, int rank) const;
 
-  [[nodiscard]] Index size_of(StoreId store) const;
+  [[nodiscard]] Index size_of(StoreId id) const;
   void assign_temporaries(const Procedure& procedure);
 
   const Graph& graph_;

@@ -198,14 +198,19 @@ TEST_F(OnFibers, StepsAreBlockedOnlyAsFarAsTheyFitOnTheChip) {
   EXPECT_EQ(testing::internal::GetCapturedStderr().empty(), rank_in() != 0);
 }
 
-TEST_F(OnFibers, KernelsThatSpillArePlannedAgainWithSmallerBlocks) {
-  gpu.limits.registers = 4096;
-  EXPECT_THAT(diffuse({.steps_per_exchange = 4}), HasSubstr("by 64 threads"));
-  gpu.judge = [](const std::string& source) {
-    return source.find("__launch_bounds__(64)") != std::string::npos;
+TEST_F(OnFibers, KernelsThatSpillArePlannedAgainWithMoreRegisters) {
+  const auto is_crowded = [](const std::string& source) {
+    return source.find(",16) sweep") != std::string::npos;
   };
-  EXPECT_THAT(diffuse({.steps_per_exchange = 4}),
-              AllOf(HasSubstr("by 32 threads"), Not(HasSubstr("by 64 threads")), Not(HasSubstr("spill"))));
+  gpu.limits.registers = 40000;
+  int compiles = 0;
+  gpu.judge = [&](const std::string& source) { return ++compiles > 0 && is_crowded(source); };
+  Sketch s(comm, {24, 20});
+  s.output(s.array, diffused(s.x));
+  const Plan plan = s.compile(single_steps);
+  EXPECT_FALSE(is_crowded(plan.source()));
+  EXPECT_THAT(plan.explain(), Not(HasSubstr("spill")));
+  EXPECT_EQ(compiles > 1, rank_in() == 0);
   gpu.judge = [](const std::string& /*source*/) { return true; };
   EXPECT_THAT(diffuse(), HasSubstr("some spill registers"));
 }

@@ -1,8 +1,6 @@
 // Linked into a program, this makes its plans compile their kernels with the real NVRTC, for the architecture
-// in SELVAGE_TEST_ARCHITECTURE. No kernel runs. The program ends with the code 3 if it launches one of a plan
-// that spills.
-#include <cstdlib>
-
+// in SELVAGE_TEST_ARCHITECTURE. No kernel runs. When a plan ends, a line says whether its code spills
+// registers.
 #include "base/text.hpp"
 #include "kernels/codegen/cuda/nvrtc.hpp"
 
@@ -11,6 +9,8 @@ namespace {
 
 class CompilingDevice final : public CudaDevice {
  public:
+  ~CompilingDevice() override { std::fputs(verdict_, stderr); }
+
   [[nodiscard]] GpuLimits limits() const override {
     const GpuLimits a100 = {.multiprocessors = 108,
                             .shared_bytes = Index{163} << 10,
@@ -30,25 +30,21 @@ class CompilingDevice final : public CudaDevice {
   }
 
   [[nodiscard]] Module load(const std::string& image) const override {
+    verdict_ = image.ends_with("spills") ? "NVRTC: spills\n" : "NVRTC: no spills\n";
     return [image](const std::string& name, Index /*shared_bytes*/) -> void* {
       if (image.find(name + '\0') == std::string::npos) fail("the code has no kernel {}", name);
-      static bool spills = true;
-      return image.ends_with("spills") ? &spills : nullptr;
+      return nullptr;
     };
   }
 
-  void launch(const KernelLaunch& launch, void* /*stream*/) const override {
-    if (launch.function == nullptr) return;
-    fmt::print(stderr, "a kernel spills registers\n");
-    std::_Exit(3);
-  }
+  void launch(const KernelLaunch& /*launch*/, void* /*stream*/) const override {}
 
-  [[nodiscard]] Graph graph_of(std::span<const KernelLaunch> launches) const override {
-    for (const KernelLaunch& one : launches) launch(one, nullptr);
+  [[nodiscard]] Graph graph_of(std::span<const KernelLaunch> /*launches*/) const override {
     return [](void* /*stream*/) {};
   }
 
  private:
+  mutable const char* verdict_ = "";  ///< on the last code that was loaded
   int architecture_ = std::stoi(std::string(environment("SELVAGE_TEST_ARCHITECTURE")));
 };
 

@@ -24,16 +24,16 @@ class Spills(unittest.TestCase):
             with self.subTest(app):
                 program = Path(os.environ["PROGRAMS"]) / f"selvage-{app}-nvrtc"
                 done = subprocess.run(
-                    [program, *words.split(), "--steps", "0", "--explain"],
+                    [program, *words.split(), "--steps", "0"],
                     env=os.environ | variables,
                     capture_output=True,
                     text=True,
                     timeout=200,
                     check=False,
                 )
-                self.assertEqual(done.returncode, 0, done.stderr)
-                self.assertNotIn("interpreted", done.stderr)
-                self.assertIn("Kernels: generated as CUDA, and compiled for this GPU\n", done.stdout)
+                # No kernel runs, so an app may find that its figures are no numbers.
+                said = {line for line in done.stderr.splitlines() if "the run is unstable" not in line}
+                self.assertEqual(said, {"NVRTC: no spills"})
 
     def test_on_an_a100(self):
         self.check("80")

@@ -29,7 +29,7 @@ constexpr const char* cuda_on_host = R"(
 #define __shared__
 #define __forceinline__ inline
 #define __noinline__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define memcpy __builtin_memcpy
 typedef unsigned long long word;
 struct { unsigned x; } static threadIdx, blockIdx, blockDim, gridDim;

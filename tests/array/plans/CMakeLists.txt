@@ -17,7 +17,7 @@ if(NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
   selvage_mpi_run(random-plans.fibers RANKS 1 2 3 COMMAND $<TARGET_FILE:test-random-plans>
                   ENVIRONMENT SELVAGE_TEST_FIBERS=1 SELVAGE_TEST_PERCENT=10)
   selvage_sanitized_run(random-plans.fibers address PROGRAM test-random-plans RANKS 2
-                        ARGUMENTS --gtest_filter=RandomSte* ENVIRONMENT SELVAGE_TEST_FIBERS=1)
+                        ARGUMENTS --gtest_filter=RandomStencils.*:*.WithWalls* ENVIRONMENT SELVAGE_TEST_FIBERS=1)
 endif()
 foreach(name plans random-plans)
   selvage_mpi_run(${name}.mpi RANKS 2 COMMAND $<TARGET_FILE:test-${name}> ENVIRONMENT SELVAGE_TRANSPORT=mpi)

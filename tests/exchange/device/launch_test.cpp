@@ -36,7 +36,11 @@ TEST(Launches, EightFieldsTakeOneToPackAndOneToUnpack) {
     for (int f = 0; f < 8; ++f)
       fields.push_back(halo.of(Kokkos::subview(all, f, Kokkos::ALL(), Kokkos::ALL(), Kokkos::ALL())));
     std::vector<std::string> expected = {"selvage::pack", "selvage::unpack"};
-    expected.resize(size_of(comm) > 1 ? 2 : 1);
+    // Messages that stay on the device are checked first.
+    exchange(fields);
+    if (detail::Context::find(comm)->device.transport)
+      expected.insert(expected.begin() + 1, "selvage::check");
+    expected.resize(size_of(comm) > 1 ? expected.size() : 1);
     EXPECT_EQ(launches_in([&] { exchange(fields); }), expected);
   });
 }

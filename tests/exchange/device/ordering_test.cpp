@@ -94,6 +94,30 @@ TEST(Device, RanksInDifferentExchangesAreTold) {
   });
 }
 
+TEST(Device, ARepeatedCallThatDiffersIsFoundBeforeAnythingIsUnpacked) {
+  if (size_of() != 2) GTEST_SKIP() << "both ranks must be peers of each other alone";
+  on_every_device_path([](MPI_Comm comm) {
+    const Halo halo = ring_of(comm, 1);
+    const Line u = numbered_line(halo);
+    halo.exchange(u);
+    halo.accumulate(u);
+    const Line fresh = numbered_line(halo);
+    const Values before = values_of(fresh);
+    EXPECT_ERROR("disagree", rank_in(comm) == 0 ? halo.exchange(fresh) : halo.accumulate(fresh));
+    EXPECT_EQ(values_of(fresh), before);
+  });
+  on_every_device_path([](MPI_Comm comm) {
+    Program program;
+    const Array<double> x(Grid(comm, {8}));
+    const Parameter<double> rate = program.parameter(1.0);
+    program.output(x, rate * (rotate(program.input(x), 0, 1) + rotate(program.input(x), 0, -1)));
+    const Plan plan = program.compile();
+    plan.run();
+    rate.set(1.0 + rank_in(comm));
+    EXPECT_ERROR("disagree", plan.run());
+  });
+}
+
 TEST(Device, AMessageOfAnotherSizeIsAnErrorAtBothEndsAndIsNotUnpacked) {
   if (size_of() != 2) GTEST_SKIP() << "both ranks must be peers of each other alone";
   on_every_device_path([](MPI_Comm comm) {

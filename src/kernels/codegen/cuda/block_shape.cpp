@@ -18,6 +18,7 @@ constexpr double barrier_cycles = 40;
 constexpr double lanes_per_cycle =
     128;  ///< instructions, and also bytes from shared memory or the first cache
 constexpr double start_instructions = 60;
+constexpr double rim_instructions = 12;  ///< the more that a load takes in the rim's kernel
 constexpr double most_registers = 255;
 constexpr Index most_kept_planes = 64;
 
@@ -32,8 +33,10 @@ struct ThreadWork {
   double barriers = 0;
   Index sums = 0;
   Index largest_cell = 0;
+  Point load_margins;  ///< the cells that a tile loads beyond its own, along each axis
 
-  ThreadWork(const Sweep& sweep, const ThreadMapping& mapping) {
+  ThreadWork(const Sweep& sweep, const ThreadMapping& mapping)
+      : load_margins(Point::filled(sweep.body->shape.axes(), 0)) {
     const auto share_of = [&](const Shape& shape) {
       return std::min(static_cast<double>(product(shape)) /
                           static_cast<double>(std::max<Index>(product(sweep.body->shape), 1)),
@@ -42,7 +45,12 @@ struct ThreadWork {
     const auto size_of = [&](LevelId id) { return static_cast<double>(sweep.levels[id].value->type.size); };
     const auto bytes_of = [&](LevelId id) { return size_of(id) * share_of(sweep.levels[id].value->shape); };
     for (const Column& column : mapping.columns) {
+      if (column.is_occasional) continue;
       near_bytes += bytes_of(column.level);
+      for (int a = 0; a < load_margins.axes(); ++a) {
+        if (!sweep.body->is_thin(*sweep.levels[column.level].value, a))
+          load_margins[a] = std::max(load_margins[a], mapping.levels[column.level].needs.extent(a) - 1);
+      }
       registers += static_cast<double>(column.ages + 1) * std::ceil(size_of(column.level) / 4) *
                    (column.ages > 0 ? 1 : 0.5);
     }
@@ -149,52 +157,62 @@ class BlockChooser {
     block_.size = round_up(product(block_.threads), warp_threads);
     block_.margin_bytes = mapping.shared_bytes > 0 ? round_up(block_.margin_bytes, 16) : 0;
     block_.shared_bytes = block_.sums_bytes + 2 * block_.margin_bytes + mapping.shared_bytes * block_.size;
+    const auto by_registers = static_cast<Index>(static_cast<double>(gpu_.registers) / work_.registers);
+    block_.resident = std::clamp<Index>(std::min(std::min(gpu_.resident_threads, by_registers) / block_.size,
+                                                 gpu_.shared_bytes / (block_.shared_bytes + 1)),
+                                        1, 16);
     return block_.shared_bytes <= gpu_.shared_bytes &&
            (work_.registers <= register_limit() || sweep_.count == 1);
+  }
+
+  /// The time that memory takes. Its last cache serves most of what neighbouring tiles load twice, and rows
+  /// are moved in whole sectors.
+  [[nodiscard]] double memory_seconds() const {
+    const auto cells = static_cast<double>(product(shard_));
+    double loaded = cells;
+    for (int a = 0; a < shard_.axes(); ++a)
+      loaded *= 1 + static_cast<double>(work_.load_margins[a]) / static_cast<double>(block_.tile[a]);
+    const double row = shard_.empty() ? 1 : static_cast<double>(block_.tile[shard_.axes() - 1]);
+    const double bytes =
+        (work_.loaded_bytes * (cells + (loaded - cells) / 3) + work_.stored_bytes * cells) * (1 + 2 / row);
+    const bool is_cached =
+        (work_.loaded_bytes + work_.stored_bytes) * cells < static_cast<double>(gpu_.cache_bytes) / 2;
+    return bytes / static_cast<double>(gpu_.bytes_per_second) / (is_cached ? 2 : 1);
   }
 
   [[nodiscard]] double seconds() const {
     const ThreadMapping& mapping = block_.mapping;
     const auto size = static_cast<double>(block_.size);
     double blocks = 1;
-    for (int a = 0; a < shard_.axes(); ++a)
-      blocks *= static_cast<double>(ceil_div(shard_[a], block_.tile[a]));
+    double interior = 1;
+    for (int a = 0; a < shard_.axes(); ++a) {
+      const auto tiles = static_cast<double>(ceil_div(shard_[a], block_.tile[a]));
+      blocks *= tiles;
+      if (a >= mapping.first_lateral() && work_.load_margins[a] > 0) interior *= std::max(1 - 2 / tiles, 0.0);
+    }
     const double planes = mapping.streams ? static_cast<double>(block_.tile[0] - mapping.halo.lo[0]) : 1;
-    const double resident = std::floor(std::clamp(
-        std::min({static_cast<double>(gpu_.resident_threads) / size,
-                  static_cast<double>(gpu_.registers) / (work_.registers * size),
-                  static_cast<double>(gpu_.shared_bytes) / static_cast<double>(block_.shared_bytes + 1)}),
-        1.0, 32.0));
-    const double turns = std::ceil(blocks / static_cast<double>(gpu_.multiprocessors));
 
-    const double instructions = 10 + work_.operators + (work_.near_bytes + work_.stored_bytes) / 2;
-    const double busy =
-        turns * size *
-        (start_instructions / lanes_per_cycle +
-         planes *
-             std::max({instructions / lanes_per_cycle, work_.near_bytes / lanes_per_cycle,
-                       work_.doubles / static_cast<double>(std::max<Index>(gpu_.doubles_per_cycle, 1))}));
+    const double turns = std::ceil(blocks / static_cast<double>(gpu_.multiprocessors));
+    const double waves = std::ceil(turns / static_cast<double>(block_.resident));
+
+    const double instructions =
+        10 + work_.operators + (work_.near_bytes + work_.stored_bytes) / 4 +
+        (1 - interior) * rim_instructions * static_cast<double>(mapping.columns.size());
+    const double per_plane =
+        std::max({instructions / lanes_per_cycle, work_.near_bytes / lanes_per_cycle,
+                  work_.doubles / static_cast<double>(std::max<Index>(gpu_.doubles_per_cycle, 1))});
+    const double busy = turns * size * (start_instructions / lanes_per_cycle + planes * per_plane);
     // A block that streams has its loads under way while it computes.
     const double computing = operator_cycles * work_.operators + barrier_cycles * work_.barriers;
     const double waiting =
-        std::ceil(turns / resident) *
-        (memory_cycles + planes * (mapping.streams ? std::max(computing, memory_cycles / 2) : computing));
+        waves * (memory_cycles + planes * std::max(computing, mapping.streams ? memory_cycles / 2 : 0));
 
-    // The last cache serves about half of what neighbouring tiles load twice. Rows are moved in sectors.
-    const auto cells = static_cast<double>(product(shard_));
-    const double row = shard_.empty() ? 1 : static_cast<double>(block_.tile[shard_.axes() - 1]);
-    const double visited = blocks * planes * static_cast<double>(product(block_.threads));
-    const double bytes =
-        (work_.loaded_bytes * (cells + visited) / 2 + work_.stored_bytes * cells) * (1 + 4 / row);
-    const bool is_cached =
-        (work_.loaded_bytes + work_.stored_bytes) * cells < static_cast<double>(gpu_.cache_bytes) / 2;
-    const std::array<double, 3> bounds = {
-        busy / static_cast<double>(gpu_.hertz), waiting / static_cast<double>(gpu_.hertz),
-        bytes / static_cast<double>(gpu_.bytes_per_second) / (is_cached ? 2 : 1)};
-    // The three overlap, but not perfectly.
+    // The three overlap, but not perfectly. The last blocks leave some of the GPU idle.
+    const auto hertz = static_cast<double>(gpu_.hertz);
+    const std::array<double, 3> bounds = {busy / hertz, waiting / hertz, memory_seconds()};
     const double overlapped = 0.8 * std::ranges::max(bounds) + 0.2 * (bounds[0] + bounds[1] + bounds[2]);
     const double spilling = std::max(work_.registers / register_limit(), 1.0);
-    return launch_seconds + overlapped * spilling * spilling * (spilling > 1 ? 4 : 1);
+    return launch_seconds + overlapped * (1 + 0.25 / waves) * (spilling > 1 ? 4 * spilling : 1);
   }
 
   const Sweep& sweep_;

@@ -30,6 +30,10 @@ struct BlockShape {
   Index margin_bytes = 0;
   Index shared_bytes = 0;
 
+  /// The blocks that should fit on a multiprocessor together. Unless it is told that, the compiler may spill
+  /// registers to fit more.
+  Index resident = 1;
+
   Index operators = 0;  ///< about how many a thread does for each plane
   double seconds = 0;   ///< on the largest shard, with the launches
 };

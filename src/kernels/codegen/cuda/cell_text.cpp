@@ -11,7 +11,8 @@ namespace selvage::detail::codegen {
 
 namespace {
 
-/// What a wall that copies cells does past one side, as in `AxisMap`.
+/// What an edge or a mirror does past one side, as in `AxisMap`. A negated wrap is a seam, so no sweep has
+/// one.
 struct WallImage {
   std::string source;
   std::string is_negated;
@@ -29,9 +30,7 @@ struct WallImage {
     const Index start = side == 1 ? n - length : 0;
     const std::string within = fmt::format("wrapped<I>({}, {})", plus(index, -start), length);
     is_negated = fmt::format("is_odd_image<I>({}, {})", plus(index, -start), length);
-    source = wall.kind == Kind::periodic
-                 ? within
-                 : fmt::format("({} ? {} - {} : {})", is_negated, n - 1 - start, within, plus(within, start));
+    source = fmt::format("({} ? {} - {} : {})", is_negated, n - 1 - start, within, plus(within, start));
   }
 };
 

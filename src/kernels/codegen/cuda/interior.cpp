@@ -45,7 +45,7 @@ Box interior_of(const SweepSite& site, const Sweep& sweep, const BlockShape& blo
     const BodyValue& value = *sweep.levels[column.level].value;
     const Box& shard = site.stores[value.store].box;
     for (int a = 0; a < all.axes(); ++a) {
-      if (sweep.body->is_thin(value, a)) continue;
+      if (column.is_occasional || sweep.body->is_thin(value, a)) continue;
       safe.lo[a] = std::max(safe.lo[a], shard.lo[a] - column.at[a] - mapping.halo.lo[a]);
       safe.hi[a] = std::min(safe.hi[a], shard.hi[a] - column.at[a] - (mapping.halo.hi[a] - 1));
     }

@@ -132,45 +132,64 @@ class Mapper {
     }
   }
 
-  /// Reads of a load that differ by a few planes share a column, while there are registers for it.
+  /// Reads of a load that differ by a few planes share a column, while there are registers for it. Occasional
+  /// reads take none.
   void gather_columns() {
     using Line = std::pair<LevelId, std::vector<Index>>;
-    std::map<Line, std::map<Index, std::vector<CellRead*>, std::greater<>>> lines;
+    struct Readers {
+      std::vector<CellRead*> reads;
+      bool are_occasional = true;
+    };
+    std::map<Line, std::map<Index, Readers, std::greater<>>> lines;
     for (std::size_t i = 0; i < sweep_.invocations.size(); ++i) {
+      const Invocation& invocation = sweep_.invocations[i];
       for_each_read(i, [&](CellRead& read, const Source& source) {
         if (!sweep_.levels[source.level].is_loaded()) return;
-        const Point at = target_of(i, source);
-        read.away = at;
-        lines[{source.level, {at.begin() + mapping_.first_lateral(), at.end()}}][mapping_.streams ? at[0] : 0]
-            .push_back(&read);
+        const Point& at = read.away = target_of(i, source);
+        Readers& readers = lines[{source.level, {at.begin() + mapping_.first_lateral(), at.end()}}]
+                                [mapping_.streams ? at[0] : 0];
+        readers.reads.push_back(&read);
+        const bool is_base = invocation.kernel->window && &source == &invocation.sources.back();
+        const bool fills_most = invocation.kernel->window && !invocation.kernel->is_patch &&
+                                2 * invocation.kernel->window->size() > product(sweep_.body->shape);
+        if (is_base || fills_most || partial_axes(sweep_, invocation) == 0) readers.are_occasional = false;
       });
     }
     std::vector<Column>& columns = mapping_.columns;
     Index room = thresholds.column_bytes;
     for (const auto& [line, planes] : lines) {
       const auto size = static_cast<Index>(sweep_.levels[line.first].value->type.size);
-      const std::size_t first = columns.size();
-      for (const auto& [plane, reads] : planes) {
-        const Index gap = columns.size() > first ? columns.back().at[0] - columns.back().ages - plane : 0;
-        if (gap > 0 && gap <= 4 && gap * size <= room) {
+      int ring = -1;
+      for (const auto& [plane, readers] : planes) {
+        const Index gap =
+            ring >= 0 && !readers.are_occasional ? columns[ring].at[0] - columns[ring].ages - plane : 0;
+        const bool joins = gap > 0 && gap <= 4 && gap * size <= room;
+        if (joins) {
           room -= gap * size;
-          columns.back().ages += gap;
+          columns[ring].ages += gap;
         } else {
-          columns.push_back({line.first, reads.front()->away});
+          if (!readers.are_occasional) ring = static_cast<int>(columns.size());
+          columns.push_back({line.first, readers.reads.front()->away, 0, readers.are_occasional});
         }
-        for (CellRead* read : reads) read->column = static_cast<int>(columns.size()) - 1;
+        for (CellRead* read : readers.reads)
+          read->column = joins ? ring : static_cast<int>(columns.size()) - 1;
       }
     }
-    // No load can move up past a barrier, so the foremost of each is made a plane early.
-    const bool has_barriers = std::ranges::any_of(mapping_.reads | std::views::join, &CellRead::is_shared);
+    prefetch_columns();
+  }
+
+  /// No load can move up past a barrier, so the foremost column of each is loaded a plane early.
+  void prefetch_columns() {
+    if (!mapping_.streams || std::ranges::none_of(mapping_.reads | std::views::join, &CellRead::is_shared))
+      return;
     std::map<LevelId, Column*> foremost;
-    for (Column& column : mapping_.streams&& has_barriers ? columns : std::span<Column>()) {
+    for (Column& column : mapping_.columns) {
+      if (column.is_occasional || sweep_.body->is_thin(*sweep_.levels[column.level].value, 0)) continue;
       Column*& best = foremost[column.level];
       if (best == nullptr || std::pair(column.at[0], column.ages) > std::pair(best->at[0], best->ages))
         best = &column;
     }
     for (const auto& [level, column] : foremost) {
-      if (sweep_.body->is_thin(*sweep_.levels[level].value, 0)) continue;
       ++column->at[0];
       ++column->ages;
     }
@@ -267,6 +286,15 @@ bool ThreadMapping::works_in_place(const Sweep& sweep, const Root& root) const {
     }
     return root.repeated == 0;
   });
+}
+
+unsigned partial_axes(const Sweep& sweep, const Invocation& invocation) {
+  const BodyValue& value = *sweep.levels[invocation.results.front()].value;
+  const std::optional<Box>& window = invocation.kernel->window;
+  unsigned axes = 0;
+  for (int a = 0; a < value.shape.axes() && invocation.kernel->kind != Kernel::Kind::partial; ++a)
+    axes |= sweep.body->is_thin(value, a) || (window && window->extent(a) < value.shape[a]) ? 1U << a : 0;
+  return axes;
 }
 
 const char* obstacle_to_code(const SweepBody& body) {

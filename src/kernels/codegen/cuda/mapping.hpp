@@ -15,6 +15,9 @@ struct Column {
   LevelId level;
   Point at;  ///< the newest cell's offset from the thread
   Index ages = 0;
+
+  /// Just slabs and windows read it, so it need only be loaded where they lie.
+  bool is_occasional = false;
 };
 
 /// A level that kernels compute.
@@ -55,6 +58,9 @@ struct ThreadMapping {
   Box halo;
   Index shared_bytes = 0;  ///< for each thread
 };
+
+/// The axes, as bits, along which an invocation computes only a part of the sweep's cells.
+[[nodiscard]] unsigned partial_axes(const Sweep& sweep, const Invocation& invocation);
 
 /// Why no code is generated for a body, or null.
 [[nodiscard]] const char* obstacle_to_code(const SweepBody& body);

@@ -61,7 +61,12 @@ class KernelWriter {
         axes_(sweep.body->shape.axes()) {}
 
   std::string write() {
-    for (std::size_t c = 0; c < mapping_.columns.size(); ++c) add_column(c);
+    for (std::size_t c = 0; c < mapping_.columns.size(); ++c) {
+      const Column& column = mapping_.columns[c];
+      if (is_loaded_late(column)) continue;
+      add_ring(fmt::format("c{}", c), sweep_.levels[column.level].value->type, column.ages);
+      add_load(column, fmt::format("c{}_0", c));
+    }
     for (std::size_t i = 0; i < sweep_.invocations.size(); ++i) add_invocation(i);
     std::string text = tile_text() + totals_.opening + opening_;
     if (!mapping_.streams) return text + body_ + totals_.closing;
@@ -77,7 +82,7 @@ class KernelWriter {
   [[nodiscard]] std::string tile_text() const {
     std::string text = fmt::format("typedef {} I;\nu32 tile = blockIdx.x;\nint box = 0;\n",
                                    has_narrow_indices(sweep_, mapping_) ? "i32" : "i64");
-    if (is_rim_) text += "while (tile >= a.boxes[box][0]) tile -= (u32)a.boxes[box++][0];\n";
+    if (is_rim_ && axes_ > 0) text += "while (tile >= a.boxes[box][0]) tile -= (u32)a.boxes[box++][0];\n";
     text += fmt::format("const int thread = threadIdx.x;\nconst bool is_active = thread < {};\n",
                         product(block_.threads));
     for (Index a = axes_ - 1, stride = 1; a >= 0; stride *= block_.threads[a--]) {
@@ -127,11 +132,18 @@ class KernelWriter {
     }
   }
 
-  void add_column(std::size_t c) {
-    const Column& column = mapping_.columns[c];
+  [[nodiscard]] bool is_written_in_place(StoreId store) const {
+    return sweep_.body->root_of(store) != nullptr && std::ranges::count(source_.twinned, store) == 0;
+  }
+
+  /// Whether it is loaded where it is read, and not at the start of a plane.
+  [[nodiscard]] bool is_loaded_late(const Column& column) const {
+    return column.is_occasional && !is_written_in_place(sweep_.levels[column.level].value->store);
+  }
+
+  void add_load(const Column& column, const std::string& cell) {
     const BodyValue& value = *sweep_.levels[column.level].value;
-    const std::string cell = fmt::format("c{}_0", c);
-    add_ring(fmt::format("c{}", c), value.type, column.ages);
+
     const Texts indices = indices_at(column.at);
     const int grid = index_of(graph_.stores[value.store].grid);
     Texts mapped = indices;
@@ -145,16 +157,16 @@ class KernelWriter {
             fmt::format("const I j{} = {};\n", a, mapped_index(tables_, value, a, indices[a], {true, true}));
         walls += wall_effects(tables_, value, a, indices[a], {true, true}, cell);
       }
-      if (is_rim_ || sweep_.body->is_thin(value, a))
+      if (is_rim_ || column.is_occasional || sweep_.body->is_thin(value, a))
         is_own.push_back(between(mapped[a], parameter_(Kind::lo, grid, a), parameter_(Kind::hi, grid, a)));
     }
-    const bool is_written =
-        sweep_.body->root_of(value.store) != nullptr && std::ranges::count(source_.twinned, value.store) == 0;
+
     const std::string base =
         in_step(graph_, sweep_, value.store, 0, parameter_(Kind::cells, index_of(value.store)));
     const std::string type = cuda_type(value.type);
     body_ += fmt::format("if ({}) {} = {}((const {}*)({}));\n", all_of(is_own), cell,
-                         is_written ? "*" : "fetch", type, address_of(base, value.store, mapped));
+                         is_written_in_place(value.store) ? "*" : "fetch", type,
+                         address_of(base, value.store, mapped));
     if (is_rim_ && axes_ > 0 && tables_[sweep_.body->grid].ranks() > 1) {
       body_ +=
           fmt::format("else if (const char* at = in_patches((const i64*){}, {})) {} = *(const {}*)at;\n",
@@ -197,10 +209,15 @@ class KernelWriter {
       return scalar_text(sweep_.body->scalars[invocation.kernel->arguments[s].scalar], invocation.step);
     const CellRead& read = mapping_.reads[i][s];
     const Index age = mapping_.streams ? -read.away[0] : 0;
-    if (read.column >= 0) return fmt::format("c{}_{}", read.column, age);
-
     const BodyValue& value = *sweep_.levels[level].value;
-    const std::string name = fmt::format("r{}", s);
+    std::string name = fmt::format("r{}", s);
+    if (read.column >= 0) {
+      if (!is_loaded_late(mapping_.columns[read.column])) return fmt::format("c{}_{}", read.column, age);
+      body_ += fmt::format("{} {} = {{}};\n", cuda_type(value.type), name);
+      add_load(mapping_.columns[read.column], name);
+      return name;
+    }
+
     const Texts indices = indices_at(moved(moved(no_offset(axes_), mapping_.levels[level].at), read.away).lo);
     std::string further;
     std::string aged = std::to_string(age);
@@ -314,10 +331,10 @@ class KernelWriter {
     const Box box = kernel.window.value_or(box_of(value.shape));
     Texts is_inside;
     for (int a = 0; a < axes_; ++a) {
-      if (box.extent(a) < value.shape[a] || sweep_.body->is_thin(value, a))
+      if ((partial_axes(sweep_, invocation) >> a & 1U) != 0)
         is_inside.push_back(between(cell[a], box.lo[a], box.hi[a]));
     }
-    body_ += fmt::format("if ({}) {{\n", all_of(is_inside));
+    body_ += is_inside.empty() ? "{\n" : fmt::format("if ({}) {{\n", all_of(is_inside));
     Texts arguments(kernel.arity());
     for (std::size_t s = 0; s < arguments.size(); ++s) arguments[s] = argument_text(i, s);
     body_ += kernel.kind == Kernel::Kind::copy ? fmt::format("{} = {};\n", result, arguments.front())
@@ -397,17 +414,19 @@ SweepSource::SweepSource(const Graph& graph, const Sweep& sweep, const BlockShap
       twinned(twinned_roots(graph, sweep, block.mapping)) {
   Parameters named;
   const TotalsText partials(graph, sweep, named);
-  const auto add = [&](const char* suffix, Index threads, const std::string& body) {
+  const auto add = [&](const char* suffix, Index threads, Index resident, const std::string& body) {
     if (body.empty()) return;
-    text += indented(
-        fmt::format("extern \"C\" __global__ void __launch_bounds__({0}) {1}_{2}(const {1} a) {{\n{3}}}\n",
-                    threads, name, suffix, body));
+    text += indented(fmt::format(
+        "extern \"C\" __global__ void __launch_bounds__({0},{4}) {1}_{2}(const {1} a) {{\n{3}}}\n", threads,
+        name, suffix, body, resident));
   };
   if (has_interior)
-    add("interior", block.size, KernelWriter(graph, sweep, block, *this, named, partials, false).write());
-  add("rim", block.size, KernelWriter(graph, sweep, block, *this, named, partials, true).write());
-  add("clear", clearing_threads, partials.clearing);
-  add("save", 1, partials.saving);
+    add("interior", block.size, block.resident,
+        KernelWriter(graph, sweep, block, *this, named, partials, false).write());
+  add("rim", block.size, std::max<Index>(block.resident / 2, 1),
+      KernelWriter(graph, sweep, block, *this, named, partials, true).write());
+  add("clear", clearing_threads, 1, partials.clearing);
+  add("save", 1, 1, partials.saving);
   text = "\n" + named.declaration(name, sweep.body->shape.axes()) + text;
   parameters = named.in_order();
   clearing_blocks = partials.clearing.empty() ? 0 : std::min<Index>(1 + partials.bundle_bytes / 4096, 1024);

@@ -11,7 +11,7 @@ inline constexpr Index clearing_threads = 64;
 
 /// The kernels are `<name>_rim`, which can do any tile, and as far as they are needed `<name>_interior`,
 /// `<name>_clear` and `<name>_save`. The interior's meets no boundary and no patch. It checks no index,
-/// except along the thin axes of slabs.
+/// except for slabs and windows.
 struct SweepSource {
   SweepSource(const Graph& graph, const Sweep& sweep, const BlockShape& block, std::string kernel_name);
 
