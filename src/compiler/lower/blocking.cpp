@@ -186,7 +186,9 @@ void block_steps(LoweringState& state, Rules& rules, const CostModel& costs, Ind
     if (const char* obstacle = costs.obstacle_to_block(tables, *sweep)) return obstacle;
     if (wanted == 0) {
       const double seconds = costs.seconds(tables, *sweep) / static_cast<double>(steps);
-      if (seconds >= 0.96 * std::exchange(best, seconds)) return "more would not be faster";
+      // The predictions favour deep blocks, since they ignore that loads overlap with computing.
+      if (seconds >= (steps > 16 ? 0.85 : 0.96) * std::exchange(best, seconds))
+        return "more would not be faster";
     }
     blocks.procedures[steps] = step.procedure_of(sweep);
     return wanted == 0 && steps == most_chosen_steps ? fmt::format("it chooses up to {}", steps) : "";
