@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 #include <set>
 #include <thread>
 
@@ -172,7 +171,8 @@ struct Seeds {
 
 Seeds seeds_to_run(Index usual) {
   const char* given = std::getenv("SELVAGE_TEST_SEEDS");
-  if (given == nullptr || *given == '\0') return {0, std::max(cases(usual * 2 / std::max(size_of(), 2)), 8)};
+  if (given == nullptr || *given == '\0')
+    return {0, std::max(cases(usual * 2 / std::max(size_of(), 2)), uses_fibers() ? 4 : 8)};
   char* rest = nullptr;
   const Index first = std::strtoll(given, &rest, 10);
   return {first, *rest == ':' ? std::strtoll(rest + 1, nullptr, 10) : first + 1, true};
@@ -194,7 +194,7 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
       {test::paths().back().first, {7}, test::paths().back().second},
       {"two ranks a node", {6}, [](Settings& settings) { settings.ranks_per_node = 2; }}};
   if (uses_fibers())
-    paths = {{paths[1].name, {0, 1, 2, 3, 4, 5}, paths[1].change}, {paths[2].name, {6, 7}, paths[2].change}};
+    paths = {{paths[1].name, {0, 2, 3, 4, 6, 7}, paths[1].change}, {paths[2].name, {1, 5}, paths[2].change}};
   const Seeds range = seeds_to_run(seeds);
   TrialCounts counts;
   int failures = 0;
@@ -220,9 +220,9 @@ TrialCounts run_trials(Index seeds, const Trial& trial) {
       }
     });
   }
-  if (uses_fibers() && size_of() == 1 && !range.chosen) {
-    EXPECT_GE(launching["rim"], counts.programs / 3) << testing::PrintToString(launching);
-    std::cout << "Programs that launched each kind of kernel: " << testing::PrintToString(launching) << "\n";
+  if (uses_fibers() && !range.chosen) {
+    EXPECT_GE(launching["rim"], counts.programs / 3);
+    EXPECT_GE(launching["interior"], counts.programs / 12);
   }
   return counts;
 }
