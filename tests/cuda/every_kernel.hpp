@@ -32,7 +32,7 @@ struct EveryKernel {
   template <class T>
   Value<T> numbers(Index period) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
-    const double some[] = {0, -0.0, 1, -1, 2.5, -7.75, 0.3, 1e30, -infinity, infinity - infinity};
+    const double some[] = {0, -0.0, 1, -1, 2.5, -7.75, 0.3, 1e30, -infinity, std::nan("")};
     const auto cells = cellwise<double>({100}, [&](Index i) { return some[i / period % 10]; });
     return program.input(cast<T>(scatter(grid, cells.cells)));
   }

@@ -30,7 +30,7 @@ struct Unchanged {
 class Generated : public testing::Test {
  protected:
   void SetUp() override {
-    if (detail::default_space() == detail::Space::device) GTEST_SKIP() << "no code is generated for a device";
+    if (detail::default_space() == detail::Space::device) GTEST_SKIP() << "a device needs no C compiler";
     std::string name = fs::temp_directory_path() / "selvage test-XXXXXX";
     folder = detail::broadcast_text(MPI_COMM_WORLD, 0, rank_in() == 0 ? mkdtemp(name.data()) : "");
     set("SELVAGE_KERNEL_CACHE", folder / "cache");
