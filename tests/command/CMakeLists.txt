@@ -2,7 +2,7 @@
 set(environment ${SELVAGE_TEST_ENVIRONMENT} PYTHONDONTWRITEBYTECODE=1 "SELVAGE=$<TARGET_FILE:selvage-command>"
                 "SELVAGE_VERSION=${PROJECT_VERSION}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
                 "MPIEXEC_NUMPROC_FLAG=${MPIEXEC_NUMPROC_FLAG}" "WRITER=$<TARGET_FILE:test-io-writer>"
-                OMPI_MCA_ess_singleton_isolated=1)
+                "SELVAGE_WITH_NETCDF=$<BOOL:${SELVAGE_WITH_NETCDF}>" OMPI_MCA_ess_singleton_isolated=1)
 selvage_python_tests(command TIMEOUT 300 ENVIRONMENT ${environment}
                      TOPICS formats info netcdf operations plan real_files records refusals running series)
 if(SELVAGE_WITH_NETCDF)
@@ -18,5 +18,5 @@ if("address" IN_LIST SELVAGE_SANITIZERS)
   add_dependencies(address-tests test-io-writer)
   selvage_python_tests(command SANITIZER address TIMEOUT 300 TOPICS formats info netcdf series
                        ENVIRONMENT ${environment} "SELVAGE=$<TARGET_FILE:selvage-command-address>")
-  set_property(TEST command.info.address APPEND PROPERTY LABELS long)
+  set_property(TEST command.formats.address command.info.address APPEND PROPERTY LABELS long)
 endif()

@@ -19,6 +19,7 @@ Results = dict[str, tuple[int, Array]]
 """The offset and the cells of each result, by name and in order."""
 
 TIMEOUT_SECONDS = 60
+PERCENT = int(os.environ.get("SELVAGE_TEST_PERCENT", "100"))
 
 
 def command_line(words: Sequence[object], ranks: int = 0, program: str = "SELVAGE") -> list[str]:

@@ -1,13 +1,11 @@
 """Seeded random netCDF files, as netCDF4-python writes them."""
 
 import random
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import netCDF4
 import numpy as np
-from harness import Array
 
 FORMATS = ["NETCDF4", "NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF4_CLASSIC", "NETCDF3_64BIT_DATA"]
 CLASSIC_TYPES = ["i1", "i2", "i4", "f4", "f8"]
@@ -15,26 +13,6 @@ ALL_TYPES = [*CLASSIC_TYPES, "u1", "u2", "u4", "i8", "u8"]
 
 # Dimensions and variables draw on the same names, so that they clash.
 NAMES = ["time", "lat", "lon", "station", "z", "a", "b", "c"]
-
-
-def variables_in(group: Any) -> Iterator[tuple[str, Any]]:
-    for name, variable in group.variables.items():
-        yield f"{group.path.rstrip('/')}/{name}", variable
-    for inner in group.groups.values():
-        yield from variables_in(inner)
-
-
-def cells_of(variable: Any) -> Any:
-    """Read a row at a time, as ncdump does. netCDF-C misplaces fill values in larger pieces."""
-    if variable.ndim < 2:
-        return np.ma.asarray(variable[...])
-    rows = [variable[index] for index in np.ndindex(variable.shape[:-1])]
-    return np.ma.stack(rows).reshape(variable.shape) if rows else np.ma.asarray(variable[...])
-
-
-def stored_cells(variable: Any) -> Array:
-    variable.set_auto_maskandscale(False)
-    return np.asarray(cells_of(variable))
 
 
 def _add_variable(rng: random.Random, group: Any, name: str, lengths: dict[str, int], kind: str) -> None:

@@ -10,7 +10,8 @@ import netCDF4
 import numpy as np
 import xarray
 from harness import TIMEOUT_SECONDS, CommandTest, command_line
-from random_netcdf import FORMATS, stored_cells
+from netcdf_oracle import stored_cells
+from random_netcdf import FORMATS
 from test_netcdf import add
 
 CLASSIC_FORMATS = {

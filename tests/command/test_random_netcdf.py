@@ -1,17 +1,13 @@
 """Seeded random netCDF files mean to the library and the command what they mean to netCDF4-python."""
 
-import os
 import random
-import subprocess
 from typing import Any
 
-import h5py
 import netCDF4
 import numpy as np
-from harness import TIMEOUT_SECONDS, Array, CommandTest, command_line, range_text, result_names
-from random_netcdf import cells_of, stored_cells, variables_in, write_random_file
-
-PERCENT = int(os.environ.get("SELVAGE_TEST_PERCENT", "100"))
+from harness import PERCENT, Array, range_text, result_names
+from netcdf_oracle import NetcdfTest, stored_cells, variables_in
+from random_netcdf import write_random_file
 
 
 def nearest(group: Any, name: str) -> Any:
@@ -24,32 +20,14 @@ def key_of(dimension: Any) -> tuple[str, str]:
     return dimension.group().path, dimension.name
 
 
-def unpacked(variable: Any) -> Array:
-    """netCDF4-python's values, in double precision."""
-    variable.set_auto_mask(True)
-    variable.set_auto_scale(False)
-    cells = cells_of(variable).astype("f8").filled(np.nan)
-    return np.asarray(cells * getattr(variable, "scale_factor", 1) + getattr(variable, "add_offset", 0))
-
-
-class RandomNetcdf(CommandTest):
+class RandomNetcdf(NetcdfTest):
     def test_the_library_reads_every_variable_on_one_to_five_ranks(self) -> None:
         count = max(40 * PERCENT // 100, 10)
         for ranks in range(1, 6):
             paths = [self.folder / f"{seed}.nc" for seed in range(ranks, count + 1, 5)]
             for path in paths:
                 write_random_file(path, int(path.stem))
-            subprocess.run(
-                command_line(["unpacks", *paths], ranks, "WRITER"), check=True, timeout=TIMEOUT_SECONDS
-            )
-            for path in paths:
-                with self.subTest(path.name), netCDF4.Dataset(path) as file, h5py.File(f"{path}.h5") as read:
-                    variables = dict(variables_in(file))
-                    self.assertEqual(list(read.attrs["names"]), sorted(variables))
-                    for name, variable in variables.items():
-                        self.assertEqual(tuple(read[name].attrs["dimensions"]), variable.dimensions)
-                        self.assertEqual(list(read[name].attrs["attributes"]), variable.ncattrs())
-                        np.testing.assert_array_equal(read[name][...], unpacked(variable), name, strict=True)
+            self.assert_read_as_by_netcdf(paths, ranks)
 
     def assert_moved(self, after: Any, before: Any, taken: dict[tuple[str, str], Array], deep: bool) -> None:
         """`taken` has the indices that are taken along each dimension that moves."""

@@ -1,13 +1,17 @@
-"""Public files from other programs give NumPy's answer. They are not part of the project."""
+"""Public files from other programs give the answers of NumPy and netCDF. They are not in the project."""
 
 import itertools
+import os
+import shutil
 import unittest
 from pathlib import Path
 
 import h5py
 import netCDF4
 import numpy as np
-from harness import CommandTest, range_text, rotations, slices
+import xarray
+from harness import PERCENT, range_text, rotations, slices
+from netcdf_oracle import NetcdfTest
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "data"
 DATASETS = {
@@ -21,7 +25,7 @@ DATASETS = {
 
 
 @unittest.skipUnless(SAMPLES.is_dir(), "the sample files are absent")
-class RealFiles(CommandTest):
+class RealFiles(NetcdfTest):
     def test_five_rotations_of_temperature_in_longitude_equal_numpy_roll(self) -> None:
         source = SAMPLES / "nc4uvt.nc"
         options = "--axis lon --left 2 --right 2 -o out.h5".split()
@@ -32,9 +36,10 @@ class RealFiles(CommandTest):
             self.assertEqual(file["left2"].long_name, "Temperature")
 
     def test_every_dataset_and_every_file_on_one_to_five_ranks(self) -> None:
-        for name, datasets in DATASETS.items():
+        for turn, (name, datasets) in enumerate(DATASETS.items()):
             self.source = SAMPLES / name
-            for run, dataset in zip(range(max(5, len(datasets))), itertools.cycle(datasets)):
+            runs = list(zip(range(max(5, len(datasets))), itertools.cycle(datasets)))
+            for run, dataset in runs[turn % 3 :: 3] if PERCENT < 100 else runs:
                 with self.subTest(file=name, dataset=dataset, run=run), h5py.File(self.source) as file:
                     x, ranks = file[dataset][...], 1 + run % 5
                     layout = ",".join(["1"] * (x.ndim - 1) + ["0"])
@@ -64,3 +69,17 @@ class RealFiles(CommandTest):
                     self.assertEqual(set(after.ncattrs()), {*before.ncattrs(), "offset"})
                     self.assert_same_bits(after[...], np.roll(before[...], -40, -1))
                     self.assert_same_bits(file[across][...], np.roll(before.group()[across][...], -40))
+
+    @unittest.skipUnless(os.environ["SELVAGE_WITH_NETCDF"] == "1", "it needs netCDF-C")
+    def test_the_library_unpacks_every_variable_as_netcdf_does(self) -> None:
+        for ranks, sample in enumerate(sorted(SAMPLES.glob("*.nc")), start=3):
+            self.assert_read_as_by_netcdf([Path(shutil.copy(sample, self.folder))], ranks)
+
+    def test_xarray_finds_a_slice_where_it_would_take_it(self) -> None:
+        for name, dataset in [("era5_1995-07-14T12.nc", "sp"), ("nc4uvt.nc", "V"), ("colorado_elev.nc", "z")]:
+            self.source = SAMPLES / name
+            with self.subTest(name), xarray.open_dataset(self.source) as source:
+                ranges = (slice(None),) * (source[dataset].ndim - 2) + (slice(7, -9, 3), slice(20, None, 2))
+                self.transform("slice", dataset, f"--range {range_text(ranges)}", ranks=2)
+                with xarray.open_dataset(self.out) as after:
+                    xarray.testing.assert_equal(after[dataset], source[dataset][ranges])
