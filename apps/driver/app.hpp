@@ -37,6 +37,9 @@ struct Simulation {
   double dt = 1;
   double spacing = 1;
 
+  /// Where the fields begin along each axis. If it is empty, they begin at 0.
+  std::vector<double> origin = {};
+
   /// Whether pictures show the first row at the bottom.
   bool y_up = false;
 

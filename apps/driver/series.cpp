@@ -22,9 +22,9 @@ bool belongs_to_model(const std::string& path, const std::string& model) {
   }
 }
 
-std::vector<double> cell_centers(Index cells, double spacing) {
+std::vector<double> cell_centers(Index cells, double origin, double spacing) {
   std::vector<double> centers(cells);
-  for (Index i = 0; i < cells; ++i) centers[i] = (static_cast<double>(i) + 0.5) * spacing;
+  for (Index i = 0; i < cells; ++i) centers[i] = origin + (static_cast<double>(i) + 0.5) * spacing;
   return centers;
 }
 
@@ -56,7 +56,10 @@ RunSeries::RunSeries(const std::string& path, const Simulation& simulation, cons
   const Arrays fields = simulation.fields();
   const Shape shape = grid_of(fields.front().second).shape();
   SeriesOptions options;
-  for (const Index cells : shape) options.coordinates.push_back(cell_centers(cells, simulation.spacing));
+  for (int a = 0; a < shape.axes(); ++a) {
+    const double origin = simulation.origin.empty() ? 0 : simulation.origin.at(a);
+    options.coordinates.push_back(cell_centers(shape[a], origin, simulation.spacing));
+  }
   if (resumes) options.resume = static_cast<double>(resumed_at.value_or(0)) * dt_;
   without_call_name([&] {
     series_ = std::make_unique<Series>(MPI_COMM_WORLD, path, options);

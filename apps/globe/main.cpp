@@ -77,6 +77,7 @@ driver::Simulation start_on(const Sphere& sphere, const driver::Settings& settin
           },
       .dt = seconds_per_lap / static_cast<double>(lap),
       .spacing = 180 / static_cast<double>(rows),
+      .origin = {-90, -180},
       .y_up = true,
       .steps = lap};
   if (sphere.n < 24 || sphere.n > 192) return simulation;

@@ -13,6 +13,7 @@ import h5py
 ROOT = Path(__file__).resolve().parents[2]
 APPS = ("heat", "shallow-water", "life", "multigrid", "cavity", "wave", "lbm", "globe")
 TIMEOUT_SECONDS = 130
+IS_QUICK = int(os.environ.get("SELVAGE_TEST_PERCENT", "100")) < 100
 
 
 def command_line(words, ranks):

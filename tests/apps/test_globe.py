@@ -1,10 +1,9 @@
 """The bell goes round the sphere: it keeps its mass, converges at second order, and is where it should be."""
 
-import os
 import unittest
 
 import numpy as np
-from harness import AppTest
+from harness import IS_QUICK, AppTest
 
 
 def bell_on_map(rows, longitude, latitude):
@@ -28,7 +27,7 @@ class Globe(AppTest):
         for angle in (90, 45):
             self.assert_second_order(f"--angle {angle}", (24, 48))
 
-    @unittest.skipIf(int(os.environ.get("SELVAGE_TEST_PERCENT", "100")) < 100, "it takes 15,000 steps")
+    @unittest.skipIf(IS_QUICK, "it takes 15,000 steps")
     def test_it_converges_on_the_tripolar_grid(self):
         self.assert_second_order("--grid tripolar", (24, 48))
 
@@ -38,6 +37,7 @@ class Globe(AppTest):
             lap = self.report(f"{words} --steps 0")["results"]["steps_per_lap"]
             series = self.series(f"{words} --output-every {lap // 4} --frames {grid} --verify")
             self.assertEqual(series["time"][-1].round(), 12 * 86400)
+            self.assertEqual((series["y"][0], series["x"][0], series["x"][-1]), (-88.5, -178.5, 178.5))
             places = ((-90, 0), (0, 90), (90, 0), (0, -90), (-90, 0))
             for shown, place in zip(series["h"], places, strict=True):
                 self.assertLess(abs(shown - bell_on_map(60, *place)).max(), 300, (grid, place))
@@ -53,3 +53,10 @@ class Globe(AppTest):
             resumed = self.report(f"{words} --restart c.h5 --ranks {layouts[1]}", 7)
             for key in ("checksums", "results"):
                 self.assertEqual(resumed[key], whole[key])
+
+    @unittest.skipIf(IS_QUICK, "it starts 12 jobs")
+    def test_each_count_of_ranks_up_to_seven_gives_the_bits_of_one(self):
+        for words in ("globe --size 9 --angle 45", "globe --grid tripolar --size 6"):
+            runs = [self.report(words, ranks) for ranks in range(1, 8)]
+            for key in ("checksums", "results"):
+                self.assertEqual([run[key] for run in runs[1:]], [runs[0][key]] * 6)
