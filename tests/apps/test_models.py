@@ -6,7 +6,7 @@ import unittest
 
 import numpy as np
 import oracles
-from harness import APPS, ROOT, AppTest, command_line
+from harness import APPS, IS_QUICK, ROOT, AppTest, command_line
 
 
 class Models(AppTest):
@@ -15,11 +15,12 @@ class Models(AppTest):
             np.testing.assert_allclose(series[name][-1], field, rtol=tolerance, atol=tolerance, err_msg=name)
 
     def test_each_default_file_verifies_with_the_same_bits_on_1_to_5_ranks(self):
-        for app in APPS:
+        for turn, app in enumerate(APPS):
             with self.subTest(app):
                 options = "--diameter 0 --size 16 --viscosity 0.1".split() if app == "lbm" else []
                 words = [app, ROOT / "config" / f"{app}.toml", "--verify", *options]
-                reports = [self.report(words, ranks) for ranks in range(1, 6)]
+                counts = (1, 2 + (turn + 2) % 4) if IS_QUICK else range(1, 6)
+                reports = [self.report(words, ranks) for ranks in counts]
                 self.assertIs(reports[0]["verified"], True)
                 for report in reports[1:]:
                     for key in ("checksums", "results", "checks"):
@@ -36,7 +37,7 @@ class Models(AppTest):
         ):
             self.assertIs(self.report(words + " --verify", 4)["verified"], True, words)
 
-    @unittest.skipIf(int(os.environ.get("SELVAGE_TEST_PERCENT", "100")) < 100, "it takes 5e10 updates")
+    @unittest.skipIf(IS_QUICK, "it takes 5e10 updates")
     def test_the_acorn_verifies(self):
         self.assertIs(
             self.report("life --pattern acorn --size 3072 --steps 5206 --verify", 4)["verified"], True

@@ -8,6 +8,7 @@
 #include "exchange/collective.hpp"
 #include "oracle.hpp"
 #include "support/errors.hpp"
+#include "support/random.hpp"
 #include "support/thresholds.hpp"
 #include "support/world.hpp"
 

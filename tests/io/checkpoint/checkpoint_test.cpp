@@ -43,7 +43,7 @@ class Checkpoints : public InDirectory {
 };
 
 TEST_F(Checkpoints, AnyGridLoadsWhatAnyOtherSavedAndTheBytesAreTheSame) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (int seed = 0; seed < cases(12); ++seed) {
     const RandomThresholds drawn(seed);
     std::mt19937 random(seed);
     const Lengths shape = random_shape(random);

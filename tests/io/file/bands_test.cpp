@@ -40,7 +40,7 @@ TEST_F(Bands, TheirPeersDoNotGrowWithTheJob) {
 
 TEST_F(Bands, NeverDivideACompressedChunk) {
   std::mt19937 random(15);
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < cases(40); ++trial) {
     const Lengths shape = {1 + random() % 30, 1 + random() % 9};
     const detail::io::Extents chunk = {Index(8 + random() % 5), Index(3 + random() % 5)};
     const detail::io::Extents origin = {Index(random() % 9), Index(random() % 9)};

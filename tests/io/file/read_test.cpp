@@ -19,7 +19,7 @@ class Read : public InDirectory {
 
 TEST_F(Read, AnyShapeChunkingAndByteOrderFillsAnyGrid) {
   std::mt19937 random(12);
-  for (int trial = 0; trial < 25; ++trial) {
+  for (int trial = 0; trial < cases(25); ++trial) {
     const RandomThresholds drawn(trial);
     const Lengths shape = random_shape(random);
     Lengths chunk(trial % 3 == 0 ? 0 : shape.size());

@@ -9,7 +9,7 @@ using Series = InDirectory;
 
 TEST_F(Series, StepsOfAnyShapeOnAnyGridsLineUpAlongTheFirstAxis) {
   std::mt19937 random(13);
-  for (int trial = 0; trial < 12; ++trial) {
+  for (int trial = 0; trial < cases(12); ++trial) {
     const RandomThresholds drawn(trial);
     Lengths shape = random_shape(random);
     const std::size_t cells = cells_in(shape);

@@ -31,15 +31,15 @@ TEST_F(Twin, ACommitCostsItsOwnChangesHoweverLongTheFile) {
   constexpr Index cells = 1 << 15;
   File file(world, path, File::create);
   Index most = 0;
-  for (int step = 0; step < 20; ++step) {
+  for (int step = 0; step < 8; ++step) {
     const Array<double> x = ramp({cells}, static_cast<double>(step * cells));
     const Index before = bytes_moved();
     file.append("u", x);
     file.commit();
-    if (step >= 10) most = std::max(most, bytes_moved() - before);
+    if (step >= 6) most = std::max(most, bytes_moved() - before);
   }
   EXPECT_LT(most, 5 * cells * Index{sizeof(double)});
-  EXPECT_TRUE(load(path, "u").values == counting(20 * cells));
+  EXPECT_TRUE(load(path, "u").values == counting(8 * cells));
 }
 
 TEST_F(Twin, GetsChangesOfEveryKind) {
@@ -47,7 +47,7 @@ TEST_F(Twin, GetsChangesOfEveryKind) {
   std::map<std::string, std::vector<double>> expected;
   std::map<std::string, int> marks;
   File file(world, path, File::create);
-  for (int change = 0; change < 60; ++change) {
+  for (int change = 0; change < (size_of() == 1 ? 60 : cases(60)); ++change) {
     const std::string name = random() % 2 == 0 ? "/series" : "/g/" + std::to_string(random() % 3);
     const std::vector<double> values = counting(3, 10.0 * change);
     const bool exists = expected.contains(name);

@@ -55,7 +55,7 @@ TEST_F(Write, AnArrayWithNoAxesReachesEveryRankAgain) {
 
 TEST_F(Write, AnyShapeOnAnyGridIsStoredRowMajor) {
   std::mt19937 random(11);
-  std::vector<Lengths> shapes(25);
+  std::vector<Lengths> shapes(cases(25));
   File file(world, path, File::create);
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const RandomThresholds drawn(i);

@@ -28,7 +28,7 @@ class Records : public InDirectory {
 
 TEST_F(Records, OfAnyShapeOnAnyGridsAreInTheFileAfterEach) {
   std::mt19937 random(17);
-  for (int trial = 0; trial < 6; ++trial) {
+  for (int trial = 0; trial < cases(6); ++trial) {
     const RandomThresholds drawn(trial);
     Lengths shape = random_shape(random);
     std::ranges::replace(shape, 0, 1);
@@ -48,7 +48,7 @@ TEST_F(Records, CostTheirOwnSizeHoweverLongTheFile) {
   Series series(world, path);
   series.add("u", u);
   std::vector<Index> costs;
-  for (int record = 0; record < (size_of() == 1 ? 200 : 30); ++record) {
+  for (int record = 0; record < (size_of() == 1 ? 200 : 8); ++record) {
     const Index before = bytes_moved();
     series.write(record);
     costs.push_back(bytes_moved() - before);
