@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <selvage/io/checkpoint.hpp>
 #include <selvage/io/file.hpp>
+#include <span>
 
 #include "scratch.hpp"
 #include "suites.hpp"
@@ -42,9 +43,10 @@ void file_suite(const Options& options, Results& results) {
   const std::pair<const char*, sv::Shape> layouts[] = {{"contiguous", sv::Shape()},
                                                        {"chunks of whole rows", {n / 32, n, 3}},
                                                        {"square chunks", {n / 16, n / 16, 3}},
-                                                       {"chunks of one layer", {n / 8, n / 8, 1}}};
+                                                       {"chunks of one layer", {n / 8, n / 8, 1}},
+                                                       {"small chunks", {16, 16, 3}}};
   const ScratchFile scratch("file");
-  const Effort effort = {.rounds = std::min(options.effort.rounds, 3), .seconds_per_sample = 0};
+  const Effort effort = {.rounds = std::min(options.effort.rounds, 5), .seconds_per_sample = 0};
   Table table{fmt::format("Reading and writing {}x{}x3 doubles", n, n)};
   std::array<std::vector<double>, 2> all;
   for (const auto& [layout, chunk] : layouts) {
@@ -72,9 +74,13 @@ void file_suite(const Options& options, Results& results) {
     }
   }
   for (const int way : {0, 1}) {
-    results.figures.push_back(
-        {fmt::format("{}: the slowest layout's time over the best's", way == 0 ? "write" : "read"),
-         std::ranges::max(all[way]) / std::ranges::min(all[way]), Figure::Bound::at_most, 3});
+    const auto add = [&](const char* which, std::span<const double> seconds) {
+      results.figures.push_back(
+          {fmt::format("{}: the slowest {} over the best layout", way == 0 ? "write" : "read", which),
+           std::ranges::max(seconds) / std::ranges::min(all[way]), Figure::Bound::at_most, 3});
+    };
+    add("time in large chunks or none", std::span(all[way]).first(all[way].size() - shape.size()));
+    add("time in small chunks", std::span(all[way]).last(shape.size()));
   }
   results.tables.push_back(table);
 }
