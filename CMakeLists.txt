@@ -46,6 +46,7 @@ include(config/cmake/SelvageNvrtc.cmake)
 include(config/cmake/SelvageNccl.cmake)
 include(config/cmake/SelvageShared.cmake)
 include(config/cmake/SelvageFortran.cmake)
+include(config/cmake/SelvagePython.cmake)
 
 if(Kokkos_ENABLE_CUDA)
   include_directories(BEFORE config/nvcc)

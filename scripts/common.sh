@@ -32,6 +32,9 @@ declare -A needs=(
   [libgmock-dev]="GoogleMock"
   [python3-h5py]="Python 3 with h5py and NumPy"
   [python3-netcdf4]="Python's netCDF4"
+  [python3-dev]="Python's headers (optional)"
+  [pybind11-dev]="pybind11 2.10 or later (optional)"
+  [python3-mpi4py]="mpi4py (optional)"
   [python3-xarray]="xarray"
   [python3-xdmf]="Python's Xdmf (optional)"
   [netcdf-bin]="ncdump"
@@ -56,7 +59,7 @@ declare -A needs=(
 
 build_packages=(g++ cmake ninja-build ccache pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libfmt-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libpng-dev libgtest-dev libgmock-dev python3-h5py
-  python3-netcdf4 netcdf-bin libdeflate-dev libnetcdf-mpi-dev)
+  python3-netcdf4 netcdf-bin libdeflate-dev libnetcdf-mpi-dev python3-dev pybind11-dev python3-mpi4py)
 test_packages=(python3-xarray python3-xdmf)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 fortran_packages=(gfortran)

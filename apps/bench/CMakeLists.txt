@@ -39,3 +39,7 @@ check_cxx_compiler_flag(-march=native SELVAGE_HAS_MARCH_NATIVE)
 if(SELVAGE_BENCH_NATIVE AND SELVAGE_HAS_MARCH_NATIVE AND NOT Kokkos_ENABLE_CUDA)
   target_compile_options(selvage-bench PRIVATE -march=native)
 endif()
+
+# What python/compare.py times Python against.
+add_executable(python-twin EXCLUDE_FROM_ALL python/twin.cpp)
+target_link_libraries(python-twin PRIVATE selvage::selvage)

@@ -11,3 +11,9 @@ if(CPACK_GENERATOR STREQUAL "DEB" AND NOT CPACK_DEBIAN_PACKAGE_DEPENDS)
   endforeach()
   list(JOIN owners ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 endif()
+
+# The Python package's folder depends on the prefix, so the install must see the real one, and not that of staging.
+if(CPACK_GENERATOR STREQUAL "DEB")
+  set(CPACK_SET_DESTDIR ON)
+  set(CPACK_INSTALL_PREFIX /usr)
+endif()

@@ -10,21 +10,7 @@
 
 namespace selvage {
 
-namespace {
-
-constexpr const char* output_call = "program.output";
-
-detail::StoreId unwritten_store(const char* call, detail::ProgramState& program,
-                                const detail::AnyArray& array) {
-  const detail::StoreId store = program.store_of(call, array);
-  if (program.written.contains(store)) {
-    detail::fail("{}: the {} array is an output already; give each output an array of its own", call,
-                 detail::shape_text(array.shape()));
-  }
-  return store;
-}
-
-}  // namespace
+using detail::output_call;
 
 Program::Program() : state_(std::make_shared<detail::ProgramState>()) {}
 
@@ -33,13 +19,7 @@ const std::shared_ptr<detail::ProgramState>& Program::state() const {
   return state_;
 }
 
-detail::AnyValue Program::add_input(const detail::AnyArray& array) {
-  detail::ProgramState& program = *state();
-  const detail::StoreId store = program.store_of("program.input", array);
-  const auto [entry, fresh] = program.inputs.try_emplace(store);
-  if (fresh) entry->second = detail::Recorder(program.graph, "program.input").input(store);
-  return program.value(entry->second);
-}
+detail::AnyValue Program::add_input(const detail::AnyArray& array) { return state()->input(array); }
 
 detail::AnyValue Program::add_input(const Field& field, detail::CellType type) {
   constexpr const char* call = "program.input";
@@ -53,20 +33,11 @@ detail::AnyValue Program::add_input(const Field& field, detail::CellType type) {
 }
 
 void Program::add_output(const detail::AnyArray& array, const detail::AnyValue& value) {
-  detail::ProgramState& program = *state();
-  const detail::NodeId node = program.node_of(output_call, value);
-  const detail::StoreId store = unwritten_store(output_call, program, array);
-  detail::Recorder(program.graph, output_call).output(store, node);
-  program.written.insert(store);
+  state()->output(array, value);
 }
 
 void Program::add_record(const detail::AnyArray& series, const detail::AnyValue& value) {
-  constexpr const char* call = "program.record";
-  detail::ProgramState& program = *state();
-  const detail::NodeId node = program.node_of(call, value);
-  const detail::StoreId store = unwritten_store(call, program, series);
-  detail::Recorder(program.graph, call).record(store, node);
-  program.written.insert(store);
+  state()->record(series, value);
 }
 
 void Program::output(const Field& field, const detail::AnyValue& value) {
@@ -95,13 +66,7 @@ detail::AnyValue Program::add_constant(const Grid& grid, detail::CellType type, 
 }
 
 detail::AnyValue Program::add_parameter(detail::CellType type, std::shared_ptr<const void> cell) {
-  detail::ProgramState& program = *state();
-  const detail::StoreId store =
-      program.graph.stores.add({detail::Store::Role::parameter, type,
-                                program.graph.tables->intern(detail::Decomposition(program.ranks(), {})),
-                                fmt::format("parameter {}", program.parameters.size())});
-  program.parameters.emplace(store, std::move(cell));
-  return program.value(detail::Recorder(program.graph, "program.parameter").input(store));
+  return state()->parameter(type, std::move(cell));
 }
 
 detail::AnyValue Program::add_step() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/borrowed.hpp"
+#include "compiler/graph/recorder.hpp"
 #include "geometry/text.hpp"
 
 namespace selvage::detail {
@@ -60,6 +61,45 @@ NodeId ProgramState::node_of(const char* call, const AnyValue& value) {
     if (needed[id] && renamed[id] == NodeId::none) renamed[id] = import(*other, other->graph[id], renamed);
   }
   return renamed[value.node()];
+}
+
+AnyValue ProgramState::input(const AnyArray& array) {
+  const StoreId store = store_of("program.input", array);
+  const auto [entry, fresh] = inputs.try_emplace(store);
+  if (fresh) entry->second = Recorder(graph, "program.input").input(store);
+  return value(entry->second);
+}
+
+StoreId ProgramState::unwritten_store(const char* call, const AnyArray& array) {
+  const StoreId store = store_of(call, array);
+  if (written.contains(store)) {
+    fail("{}: the {} array is an output already; give each output an array of its own", call,
+         shape_text(array.shape()));
+  }
+  return store;
+}
+
+void ProgramState::output(const AnyArray& array, const AnyValue& value) {
+  const NodeId node = node_of(output_call, value);
+  const StoreId store = unwritten_store(output_call, array);
+  Recorder(graph, output_call).output(store, node);
+  written.insert(store);
+}
+
+void ProgramState::record(const AnyArray& series, const AnyValue& value) {
+  constexpr const char* call = "program.record";
+  const NodeId node = node_of(call, value);
+  const StoreId store = unwritten_store(call, series);
+  Recorder(graph, call).record(store, node);
+  written.insert(store);
+}
+
+AnyValue ProgramState::parameter(CellType type, std::shared_ptr<const void> cell) {
+  const StoreId store =
+      graph.stores.add({Store::Role::parameter, type, graph.tables->intern(Decomposition(ranks(), {})),
+                        fmt::format("parameter {}", parameters.size())});
+  parameters.emplace(store, std::move(cell));
+  return value(Recorder(graph, "program.parameter").input(store));
 }
 
 StoreId ProgramState::store_of(const char* call, const AnyArray& array) {

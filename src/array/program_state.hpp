@@ -10,6 +10,8 @@
 
 namespace selvage::detail {
 
+inline constexpr const char* output_call = "program.output";
+
 /// What the handles to one program, and to its values, share.
 struct ProgramState : std::enable_shared_from_this<ProgramState> {
   Graph graph;
@@ -35,6 +37,12 @@ struct ProgramState : std::enable_shared_from_this<ProgramState> {
   /// The value's node in this program. Throws an error in `call` if it belongs to another.
   [[nodiscard]] NodeId node_of(const char* call, const AnyValue& value);
 
+  // The calls of Program with these names, for cells of any type.
+  [[nodiscard]] AnyValue input(const AnyArray& array);
+  void output(const AnyArray& array, const AnyValue& value);
+  void record(const AnyArray& series, const AnyValue& value);
+  [[nodiscard]] AnyValue parameter(CellType type, std::shared_ptr<const void> cell);
+
   [[nodiscard]] StoreId store_of(const char* call, const AnyArray& array);
   /// Each call gives a new store. `resolve_fields` joins those of one field.
   [[nodiscard]] StoreId store_of(const char* call, const Field& field);
@@ -44,6 +52,7 @@ struct ProgramState : std::enable_shared_from_this<ProgramState> {
   [[nodiscard]] std::vector<AnyValue> values(const std::vector<NodeId>& nodes);
 
  private:
+  StoreId unwritten_store(const char* call, const AnyArray& array);
   NodeId import(const ProgramState& other, const Node& node, const PerNode<NodeId>& renamed);
 
   std::map<GridId, Grid> grids_;

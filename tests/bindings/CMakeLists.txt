@@ -37,3 +37,7 @@ set_tests_properties(bindings.projects PROPERTIES FIXTURES_REQUIRED package)
 if(SELVAGE_WITH_HDF5)
   selvage_python_tests(bindings TIMEOUT 300 ENVIRONMENT ${environment} TOPICS restart)
 endif()
+
+if(SELVAGE_WITH_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -26,7 +26,7 @@ def faults(file, text):
 
 class Apps(unittest.TestCase):
     def test_they_use_no_internal_header_name_or_target(self):
-        files = [APPS / "CMakeLists.txt", *(file for folder in COPYABLE for file in folder.iterdir())]
+        files = [APPS / "CMakeLists.txt", *(file for folder in COPYABLE for file in folder.glob("*.*"))]
         self.assertIn(APPS / "driver/run.cpp", files)
         found = {file: faults(file, file.read_text(encoding="utf-8")) for file in files}
         self.assertEqual({file: names for file, names in found.items() if names}, {})

@@ -27,6 +27,7 @@ LAYERS = [
         "io/series",
         "bindings/c",
         "bindings/fortran",
+        "bindings/python",
     ),
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -39,6 +40,7 @@ LIBRARIES = {
     r"(cuda|hip/|sycl/).*": ["comm/transport", "kernels/device"],
     KOKKOS: ["kernels/device"],
     r"hdf5.*|H5.*|(zlib|libdeflate)\.h": ["io/file", "io/checkpoint"],
+    r"pybind11/.*": ["bindings/python"],
     r"netcdf.*\.h": ["io/file"],
 }
 

@@ -10,7 +10,9 @@ from harness import VERSION, Case, attempt, run
 
 
 def files_under(folder):
-    return {file.relative_to(folder) for file in folder.rglob("*") if not file.is_dir()}
+    """The folder of the Python package depends on the prefix, so it is left out of the names."""
+    names = (str(file.relative_to(folder)) for file in folder.rglob("*") if not file.is_dir())
+    return {re.sub(r"^lib\w*/python[\d.]+/\w+-packages/", "", name) for name in names}
 
 
 class Archives(Case):
