@@ -55,6 +55,21 @@ class State(Case):
         self.assert_same(b, np.vstack([x[:4], x[4:] * 5]))
         self.assert_same(outer, np.full(6, 21.0))
 
+    def test_scratch_fields_may_come_from_np_zeros_and_other_arrays_stay_numpys(self):
+        def step(u):
+            inner, both = np.empty((38, 34)), np.full((2, 40, 36), 3, dtype=np.float32)
+            shifts, wall = np.ones(2, int), np.zeros(u.shape, bool)
+            wall[0] = True
+            inner[:] = u[1:-1, 1:-1]
+            both[0, 1:-1, 1:-1] += inner
+            u[wall] = np.eye(40, 36)[wall]
+            return u + np.roll(both[0], shifts, (0, 1)) * both[1]
+
+        zeros, x = np.zeros, cells((40, 36))
+        self.assert_same(run_planned(step, [x], 3)[0], run_on_numpy(step, [x], 3)[0])
+        self.assertRaises(ZeroDivisionError, sv.compile, lambda u: 1 / 0, sv.zeros(3))
+        self.assertIs(np.zeros, zeros)
+
     def test_local_is_this_ranks_cells_with_no_copy(self):
         x = cells((9, 7))
         u = sv.fromfunction(lambda i, j: x[i, j], x.shape)

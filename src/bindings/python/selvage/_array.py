@@ -147,7 +147,7 @@ class Array(LikeNumpy):
         """Collective. All cells, on every rank."""
         require_outside_step(
             "Turning a Selvage array into a NumPy array",
-            "if you assign to an array from np.zeros or np.empty, make that with np.zeros_like(u), "
+            "if you assign to a NumPy array, make that with np.zeros_like(u), "
             "np.zeros(shape, like=u) or sv.asarray instead, and write np.stack in place of np.array",
         )
         if copy is False:
@@ -287,6 +287,10 @@ class Parameter(LikeNumpy):
         self._is_weak = type(value) in (int, float, complex)
         self._cell = _core.ParameterCell()
         self.value = value
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
 
     @property
     def value(self) -> Any:

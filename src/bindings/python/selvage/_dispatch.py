@@ -14,6 +14,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # By NumPy's function. The keys also include `np.ufunc`, for all ufuncs, and operator's getitem and setitem.
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 
+# The functions that make an array from a shape, and hand the call over only if they are given `like=`.
+CREATORS: dict[str, Callable[..., Any]] = {
+    name: getattr(np, name) for name in ("zeros", "ones", "empty", "full")
+}
+
 GATHER = "gather the array first with np.asarray, outside the step"
 
 _signature = functools.cache(inspect.signature)
@@ -54,10 +59,10 @@ class LikeNumpy(np.lib.mixins.NDArrayOperatorsMixin):
     def __array_function__(
         self, function: Any, types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
+        if function.__name__ in CREATORS:
+            function, kwargs = CREATORS[function.__name__], {**kwargs, "like": self}
         if function not in FUNCTIONS:
             raise TypeError(f"np.{function.__name__} is not supported on Selvage arrays; {GATHER}")
-        if function in (np.zeros, np.ones, np.empty, np.full):
-            kwargs = {**kwargs, "like": self}
         return call_of(FUNCTIONS[function], function.__name__, args, kwargs)
 
     all = _method(np.all)

@@ -14,6 +14,7 @@ from . import _core
 from ._array import Array, as_scalar, new_array
 from ._movements import require_array
 from ._operands import assign, dtype_of, nodes_of, operand, promoted, require_fit, shape_of
+from ._scratch import recording_scratch
 from ._tracing import Trace, current, require_inside_step, require_outside_step
 from ._views import stretched
 
@@ -231,7 +232,8 @@ def compile(
     trace = Trace(next((x._storage.read().grid for x in leaves if isinstance(x, Array)), None))
     token = current.set(trace)
     try:
-        results = step(*given)
+        with recording_scratch(trace, leaves):
+            results = step(*given)
         if results is not None:
             _take_results(leaves, list(_leaves(results)))
     finally:
