@@ -20,6 +20,7 @@ program fortran_tests
   call every_kind_moves()
   call derived_types_and_their_components_are_exchanged()
   call a_tripolar_ocean_with_land()
+  call eoshift_crosses_a_fold_and_a_pole()
   call a_cube_and_a_list_of_its_seams_agree()
   call mistakes_are_told_to_all()
   call checkpoint_values_keep_their_types()

@@ -58,6 +58,30 @@ contains
     call expect_error('halo%exchange', '`shifted` is for 1 axis')
   end subroutine
 
+  subroutine eoshift_crosses_a_fold_and_a_pole()
+    integer, parameter :: nx = 6, ny = 4
+    real(real64) :: whole(nx, ny, 1), expected(nx, ny, 1)
+    real(real64), allocatable :: u(:, :, :), v(:, :, :)
+    type(selvage_grid) :: grid
+    type(selvage_box) :: own
+    integer :: i
+    call grid%create(MPI_COMM_WORLD, [nx, ny, 1])
+    own = grid%owned()
+    whole = numbered([nx, ny, 1])
+    allocate (u, source=whole(own%lo(1):own%hi(1), own%lo(2):own%hi(2), own%lo(3):own%hi(3)))
+    allocate (v, mold=u)
+
+    call grid%eoshift(u, v, 1, selvage_fold(1, selvage_pivot_f), dim=2)
+    expected = cshift(whole, 1, 2)
+    expected(:, ny, :) = whole(nx:1:-1, ny, :)
+    call expect('the last row comes back reversed', is_part(v, expected, own%lo(1:3), own%hi(1:3)))
+
+    call grid%eoshift(u, v, -1, selvage_pole(1), dim=2)
+    expected = cshift(whole, -1, 2)
+    expected(:, 1, :) = whole([(modulo(i + 2, nx) + 1, i=1, nx)], 1, :)
+    call expect('the first row comes from half way round', is_part(v, expected, own%lo(1:3), own%hi(1:3)))
+  end subroutine
+
   ! The faces come last in the arrays, as tiles do in such models.
   subroutine a_cube_and_a_list_of_its_seams_agree()
     integer, parameter :: n = 3

@@ -83,6 +83,24 @@ TEST_F(Records, TakeViewsOtherDimensionsAndOtherCellTypes) {
   EXPECT_THAT(gather(file.read<std::complex<float>>("wave")), testing::Each(std::complex<float>(1, 2)));
 }
 
+TEST_F(Records, HaveTheHalosConstantOrZeroInAHole) {
+  // Each rank owns two cells, with a hole after them.
+  const Index first = Index{3} * rank_in();
+  const Grid grid = Grid::adopt(world, {{first}, {first + 2}}, {.shape = {Index{3} * size_of()}});
+  const Halo bare(grid, Stencil::box(1), Boundary::edge());
+  const Halo marked(grid, Stencil::box(1), Boundary::edge(), {.holes = Boundary::constant(-9)});
+  std::vector<double> cells = counting(4, static_cast<double>(first));
+  Series series(world, path);
+  series.add("bare", bare.of(cells.data(), {4}));
+  series.add("marked", marked.of(cells.data(), {4}));
+  series.write(0);
+  for (const auto& [name, hole] : {std::pair("bare", 0.0), std::pair("marked", -9.0)}) {
+    std::vector<double> expected = counting(std::size_t{3} * size_of(), 1.0);
+    for (std::size_t at = 2; at < expected.size(); at += 3) expected[at] = hole;
+    EXPECT_EQ(load(path, name).values, expected);
+  }
+}
+
 TEST_F(Records, ThatComeAfterARestartsTimeGoOnlyWithTheNextRecordOrTheClose) {
   prepare_records(5);
   Series series(world, path, {.resume = 2});
