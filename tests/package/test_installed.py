@@ -62,7 +62,10 @@ class Installed(Case):
         for request, words in [
             ("99", 'compatible with requested version "99"'),
             ("COMPONENTS fortran", "this project has not enabled Fortran"),
-            ("COMPONENTS hfd5", "no component hfd5: the components are hdf5, netcdf, nccl, nvrtc and fortran"),
+            (
+                "COMPONENTS hfd5",
+                "no component hfd5: the components are hdf5, netcdf, nccl, nvrtc and fortran",
+            ),
         ]:
             with self.subTest(request):
                 lines = f"project(Solver LANGUAGES NONE)\nfind_package(Selvage {request} REQUIRED)"
