@@ -110,24 +110,22 @@ struct Lattice : Kernel {
   static constexpr int axes = 2;
   static constexpr int fields = 9;
 
+  /// The population q after the collision. A compiler, like the planner, computes what the nine share once.
 #if defined(__NVCC__)
 #pragma nv_exec_check_disable
 #endif
   template <class T>
-  KOKKOS_FUNCTION static void collide(T* f) {
+  KOKKOS_FUNCTION static T collided(const T* f, int q) {
     const T density = f[0] + f[1] + f[2] + f[3] + f[4] + f[5] + f[6] + f[7] + f[8];
     const T volume = 1.0 / density;
     const T u = ((f[6] + f[7] + f[8]) - (f[0] + f[1] + f[2])) * volume;
     const T v = ((f[2] + f[5] + f[8]) - (f[0] + f[3] + f[6])) * volume;
     const T rest = 1.0 - 1.5 * (u * u + v * v);
+    if (q == 4) return f[4] + 0.8 * (4.0 / 9 * density * rest - f[4]);
     const T speeds[] = {u + v, u, u - v, v};
-    for (int q = 0; q < 4; ++q) {
-      const T share = (q % 2 == 0 ? 1.0 / 36 : 1.0 / 9) * density;
-      const T even = rest + 4.5 * speeds[q] * speeds[q];
-      f[q] = f[q] + 0.8 * (share * (even - 3.0 * speeds[q]) - f[q]);
-      f[8 - q] = f[8 - q] + 0.8 * (share * (even + 3.0 * speeds[q]) - f[8 - q]);
-    }
-    f[4] = f[4] + 0.8 * (4.0 / 9 * density * rest - f[4]);
+    const T& speed = speeds[q < 4 ? q : 8 - q];
+    const T share = (q % 2 == 0 ? 1.0 / 36 : 1.0 / 9) * density;
+    return f[q] + 0.8 * (share * (rest + 4.5 * speed * speed + (q < 4 ? -3.0 : 3.0) * speed) - f[q]);
   }
 
   static sv::Plan planned(Arrays state, const sv::CompileOptions& options) {
@@ -135,16 +133,17 @@ struct Lattice : Kernel {
     Value f[9];
     for (int q = 0; q < 9; ++q)
       f[q] = sv::rotate(sv::rotate(program.input(state[q]), 0, 1 - q / 3), 1, 1 - q % 3);
-    collide(f);
-    for (int q = 0; q < 9; ++q) program.output(state[q], f[q]);
+    for (int q = 0; q < 9; ++q) program.output(state[q], collided(f, q));
     return program.compile(options);
   }
 
   KOKKOS_FUNCTION void operator()(int i, int j) const {
     double f[9];
     for (int q = 0; q < 9; ++q) f[q] = in(q, i + 1 - q / 3, j + 1 - q % 3);
-    collide(f);
-    for (int q = 0; q < 9; ++q) out(q, i, j) = f[q];
+#if defined(__CUDA_ARCH__)
+#pragma unroll
+#endif
+    for (int q = 0; q < 9; ++q) out(q, i, j) = collided(f, q);
   }
 
   void step() const { launch<2>(in.side, *this); }
