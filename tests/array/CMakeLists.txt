@@ -9,5 +9,6 @@ foreach(scenario outlive_mpi outlive_runtime all_ranks_throw)
   selvage_sanitized_run(lifetime.${scenario} address PROGRAM test-lifetime RANKS 3 ARGUMENTS ${scenario})
 endforeach()
 
+add_subdirectory(cuda)
 add_subdirectory(plans)
 add_subdirectory(sizes)

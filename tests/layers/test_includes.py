@@ -37,7 +37,8 @@ KOKKOS = r"Kokkos.*"
 LIBRARIES = {
     r"mpi(-ext)?\.h": LAYERS[LAYERS.index("comm/transport") :],
     r"nccl\.h": ["comm/transport"],
-    r"(cuda|hip/|sycl/).*": ["comm/transport", "kernels/device"],
+    r"cuda\.h|nvrtc\.h": ["kernels/codegen"],
+    r"(cuda_|hip/|sycl/).*": ["comm/transport", "kernels/device"],
     KOKKOS: ["kernels/device"],
     r"hdf5.*|H5.*|(zlib|libdeflate)\.h": ["io/file", "io/checkpoint"],
     r"pybind11/.*": ["bindings/python"],

@@ -3,10 +3,10 @@
 #include <bit>
 #include <selvage/selvage.hpp>
 
+#include "array/cuda/every_kernel.hpp"
 #include "array/plans/exact_sum.hpp"
 #include "array/plans/planned.hpp"
 #include "base/thresholds.hpp"
-#include "cuda/every_kernel.hpp"
 #include "support/errors.hpp"
 #include "support/fiber_gpu.hpp"
 #include "support/variable.hpp"

@@ -1,6 +1,6 @@
 // The real NVRTC takes all that is generated, and reports what the back end needs to know.
 #include "kernels/codegen/cuda/nvrtc.hpp"
-#include "cuda/every_kernel.hpp"
+#include "array/cuda/every_kernel.hpp"
 #include "support/errors.hpp"
 
 namespace selvage::test {
