@@ -40,6 +40,33 @@ TEST(Lowering, AProgramThatUsesNoResultOrCopiesAnEmptyValueDoesNothing) {
   EXPECT_TRUE(s.plan().single.value().empty());
 }
 
+/// A step whose rate comes from its largest speed. `speed_of` is the operator that makes the speed.
+LoweredProgram step_from_largest_speed(Operator speed_of, bool is_awaited,
+                                       const CompileOptions& options = {}) {
+  Sketch s(1);
+  const NodeId u = s.input({64, 64});
+  const NodeId speed = s.record.apply(speed_of, {u});
+  const NodeId largest = s.record.reduce(Operator::maximum, speed, {});
+  const NodeId flux = s.three_points(speed);
+  s.carry(u, is_awaited ? s.record.apply(Operator::divide, {flux, largest}) : flux);
+  s.output(largest);
+  return lower_program(s.graph, detail::Rules(options));
+}
+
+Index stored_fields_of(const LoweredProgram& plan) {
+  return std::ranges::count_if(plan.graph.stores, [&](const detail::Store& store) {
+    return store.role == detail::Store::Role::temporary && store.partial_bytes == 0 &&
+           (*plan.graph.tables)[store.grid].axes() > 0;
+  });
+}
+
+TEST(Lowering, AReductionThatAFieldWaitsForStoresNoneOfItsCheapOperands) {
+  EXPECT_EQ(stored_fields_of(step_from_largest_speed(Operator::sqrt, true)), 0);
+  EXPECT_GT(stored_fields_of(step_from_largest_speed(Operator::sqrt, true, without("recompute_reduced"))), 0);
+  EXPECT_EQ(step_from_largest_speed(Operator::exp, true).rules.count(Rule::recompute_reduced), 0);
+  EXPECT_EQ(step_from_largest_speed(Operator::sqrt, false).rules.count(Rule::recompute_reduced), 0);
+}
+
 TEST(Lowering, AStencilOnStateIsOneKernelThatStoresNothingElse) {
   Sketch s(4);
   const NodeId u = s.input({64, 64});

@@ -43,6 +43,8 @@ LoweredProgram rewritten(const Graph& written, Rules rules) {
   if (rules.allows(Rule::recompute_slabs) && std::ranges::any_of(graph.nodes, &Node::is<op::Slice>))
     graph = recompute_slabs(graph, rules);
   graph = carry_slabs(carry_transposes(std::move(graph), rules), rules);
+  if (rules.allows(Rule::recompute_reduced) && std::ranges::any_of(graph.nodes, &Node::is<op::Partial>))
+    graph = recompute_reduced(graph, rules);
   return {std::move(graph), std::move(rules)};
 }
 
@@ -158,8 +160,8 @@ std::unique_ptr<Candidate> best_candidate(const Graph& written, Rules rules, con
   }
   if (!least.exceeds(ceiling)) return best;
 
-  for (const Rule rule : {Rule::carry_slabs, Rule::recompute_slabs, Rule::broadcast_operands,
-                          Rule::split_strides, Rule::unroll_axes}) {
+  for (const Rule rule : {Rule::recompute_reduced, Rule::carry_slabs, Rule::recompute_slabs,
+                          Rule::broadcast_operands, Rule::split_strides, Rule::unroll_axes}) {
     if (simplified.rules.count(rule) == 0) continue;
     rules.set(rule, false);
     best = best_candidate(written, rules, job, chains);
@@ -198,6 +200,8 @@ LoweredProgram plan_program(const Graph& written, const Rules& rules, const Job&
   Rules usable = rules;
   for (const Rule rule : {Rule::fuse_reductions, Rule::unroll_axes})
     usable.set(rule, rules.allows(rule) && costs.reduces_in_sweeps());
+  // Only in generated code is an operator cheaper than a pass through memory.
+  if (!costs.chain_limits().allow_merging()) usable.set(Rule::recompute_reduced, false);
   const std::unique_ptr<Candidate> best = best_candidate(written, usable, job, costs.chain_limits());
   LoweredProgram& program = best->program;
   if (!program.blocks.procedures.empty()) {

@@ -43,6 +43,7 @@ namespace selvage::detail {
   X(unroll_axes, true)                 \
   X(split_strides, true)               \
   X(recompute_slabs, true)             \
+  X(recompute_reduced, true)           \
   X(carry_slabs, true)                 \
   X(place_values, true)                \
   X(hoist_rotate, false)               \

@@ -1,11 +1,13 @@
 #include "compiler/rewrite/sparse_work.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/arithmetic.hpp"
 #include "base/text.hpp"
 #include "base/thresholds.hpp"
 #include "compiler/graph/access.hpp"
+#include "compiler/graph/verifier.hpp"
 #include "compiler/rewrite/rewriter.hpp"
 #include "geometry/box_set.hpp"
 #include "schedule/slices.hpp"
@@ -103,6 +105,45 @@ Node scatter_for(Rewriter& rewriter, const Graph& old, const std::map<NodeId, Po
   return scatter;
 }
 
+/// Which nodes an operator on whole arrays depends on.
+PerNode<bool> find_awaited(const Graph& graph, const PerNode<bool>& alive) {
+  std::vector<NodeId> fields;
+  for (const NodeId id : graph.nodes.ids()) {
+    if (alive[id] && graph[id].is<op::Apply>() && !graph.shape(id).empty()) fields.push_back(id);
+  }
+  return graph.reached_from(fields);
+}
+
+/// The operators between the inputs and a partial result, in order, if to compute them twice is better than
+/// to store those that have other users. Otherwise none.
+std::vector<NodeId> operators_worth_copying(const Graph& graph, NodeId partial, const PerNode<int>& uses) {
+  std::vector<NodeId> operators;
+  std::map<NodeId, int> open = {{graph[partial].operands.front(), 1}};  // with how often those use each
+  int inputs = 0;
+  int shared = 0;
+  while (!open.empty()) {
+    const auto [id, seen] = *open.rbegin();
+    open.erase(id);
+    if (graph.shape(id).empty()) continue;
+    if (graph[id].is<op::Input>()) {
+      ++inputs;
+      continue;
+    }
+    const auto* apply = graph[id].as<op::Apply>();
+    if (apply == nullptr || info_of(apply->code).kind == OperatorInfo::Kind::transcendental ||
+        std::ranges::count(graph.outputs, id, &Output::value) > 0 ||
+        std::ssize(operators) >= thresholds.chain_instructions / 2)
+      return {};
+    operators.push_back(id);
+    shared += seen < uses[id] ? 1 : 0;
+    for (const NodeId operand : graph[id].operands) ++open[operand];
+  }
+  // A stored value is written and read, where an input is only read again.
+  if (2 * shared <= inputs) return {};
+  std::ranges::reverse(operators);
+  return operators;
+}
+
 }  // namespace
 
 Graph merge_point_updates(const Graph& graph, Rules& rules) {
@@ -153,6 +194,34 @@ Graph fuse_reductions(const Graph& graph, Rules& rules) {
         rewriter.fire(Rule::fuse_reductions, node, rewriter[partial]);
         return Node{op::AllReduce{}, node.type, node.grid, {partial}};
       });
+}
+
+Graph recompute_reduced(const Graph& graph, Rules& rules) {
+  const PerNode<bool> alive = graph.live();
+  const PerNode<bool> is_awaited = find_awaited(graph, alive);
+  const PerNode<int> uses = graph.use_counts();
+  Graph result = graph.without_nodes();
+  PerNode<NodeId> renamed(graph.size(), NodeId::none);
+  for (const NodeId id : graph.nodes.ids()) {
+    std::map<NodeId, NodeId> copies;
+    const auto add = [&](Node node) {
+      for (NodeId& operand : node.operands)
+        operand = copies.contains(operand) ? copies[operand] : renamed[operand];
+      return result.nodes.add(std::move(node));
+    };
+    if (const auto* partial = graph[id].as<op::Partial>();
+        partial != nullptr && !partial->sites && is_awaited[id]) {
+      for (const NodeId original : operators_worth_copying(graph, id, uses))
+        copies.emplace(original, add(graph[original]));
+    }
+    if (!copies.empty())
+      rules.fire(Rule::recompute_reduced,
+                 [&] { return fmt::format("{} operators are computed twice", copies.size()); });
+    renamed[id] = add(graph[id]);
+  }
+  for (Output& output : result.outputs) output.value = renamed[output.value];
+  if (verifies_passes) verify("recompute_reduced", result);
+  return result;
 }
 
 }  // namespace selvage::detail

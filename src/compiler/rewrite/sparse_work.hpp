@@ -12,4 +12,9 @@ namespace selvage::detail {
 /// A reduction to one cell becomes a partial result, which a sweep can make, and an all-reduce.
 [[nodiscard]] Graph fuse_reductions(const Graph& graph, Rules& rules);
 
+/// A field may wait for a reduction, as for a time step from the largest speed. The operators that both use
+/// would then be stored between two sweeps. If they are cheap and read only inputs, the reduction gets copies
+/// of them. No pass that shares equal values may follow this one.
+[[nodiscard]] Graph recompute_reduced(const Graph& graph, Rules& rules);
+
 }  // namespace selvage::detail

@@ -108,6 +108,7 @@ class Writer:
             f"np.stack([{name}, -{name}], {axis})",
             f"{name} - {name}.{self.pick('min', 'max')}({self.pick(axis, None)}, keepdims=True)",
             f"({name} > 0).sum({axis})",
+            f"np.roll(abs({name} + 1), 1, {axis}) - np.max(abs({name} + 1))",
             f"np.where(({name} > 0).{self.pick('any', 'all')}({axis}, keepdims=True), {name}, 1)",
         )
 
