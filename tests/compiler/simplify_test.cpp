@@ -29,6 +29,18 @@ Index rules_left_in(const detail::Graph& planned) {
   return rules.total();
 }
 
+TEST(Simplify, ALargeBroadcastOfAConstantIsAFillOnlyIfThatHasOneCell) {
+  const std::array cells = {1.5, 2.5};
+  for (const Index count : {1, 2}) {
+    Sketch s(2);
+    const NodeId weights = s.record.constant(s.grid({count, 1}), s.type, cells.data(), count);
+    s.output(s.record.broadcast(weights, s.grid({2, 10000})));
+    detail::Rules rules({});
+    const detail::Graph graph = simplify(s.graph, rules);
+    EXPECT_EQ(graph[graph.outputs.front().value].is<detail::op::Fill>(), count == 1);
+  }
+}
+
 TEST(Simplify, StateThatIsReshapedAndTransposedKeepsAtMostOneTranspose) {
   Sketch s(2);
   const NodeId u = s.input({2, 3});

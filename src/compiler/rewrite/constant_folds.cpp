@@ -74,6 +74,9 @@ Folded move_constant(Rewriter& graph, const Node& node) {
   if (!result || node.is<op::Reshape>()) return result;
   const Shape& shape = graph.graph().shape(node);
   const Shape& source = graph.graph().shape(node.operands.front());
+  // A kernel takes a fill as a scalar. Each lane of a table of weights comes to this.
+  if (node.is<op::Broadcast>() && product(source) == 1)
+    return Node{op::Fill{result->cells()}, node.type, node.grid};
   if (node.is<op::Pad>() ||
       (node.is<op::Broadcast>() && product(shape) > thresholds.largest_folded_broadcast))
     return {};
