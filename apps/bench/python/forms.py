@@ -32,11 +32,14 @@ def on_jax(name: str, arrays: list[Any]) -> Form:
 
     jax.config.update("jax_enable_x64", True)
     step = getattr(importlib.import_module("jax_steps"), f"{name}_step")
-    arrays = [jax.numpy.array(array) for array in arrays]
+    if name == "lattice_boltzmann":
+        arrays[0] = list(arrays[0])
+    arrays = jax.tree.map(jax.numpy.array, arrays)
     count = len(jax.eval_shape(step, *arrays))
 
     def two_steps(state: Any, inputs: Any) -> Any:
-        return step(*step(*state, *inputs), *inputs)  # with two, arrays that trade places need no copy
+        # With two, arrays that trade places need no copy. Fused into one, they would repeat much work.
+        return step(*jax.lax.optimization_barrier(step(*state, *inputs)), *inputs)
 
     def loop(state: Any, inputs: Any, steps: int) -> Any:
         return jax.lax.fori_loop(0, steps // 2, lambda _, now: two_steps(now, inputs), state)
