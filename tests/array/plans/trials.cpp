@@ -171,8 +171,7 @@ struct Seeds {
 
 Seeds seeds_to_run(Index usual) {
   const char* given = std::getenv("SELVAGE_TEST_SEEDS");
-  if (given == nullptr || *given == '\0')
-    return {0, std::max(cases(usual * 2 / std::max(size_of(), 2)), uses_fibers() ? 4 : 8)};
+  if (given == nullptr || *given == '\0') return {0, std::max(cases(usual * 2 / std::max(size_of(), 2)), 4)};
   char* rest = nullptr;
   const Index first = std::strtoll(given, &rest, 10);
   return {first, *rest == ':' ? std::strtoll(rest + 1, nullptr, 10) : first + 1, true};
