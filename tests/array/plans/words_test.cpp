@@ -11,6 +11,10 @@ namespace {
 /// 0 1 2 over 3 4 5.
 Array<double> two_rows() { return array_of(MPI_COMM_WORLD, counted({2, 3})); }
 
+struct CentrePlusCell {
+  KOKKOS_FUNCTION double operator()(const selvage::Window<double>& w, double x) const { return w(0) + x; }
+};
+
 struct ScaledSum {
   KOKKOS_FUNCTION double operator()(double a, double b, int scale) const { return (a + b) * scale; }
 };
@@ -90,9 +94,8 @@ TEST(Words, MistakesAreNamed) {
   EXPECT_ERROR("no cells to continue", pad(slice(s.x, {{0, 0}}), 1, Boundary::edge()));
   EXPECT_ERROR("it must have no axes", slice_at(s.x, 0, s.index(s.grid, 0)));
   EXPECT_ERROR("the value is 4x6, but the series is 4x6", s.record(Array<double>(s.grid), s.x));
-  EXPECT_ERROR(
-      "given to neighbors is on a 6 grid",
-      map([](auto w, double) { return w(0); }, neighbors(row, Stencil::star(1), Boundary::edge()), s.x));
+  EXPECT_ERROR("given to neighbors is on a 6 grid",
+               map(CentrePlusCell(), neighbors(row, Stencil::star(1), Boundary::edge()), s.x));
   if (size_of() > 1) {
     EXPECT_ERROR("take", take(s.array, {{rank_in() % 2, 0}}));
   }
