@@ -1,6 +1,6 @@
 #include "kernels/device/device_index.hpp"
 
-#include <selvage/kernels/spaces.hpp>
+#include <selvage/kernels/launch.hpp>
 
 #include "kernels/device/cell_math.hpp"
 
@@ -43,10 +43,8 @@ struct ZeroUnlessHeld {
 
 template <class Body>
 void launch_small(const Queue& queue, Index threads, const Body& body) {
-  const auto* given = static_cast<const ExecutionSpace*>(queue.instance());
   Kokkos::parallel_for("selvage::index",
-                       IndexRange<ExecutionSpace>(given != nullptr ? *given : ExecutionSpace(), 0, threads),
-                       body);
+                       IndexRange<ExecutionSpace>(instance_or_default(queue.instance()), 0, threads), body);
 }
 
 }  // namespace

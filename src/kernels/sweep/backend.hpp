@@ -34,6 +34,11 @@ struct SweepSite {
   std::map<Load, Patches> patches = {};
 };
 
+/// Whether a store has a copy for each step of the sweep, `step_bytes` apart.
+[[nodiscard]] inline bool has_step_copies(const Graph& graph, const Sweep& sweep, StoreId store) {
+  return sweep.count > 1 && graph.stores[store].role == Store::Role::per_step;
+}
+
 /// A sweep that is ready to run on one rank. Running it allocates nothing.
 class BoundSweep {
  public:

@@ -38,8 +38,7 @@ struct TileSetting {
   /// Where a store lies in one step of the sweep.
   [[nodiscard]] Layout layout_of(StoreId store, Index step) const {
     Layout layout = stores.at(store);
-    if (sweep.count > 1 && graph.stores[store].role == Store::Role::per_step)
-      layout.address.offset += (step + 1) * step_bytes;
+    if (has_step_copies(graph, sweep, store)) layout.address.offset += (step + 1) * step_bytes;
     return layout;
   }
   [[nodiscard]] Layout layout_of(const Writing& writing) const {

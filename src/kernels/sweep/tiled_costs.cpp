@@ -8,14 +8,6 @@ namespace selvage::detail {
 
 namespace {
 
-/// The shape that no shard of the sweep's grid exceeds.
-Shape largest_shape(const Tables& tables, const Sweep& sweep) {
-  const Decomposition& grid = tables[sweep.body->grid];
-  Shape shape;
-  for (int a = 0; a < grid.axes(); ++a) shape.push_back(grid.cuts(a).longest());
-  return shape;
-}
-
 /// The bytes that all tiles load and compute, with their overlaps.
 struct Work {
   double loaded = 0;
@@ -61,6 +53,13 @@ bool takes_too_much_memory(const Sweep& sweep, const Shape& shape, const Tiling&
 }
 
 }  // namespace
+
+Shape largest_shape(const Tables& tables, const Sweep& sweep) {
+  const Decomposition& grid = tables[sweep.body->grid];
+  Shape shape;
+  for (int a = 0; a < grid.axes(); ++a) shape.push_back(grid.cuts(a).longest());
+  return shape;
+}
 
 double map_seconds(const Kernel& /*kernel*/) { return 0.035e-9; }
 

@@ -7,6 +7,9 @@
 
 namespace selvage::detail {
 
+/// The shape that no shard of the sweep's grid exceeds.
+[[nodiscard]] Shape largest_shape(const Tables& tables, const Sweep& sweep);
+
 /// The seconds that a kernel takes for each byte that it writes in cache.
 using KernelSeconds = double (*)(const Kernel& kernel);
 

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "exchange/device/device_field.hpp"
+#include "kernels/device/device_index.hpp"
 
 namespace selvage::test {
 namespace {
@@ -65,6 +66,17 @@ TEST(Device, GhostsStayUntilAKernelThatReadsThemIsDone) {
   });
 }
 
+TEST(Device, AnIndexIsWrittenInTheOrderOfItsQueue) {
+  const detail::Queue queue;
+  detail::DeviceBuffer cell;
+  cell.reserve(sizeof(Index));
+  for (const Index step : {Index{3}, Index{1} << 40}) detail::write_index(queue, cell.data(), step);
+  Index written = 0;
+  queue.download(reinterpret_cast<std::byte*>(&written), cell.data(), sizeof(written));
+  queue.fence();
+  EXPECT_EQ(written, Index{1} << 40);
+}
+
 TEST(Device, HostAndDeviceViewsShareAMessage) {
   const Halo halo = ring_of(MPI_COMM_WORLD, 1);
   const Line u = numbered_line(halo);
@@ -76,15 +88,20 @@ TEST(Device, HostAndDeviceViewsShareAMessage) {
   EXPECT_EQ(sent.messages, size_of() * std::min(size_of() - 1, 2));
 }
 
-TEST(Device, RanksInDifferentExchangesAreTold) {
+TEST(Device, RanksInDifferentExchangesAreToldBeforeAnythingIsUnpacked) {
   if (size_of() != 2) GTEST_SKIP() << "both ranks must be peers of each other alone";
   on_every_device_path([](MPI_Comm comm) {
     const Halo halo = ring_of(comm, 1);
     const Line u = numbered_line(halo);
     halo.exchange(u);
     halo.accumulate(u);
-    EXPECT_ERROR("but rank 1 called halo.accumulate",
-                 rank_in(comm) == 0 ? halo.exchange(u) : halo.accumulate(u));
+    const Line untouched = numbered_line(halo);
+    const Values before = values_of(untouched);
+    const std::string error =
+        error_of([&] { rank_in(comm) == 0 ? halo.exchange(untouched) : halo.accumulate(untouched); });
+    EXPECT_THAT(error, testing::AllOf(testing::HasSubstr("disagree"),
+                                      testing::HasSubstr("but rank 1 called halo.accumulate")));
+    EXPECT_EQ(values_of(untouched), before);
     const Line wrong("wrong", rank_in(comm) == 0 ? 9 : 4);
     EXPECT_ERROR(rank_in(comm) == 0 ? "must be 4" : "rank 0 could not use its arguments",
                  halo.exchange(wrong));
@@ -94,18 +111,8 @@ TEST(Device, RanksInDifferentExchangesAreTold) {
   });
 }
 
-TEST(Device, ARepeatedCallThatDiffersIsFoundBeforeAnythingIsUnpacked) {
+TEST(Device, AParameterThatDiffersInARepeatedRunIsFound) {
   if (size_of() != 2) GTEST_SKIP() << "both ranks must be peers of each other alone";
-  on_every_device_path([](MPI_Comm comm) {
-    const Halo halo = ring_of(comm, 1);
-    const Line u = numbered_line(halo);
-    halo.exchange(u);
-    halo.accumulate(u);
-    const Line fresh = numbered_line(halo);
-    const Values before = values_of(fresh);
-    EXPECT_ERROR("disagree", rank_in(comm) == 0 ? halo.exchange(fresh) : halo.accumulate(fresh));
-    EXPECT_EQ(values_of(fresh), before);
-  });
   on_every_device_path([](MPI_Comm comm) {
     Program program;
     const Array<double> x(Grid(comm, {8}));

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/thresholds.hpp"
+#include "kernels/sweep/tiled_costs.hpp"
 
 namespace selvage::detail::codegen {
 
@@ -103,9 +104,9 @@ class BlockChooser {
       : sweep_(sweep),
         gpu_(gpu),
         block_{ThreadMapping(tables, sweep, streams)},
-        work_(sweep, block_.mapping) {
-    for (int a = 0; a < sweep.body->shape.axes(); ++a)
-      shard_.push_back(std::max<Index>(tables[sweep.body->grid].cuts(a).longest(), 1));
+        work_(sweep, block_.mapping),
+        shard_(largest_shape(tables, sweep)) {
+    for (Index& extent : shard_) extent = std::max<Index>(extent, 1);
     work_.registers *= caution;
     block_.operators = static_cast<Index>(work_.operators);
     block_.sums_bytes = round_up(work_.sums * sum_words * 8, 16);

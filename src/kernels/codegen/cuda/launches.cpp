@@ -155,7 +155,7 @@ class LaunchedSweep final : public BoundSweep {
                                  : std::ranges::find(body.roots, kernel.results.front(), &Root::value)->store;
       Word cell = word_of(site.stores[bundle].address);
       cell.offset += some->slot * static_cast<Index>(value.type.size);
-      const bool moves = sweep_.count > 1 && site.graph.stores[bundle].role == Store::Role::per_step;
+      const bool moves = has_step_copies(site.graph, sweep_, bundle);
       tables_.insert(tables_.end(), {{key}, cell, {moves ? site.step_bytes : 0}});
     }
     tables_.insert(tables_.end(), {{std::numeric_limits<Index>::max()}, {}, {}});

@@ -100,10 +100,12 @@ class KernelWriter {
     return text;
   }
 
-  [[nodiscard]] Texts indices_at(const Point& at) const {
+  /// The indices of the cell at `at` from the thread, or of one further on.
+  [[nodiscard]] Texts indices_at(const Point& at, const Point& further = {}) const {
     Texts indices;
     for (int a = 0; a < axes_; ++a)
-      indices.push_back(fmt::format("({})", plus(fmt::format("x{}", a), at[a])));
+      indices.push_back(
+          fmt::format("({})", plus(fmt::format("x{}", a), at[a] + (further.empty() ? 0 : further[a]))));
     return indices;
   }
 
@@ -218,7 +220,7 @@ class KernelWriter {
       return name;
     }
 
-    const Texts indices = indices_at(moved(moved(no_offset(axes_), mapping_.levels[level].at), read.away).lo);
+    const Texts indices = indices_at(mapping_.levels[level].at, read.away);
     std::string further;
     std::string aged = std::to_string(age);
     for (Index a = axes_ - 1, stride = 1; a >= 0; stride *= block_.threads[a--]) {
@@ -264,7 +266,7 @@ class KernelWriter {
     const Root& root = sweep_.body->roots[writing.root];
     const Point& at = mapping_.levels[writing.level].at;
     const Texts cell = indices_at(at);
-    const Texts in_grid = indices_at(moved(moved(no_offset(axes_), at), root.origin).lo);
+    const Texts in_grid = indices_at(at, root.origin);
     // Roots with the same cells share their parameters.
     const auto is_alike = [&](const Root& other) {
       return other.grid == root.grid && other.demand == root.demand && other.repeated == root.repeated;

@@ -3,6 +3,7 @@
 #include "kernels/codegen/cuda/block_shape.hpp"
 #include "kernels/codegen/cuda/cell_text.hpp"
 #include "kernels/reduce/totals.hpp"
+#include "kernels/sweep/backend.hpp"
 
 namespace selvage::detail::codegen {
 
@@ -25,9 +26,7 @@ std::string identity_of(const Reduction& reduction) {
 
 std::string in_step(const Graph& graph, const Sweep& sweep, StoreId store, Index step,
                     const std::string& address) {
-  return sweep.count > 1 && graph.stores[store].role == Store::Role::per_step
-             ? fmt::format("{} + {} * a.n[0]", address, step + 1)
-             : address;
+  return has_step_copies(graph, sweep, store) ? fmt::format("{} + {} * a.n[0]", address, step + 1) : address;
 }
 
 TotalsText::TotalsText(const Graph& graph, const Sweep& sweep, Parameters& parameters) {
